@@ -1,0 +1,3 @@
+//! The `tpca` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! A model beside JPEG and WebP.

@@ -1,0 +1,1 @@
+//! Pictures back from packets.

@@ -1,0 +1,1 @@
+//! Compression with a `codec` model.

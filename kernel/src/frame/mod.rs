@@ -1,0 +1,254 @@
+//! Views of the caller's pixels.
+
+pub(crate) mod format;
+
+use format::{from_rgb565, from_yuv, luma, to_rgb565};
+
+use crate::Error;
+pub use format::PixelFormat;
+
+/// The longest side of a picture, in pixels.
+pub const MAX_SIDE: usize = 8192;
+
+/// Where a view's pixels are in its buffer. The buffer is known to hold them all.
+#[derive(Clone, Copy, Debug)]
+struct Layout {
+    format: PixelFormat,
+    /// The view's first column in the buffer's rows. YUV pairs are counted from the row's start.
+    left: u16,
+    width: u16,
+    height: u16,
+    stride: usize,
+}
+
+impl Layout {
+    const fn new(
+        format: PixelFormat,
+        len: usize,
+        (width, height): (usize, usize),
+        stride: Option<usize>,
+    ) -> Result<Self, Error> {
+        if width == 0 || height == 0 || width > MAX_SIDE || height > MAX_SIDE {
+            return Err(Error::Dimensions { width, height });
+        }
+        let row = format.row_bytes(width);
+        let stride = if let Some(stride) = stride { stride } else { row };
+        if stride < row {
+            return Err(Error::Stride { stride, needed: row });
+        }
+        let needed = stride.saturating_mul(height - 1).saturating_add(row);
+        if len < needed {
+            return Err(Error::FrameTooShort { len, needed });
+        }
+        Ok(Self { format, left: 0, width: width as u16, height: height as u16, stride })
+    }
+
+    /// The layout of a window, and the offset of its first row.
+    fn window(self, x: usize, y: usize, w: usize, h: usize) -> Result<(Self, usize), Error> {
+        let (width, height) = (usize::from(self.width), usize::from(self.height));
+        if w == 0 || h == 0 {
+            return Err(Error::Dimensions { width: w, height: h });
+        }
+        if x.saturating_add(w) > width || y.saturating_add(h) > height {
+            return Err(Error::Window { width, height });
+        }
+        let window = Self { left: self.left + x as u16, width: w as u16, height: h as u16, ..self };
+        Ok((window, y * self.stride))
+    }
+
+    #[inline(always)]
+    fn offset(&self, x: usize, y: usize) -> usize {
+        y * self.stride + (usize::from(self.left) + x) * self.format.pixel_bytes()
+    }
+}
+
+/// A picture to read, in the caller's buffer. The buffer needs no alignment.
+///
+/// ```
+/// use tpca::{Frame, PixelFormat};
+///
+/// let buffer = [0; 320 * 240 * 2];
+/// let dial = Frame::new(PixelFormat::Rgb565Be, &buffer, 320, 240)?.window(100, 60, 96, 96)?;
+/// assert_eq!(dial.width(), 96);
+/// # Ok::<(), tpca::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Frame<'a> {
+    data: &'a [u8],
+    layout: Layout,
+}
+
+/// A picture to write, in the caller's buffer. The buffer needs no alignment.
+#[derive(Debug)]
+pub struct FrameMut<'a> {
+    data: &'a mut [u8],
+    layout: Layout,
+}
+
+/// The constructors and accessors that the two views have in common.
+macro_rules! view {
+    ($view:ident, $buffer:ty, $get:ident) => {
+        impl<'a> $view<'a> {
+            /// A frame whose rows follow one another without a gap.
+            pub fn new(
+                format: PixelFormat,
+                data: $buffer,
+                width: usize,
+                height: usize,
+            ) -> Result<Self, Error> {
+                Self::view(Layout::new(format, data.len(), (width, height), None)?, data)
+            }
+
+            /// A frame whose rows begin `stride` bytes apart.
+            pub fn with_stride(
+                format: PixelFormat,
+                data: $buffer,
+                width: usize,
+                height: usize,
+                stride: usize,
+            ) -> Result<Self, Error> {
+                Self::view(Layout::new(format, data.len(), (width, height), Some(stride))?, data)
+            }
+
+            /// The part of this frame whose top left pixel is (`x`, `y`).
+            pub fn window(
+                self,
+                x: usize,
+                y: usize,
+                width: usize,
+                height: usize,
+            ) -> Result<Self, Error> {
+                let (layout, start) = self.layout.window(x, y, width, height)?;
+                Ok(Self { data: self.data.$get(start..).unwrap_or_default(), layout })
+            }
+
+            /// The layout of the pixels.
+            pub const fn format(&self) -> PixelFormat {
+                self.layout.format
+            }
+
+            /// Pixels across.
+            pub const fn width(&self) -> usize {
+                self.layout.width as usize
+            }
+
+            /// Pixels down.
+            pub const fn height(&self) -> usize {
+                self.layout.height as usize
+            }
+
+            /// Fails unless the frame is `width` × `height`.
+            pub(crate) fn expect_size(&self, width: u16, height: u16) -> Result<(), Error> {
+                let (actual, expected) = ((self.layout.width, self.layout.height), (width, height));
+                if actual == expected { Ok(()) } else { Err(Error::FrameSize { actual, expected }) }
+            }
+        }
+    };
+}
+
+view!(Frame, &'a [u8], get);
+view!(FrameMut, &'a mut [u8], get_mut);
+
+impl<'a> Frame<'a> {
+    fn view(layout: Layout, data: &'a [u8]) -> Result<Self, Error> {
+        Ok(Self { data, layout })
+    }
+
+    /// Fills `out` with the luma of row `y`, from column `x` on. The caller keeps within the row.
+    pub fn read_grey(&self, x: usize, y: usize, out: &mut [u8]) {
+        let bytes = self.bytes_from(x, y);
+        match self.format() {
+            PixelFormat::Grey => convert(bytes, out, |[grey]| grey),
+            PixelFormat::Yuyv => convert(bytes, out, |[y, _]| y),
+            PixelFormat::Uyvy => convert(bytes, out, |[_, y]| y),
+            _ => self.read_rgb_as(x, y, out, luma),
+        }
+    }
+
+    /// Fills `out` with the colours of row `y`, from column `x` on. The caller keeps within the row.
+    pub fn read_rgb(&self, x: usize, y: usize, out: &mut [[u8; 3]]) {
+        self.read_rgb_as(x, y, out, |rgb| rgb);
+    }
+
+    #[inline(always)]
+    fn read_rgb_as<T>(&self, x: usize, y: usize, out: &mut [T], to: impl Fn([u8; 3]) -> T) {
+        let bytes = self.bytes_from(x, y);
+        match self.format() {
+            PixelFormat::Grey => convert(bytes, out, |[grey]| to([grey; 3])),
+            PixelFormat::Rgb888 => convert(bytes, out, to),
+            PixelFormat::Bgr888 => convert(bytes, out, |[b, g, r]| to([r, g, b])),
+            PixelFormat::Rgb565Be => {
+                convert(bytes, out, |p| to(from_rgb565(u16::from_be_bytes(p))))
+            }
+            PixelFormat::Rgb565Le => {
+                convert(bytes, out, |p| to(from_rgb565(u16::from_le_bytes(p))))
+            }
+            format @ (PixelFormat::Yuyv | PixelFormat::Uyvy) => {
+                let pairs =
+                    self.data.get(y * self.layout.stride..).unwrap_or_default().as_chunks().0;
+                for (column, out) in (usize::from(self.layout.left) + x..).zip(out) {
+                    let Some(&[a, b, c, d]) = pairs.get(column / 2) else { return };
+                    let (ys, u, v) =
+                        if format == PixelFormat::Yuyv { ([a, c], b, d) } else { ([b, d], a, c) };
+                    *out = to(from_yuv(ys[column % 2], u, v));
+                }
+            }
+        }
+    }
+
+    /// The buffer from pixel (`x`, `y`) on.
+    #[inline(always)]
+    pub(crate) fn bytes_from(&self, x: usize, y: usize) -> &'a [u8] {
+        self.data.get(self.layout.offset(x, y)..).unwrap_or_default()
+    }
+}
+
+#[inline(always)]
+fn convert<const N: usize, T>(bytes: &[u8], out: &mut [T], to: impl Fn([u8; N]) -> T) {
+    for (out, &pixel) in out.iter_mut().zip(bytes.as_chunks().0) {
+        *out = to(pixel);
+    }
+}
+
+impl<'a> FrameMut<'a> {
+    fn view(layout: Layout, data: &'a mut [u8]) -> Result<Self, Error> {
+        if layout.format.is_yuv() {
+            return Err(Error::OutputFormat(layout.format));
+        }
+        Ok(Self { data, layout })
+    }
+
+    /// Writes grey pixels into row `y`, from column `x` on. The caller keeps within the row.
+    pub(crate) fn write_grey(&mut self, x: usize, y: usize, pixels: &[u8]) {
+        match self.format() {
+            PixelFormat::Grey => self.write(x, y, pixels.iter(), |&grey| [grey]),
+            _ => self.write_rgb(x, y, pixels.iter().map(|&grey| [grey; 3])),
+        }
+    }
+
+    /// Writes colours into row `y`, from column `x` on. The caller keeps within the row.
+    #[inline(always)]
+    pub(crate) fn write_rgb(&mut self, x: usize, y: usize, pixels: impl Iterator<Item = [u8; 3]>) {
+        match self.format() {
+            PixelFormat::Grey => self.write(x, y, pixels, |rgb| [luma(rgb)]),
+            PixelFormat::Rgb565Be => self.write(x, y, pixels, |rgb| to_rgb565(rgb).to_be_bytes()),
+            PixelFormat::Rgb565Le => self.write(x, y, pixels, |rgb| to_rgb565(rgb).to_le_bytes()),
+            PixelFormat::Bgr888 => self.write(x, y, pixels, |[r, g, b]| [b, g, r]),
+            _ => self.write(x, y, pixels, |rgb| rgb),
+        }
+    }
+
+    #[inline(always)]
+    fn write<const N: usize, T>(
+        &mut self,
+        x: usize,
+        y: usize,
+        pixels: impl Iterator<Item = T>,
+        to: impl Fn(T) -> [u8; N],
+    ) {
+        let bytes = self.data.get_mut(self.layout.offset(x, y)..).unwrap_or_default();
+        for (out, pixel) in bytes.as_chunks_mut().0.iter_mut().zip(pixels) {
+            *out = to(pixel);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The device's half of `tpca verify` and `tpca capture`.
