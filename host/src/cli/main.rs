@@ -1,3 +1,42 @@
-//! The `tpca` command.
+//! The `tpca` command. It parses and prints; the work is in the library.
 
-fn main() {}
+mod args;
+mod batch;
+mod completions;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  tpca demo                                         see it work on bundled images
+  tpca train frames/ -o meter.tpcm                  learn a scene
+  tpca eval -m meter.tpcm later/ --report r.html    is it worth it on this camera?
+  tpca export -m meter.tpcm -o meter.rs             tables for firmware
+  tpca decode -m meter.tpcm message.tpca -o now.png
+
+Exit codes: 0 success, 1 failure, 2 bad usage, 3 a picture was written with parts missing.";
+
+/// Image compression for microcontrollers that learns its scene
+#[derive(Parser)]
+#[command(name = "tpca", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Completions(args) => completions::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        batch::complain(&error);
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,52 @@
+//! Working through many inputs, with progress and errors on stderr.
+
+use std::process::ExitCode;
+
+use anyhow::{Error, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rayon::prelude::*;
+
+/// What came of the inputs that did not fail, in their order.
+pub struct Batch<T> {
+    pub done: Vec<T>,
+    pub failed: usize,
+}
+
+impl<T: Send> Batch<T> {
+    /// Does `work` on each index, on all cores. A failure is printed, and stops no other.
+    pub fn run(doing: &str, count: usize, work: impl Fn(usize) -> Result<T> + Sync) -> Self {
+        let bar = progress(doing, count);
+        let results = (0..count).into_par_iter().map(&work).inspect(|_| bar.inc(1));
+        // Errors wait for the end, so that they come in the inputs' order.
+        let results: Vec<_> = results.collect();
+        drop(bar);
+        let done: Vec<_> =
+            results.into_iter().filter_map(|result| result.inspect_err(complain).ok()).collect();
+        Self { failed: count - done.len(), done }
+    }
+
+    /// Success if nothing failed. Says how many did.
+    pub fn finish(&self) -> ExitCode {
+        if self.failed == 0 {
+            return ExitCode::SUCCESS;
+        }
+        let count = self.failed + self.done.len();
+        if count > 1 {
+            eprintln!("error: {} of {count} failed", self.failed);
+        }
+        ExitCode::FAILURE
+    }
+}
+
+/// A bar on stderr, if that is a terminal. It goes when it is dropped.
+pub fn progress(doing: &str, steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg:32} {bar:30} {percent:>3}%  {elapsed}");
+    ProgressBar::new(steps as u64)
+        .with_style(style.expect("a valid template"))
+        .with_message(doing.to_owned())
+        .with_finish(ProgressFinish::AndClear)
+}
+
+pub fn complain(error: &Error) {
+    eprintln!("error: {error:#}");
+}

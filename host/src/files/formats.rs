@@ -1,0 +1,126 @@
+//! Files that hold one picture: PNG, JPEG, BMP, TIFF, WebP, PGM and PPM.
+
+use std::io::{BufRead, Cursor, Seek};
+
+use anyhow::{Context, Result, bail, ensure};
+use image::codecs::png::{CompressionType, FilterType, PngDecoder, PngEncoder};
+use image::codecs::webp::WebPDecoder;
+use image::{
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,
+};
+
+use super::samples::{FLOATING_POINT, Samples};
+use super::{Background, check_sides};
+use crate::Picture;
+
+/// A PNG text chunk, with its length and CRC, that tells a decoded picture from an original.
+const DECODED_MARK: &[u8] = b"\0\0\0\x17tEXtComment\0decoded by tpca\x03\x60\x4b\x36";
+/// The end of a PNG's signature and header chunk.
+const PNG_HEADER_BYTES: usize = 33;
+
+/// Decodes a picture, whose format is told from its bytes, and turns it upright.
+pub(crate) fn decode(
+    mut file: impl BufRead + Seek,
+    background: Option<Background>,
+) -> Result<Picture> {
+    let start = file.fill_buf()?;
+    ensure!(!start.is_empty(), "the file is empty");
+    let format = image::guess_format(start).ok().filter(ImageFormat::reading_enabled).context(
+        "this is not a PNG, JPEG, BMP, TIFF, WebP, PGM or PPM picture; convert it, or if it is a \
+         sensor dump, give its layout with --raw",
+    )?;
+    let decoder = ImageReader::with_format(&mut file, format).into_decoder();
+    let image = upright(decoder.map_err(unreadable)?)?;
+    file.rewind()?;
+    check_complete(file, format)?;
+
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let channels = usize::from(image.color().channel_count());
+    let samples = match image.as_flat_samples_u16() {
+        Some(wide) => {
+            Samples { width, height, channels, values: wide.samples.to_vec() }.narrow()?
+        }
+        None => Samples { width, height, channels, values: image.into_bytes() },
+    };
+    samples.flatten(background)
+}
+
+fn upright(mut decoder: impl ImageDecoder) -> Result<DynamicImage> {
+    let (width, height) = decoder.dimensions();
+    check_sides(width as usize, height as usize)?;
+    let colour = decoder.color_type();
+    ensure!(colour.bytes_per_pixel() <= 2 * colour.channel_count(), FLOATING_POINT);
+    let orientation = decoder.orientation().map_err(unreadable)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+fn unreadable(error: image::ImageError) -> anyhow::Error {
+    // Its text already includes its source's.
+    anyhow::anyhow!("the picture cannot be read: {}", error.to_string().trim_end())
+}
+
+/// Refuses files of which the decoders give only a part without saying so.
+fn check_complete(mut file: impl BufRead + Seek, format: ImageFormat) -> Result<()> {
+    let animated = match format {
+        ImageFormat::Jpeg => {
+            let mut bytes = Vec::new();
+            file.read_to_end(&mut bytes)?;
+            return jpeg_scans(&bytes).map(drop).context("the JPEG is cut short");
+        }
+        ImageFormat::Png => PngDecoder::new(file)?.is_apng()?,
+        ImageFormat::WebP => WebPDecoder::new(file)?.has_animation(),
+        _ => false,
+    };
+    if animated {
+        bail!("the file is an animation; save each frame as a file of its own");
+    }
+    Ok(())
+}
+
+/// What lies between a JPEG's headers and its end marker, if it has one.
+pub(crate) fn jpeg_scans(jpeg: &[u8]) -> Option<&[u8]> {
+    const START_OF_SCAN: u8 = 0xda;
+    const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+    let mut rest = jpeg.get(2..)?;
+    loop {
+        let [0xff, marker @ 0x01..=0xfe, high, low] = *rest.first_chunk()? else {
+            // Cameras pad between segments.
+            rest = &rest[1..];
+            continue;
+        };
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..)?;
+        if marker == START_OF_SCAN {
+            return Some(&rest[..rest.windows(2).position(|pair| pair == END_OF_IMAGE)?]);
+        }
+    }
+}
+
+/// The picture as a PNG file.
+pub fn png(picture: &Picture) -> Vec<u8> {
+    let size = picture.size();
+    let colour = if size.colour { ExtendedColorType::Rgb8 } else { ExtendedColorType::L8 };
+    let mut bytes = Vec::new();
+    PngEncoder::new_with_quality(
+        Cursor::new(&mut bytes),
+        CompressionType::Fast,
+        FilterType::Adaptive,
+    )
+    .write_image(picture.samples(), size.width.into(), size.height.into(), colour)
+    .expect("a picture's size is valid, and memory takes any write");
+    bytes
+}
+
+/// As [`png`], with a comment that lets [`Outputs`](super::Outputs) replace the file later.
+pub fn decoded_png(picture: &Picture) -> Vec<u8> {
+    let mut bytes = png(picture);
+    bytes.splice(PNG_HEADER_BYTES..PNG_HEADER_BYTES, DECODED_MARK.iter().copied());
+    bytes
+}
+
+/// Whether a file that begins with `start` is a picture, and not one that we decoded.
+pub(super) fn is_original(start: &[u8]) -> bool {
+    let decoded = start.get(PNG_HEADER_BYTES..).is_some_and(|rest| rest.starts_with(DECODED_MARK));
+    !decoded && image::guess_format(start).is_ok()
+}

@@ -1,0 +1,142 @@
+//! What a user can say about images that the files themselves do not.
+
+use std::str::FromStr;
+
+use anyhow::{Context, Result, ensure};
+use tpca::{Frame, PixelFormat};
+
+use super::check_sides;
+use crate::Picture;
+
+/// How to read images.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions {
+    /// Takes every file as a sensor dump with this layout.
+    pub raw: Option<Raw>,
+    /// Keeps only this window of each image.
+    pub crop: Option<Crop>,
+    /// What shows through transparent pixels. Without it, they are refused.
+    pub background: Option<Background>,
+}
+
+/// What a picture with transparent pixels is laid on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Background {
+    #[expect(missing_docs)]
+    Black = 0,
+    #[expect(missing_docs)]
+    White = 255,
+}
+
+/// The layout of a sensor dump: one frame, with no header and no padding.
+///
+/// It is written `FORMAT:WIDTHxHEIGHT`, as in `rgb565be:320x240`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Raw {
+    format: PixelFormat,
+    width: usize,
+    height: usize,
+}
+
+const FORMATS: [(&str, PixelFormat); 7] = [
+    ("grey", PixelFormat::Grey),
+    ("rgb565be", PixelFormat::Rgb565Be),
+    ("rgb565le", PixelFormat::Rgb565Le),
+    ("rgb888", PixelFormat::Rgb888),
+    ("bgr888", PixelFormat::Bgr888),
+    ("yuyv", PixelFormat::Yuyv),
+    ("uyvy", PixelFormat::Uyvy),
+];
+
+impl Raw {
+    /// The pixel format with this name, such as `rgb565be`.
+    pub fn format_named(name: &str) -> Result<PixelFormat> {
+        let plain = name.to_lowercase().replace(['-', '_'], "").replace("gray", "grey");
+        let found = FORMATS.iter().find(|(known, _)| *known == plain).map(|&(_, format)| format);
+        found.with_context(|| {
+            format!("{name:?} is not one of {}", FORMATS.map(|(name, _)| name).join(", "))
+        })
+    }
+
+    /// The size of one dump.
+    pub(super) fn bytes(self) -> usize {
+        self.format.row_bytes(self.width) * self.height
+    }
+
+    /// A dump of any other length has another layout, and would be read as a wrong picture.
+    pub(super) fn check_length(self, length: u64) -> Result<()> {
+        let (Self { format, width, height }, needed) = (self, self.bytes());
+        ensure!(
+            length == needed as u64,
+            "the file has {length} bytes, but a {width}×{height} frame of {format:?} has {needed}"
+        );
+        Ok(())
+    }
+
+    pub(super) fn frame(self, bytes: &[u8]) -> Result<Frame<'_>> {
+        Ok(Frame::new(self.format, bytes, self.width, self.height)?)
+    }
+}
+
+impl FromStr for Raw {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        const FORM: &str = "expected FORMAT:WIDTHxHEIGHT, such as rgb565be:320x240";
+        let (name, size) = text.split_once(':').context(FORM)?;
+        let (width, height) = pair(size, &TIMES).context(FORM)?;
+        check_sides(width, height)?;
+        Ok(Self { format: Self::format_named(name.trim())?, width, height })
+    }
+}
+
+/// A window of an image.
+///
+/// It is written `WIDTHxHEIGHT+LEFT+TOP`, as in `96x96+112+72`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Crop {
+    left: usize,
+    top: usize,
+    width: usize,
+    height: usize,
+}
+
+impl Crop {
+    pub(super) fn of(self, frame: Frame<'_>) -> Result<Frame<'_>> {
+        let Self { left, top, width, height } = self;
+        frame
+            .window(left, top, width, height)
+            .context(format!("--crop {width}x{height}+{left}+{top}"))
+    }
+}
+
+impl FromStr for Crop {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        const FORM: &str = "expected WIDTHxHEIGHT+LEFT+TOP, such as 96x96+112+72";
+        let (size, corner) = text.split_once('+').context(FORM)?;
+        let (width, height) = pair(size, &TIMES).context(FORM)?;
+        let (left, top) = pair(corner, &['+']).context(FORM)?;
+        check_sides(width, height)?;
+        Ok(Self { left, top, width, height })
+    }
+}
+
+impl ReadOptions {
+    /// The window of `frame` that is asked for; in grey, if no pixel of it has any colour.
+    pub(super) fn finish(self, frame: Frame<'_>) -> Result<Picture> {
+        let window = self.crop.map_or(Ok(frame), |crop| crop.of(frame))?;
+        let picture = Picture::from_frame(window, frame.format() != PixelFormat::Grey);
+        let grey_as_rgb = picture.size().colour
+            && picture.samples().as_chunks().0.iter().all(|[r, g, b]| r == g && g == b);
+        Ok(if grey_as_rgb { Picture::from_frame(picture.frame(), false) } else { picture })
+    }
+}
+
+const TIMES: [char; 3] = ['x', 'X', '×'];
+
+fn pair(text: &str, separators: &[char]) -> Option<(usize, usize)> {
+    let (first, second) = text.split_once(separators)?;
+    Some((first.trim().parse().ok()?, second.trim().parse().ok()?))
+}
