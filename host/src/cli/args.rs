@@ -1,9 +1,9 @@
 //! The arguments that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use tpca_host::files::{Background, Crop, ImageFiles, Raw, ReadOptions};
+use tpca_host::files::{Background, Crop, ImageFiles, Outputs, Raw, ReadOptions};
 
 #[derive(clap::Args)]
 pub struct ImageArgs {
@@ -37,5 +37,18 @@ impl ReadArgs {
     pub fn open(&self, paths: &[PathBuf]) -> Result<ImageFiles> {
         let Self { raw, crop, background } = *self;
         ImageFiles::open(paths, ReadOptions { raw, crop, background })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ForceArg {
+    /// Replace an existing model, or a picture that tpca did not decode
+    #[arg(long)]
+    force: bool,
+}
+
+impl ForceArg {
+    pub fn outputs<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Outputs {
+        Outputs::new(inputs, self.force)
     }
 }

@@ -1,6 +1,5 @@
 //! `tpca completions`
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -22,6 +21,6 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut crate::Cli::command(), "tpca", &mut script);
-    io::stdout().write_all(&script)?;
+    outln!("{}", String::from_utf8(script)?.trim_end());
     Ok(ExitCode::SUCCESS)
 }

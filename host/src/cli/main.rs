@@ -1,5 +1,13 @@
 //! The `tpca` command. It parses and prints; the work is in the library.
 
+/// As `println!`, but returns an error where that would panic: on a closed pipe or a full disk.
+macro_rules! outln {
+    ($($format:tt)*) => {{
+        use std::io::Write as _;
+        writeln!(std::io::stdout(), $($format)*)?
+    }};
+}
+
 mod args;
 mod batch;
 mod completions;
