@@ -27,6 +27,8 @@ pub enum Error {
     Quality(u8),
     /// The scratch buffer has `len` elements, and the job takes `needed`.
     ScratchTooSmall { len: usize, needed: usize },
+    /// The features or the spectrum passed in have `len` numbers, and the job takes `needed`.
+    InputTooShort { len: usize, needed: usize },
     /// The output buffer has `len` elements, and `needed` would do.
     OutputTooSmall { len: usize, needed: usize },
     /// The bytes do not begin as a model does.
@@ -77,6 +79,9 @@ impl fmt::Display for Error {
             Self::Quality(quality) => write!(f, "the quality is {quality}, but must be 0 to 100"),
             Self::ScratchTooSmall { len, needed } => {
                 write!(f, "the scratch buffer's length is {len}, but {needed} is needed")
+            }
+            Self::InputTooShort { len, needed } => {
+                write!(f, "{len} numbers were passed in, but {needed} are needed")
             }
             Self::OutputTooSmall { len, needed } => {
                 write!(f, "the output has room for {len}, but {needed} is needed")

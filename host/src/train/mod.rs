@@ -1,1 +1,5 @@
 //! Training codec models.
+
+mod images;
+
+pub use images::Images;

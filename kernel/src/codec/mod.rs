@@ -1,1 +1,82 @@
 //! Compression with a `codec` model.
+//!
+//! The modules are the stages of the pipeline. Encoding runs down this list, and decoding up it:
+//!
+//! | stage | job |
+//! |---|---|
+//! | `extend` | cut the frame into t-scalars: tiles of 8×8, one for each colour plane |
+//! | `dsp` | transform each tile into its 64 slices |
+//! | `project` | find the frame's features, and predict each tile from them |
+//! | `quantise` | turn features and residual into whole levels |
+//! | `entropy` | turn levels into bytes |
+//!
+//! ```
+//! use tpca::codec::{BUILT_IN, Quality};
+//! use tpca::stream::Size;
+//! use tpca::{Frame, FrameMut, PixelFormat};
+//!
+//! const SIZE: Size = Size { width: 96, height: 96, colour: false };
+//! let mut scratch = [0; BUILT_IN.scratch_bytes(SIZE)];
+//! let (mut pixels, mut message) = ([200; 96 * 96], [0; 51]);
+//!
+//! let frame = Frame::new(PixelFormat::Grey, &pixels, 96, 96)?;
+//! let stream = BUILT_IN.encode(frame, Quality::DEFAULT, &mut scratch, &mut message)?;
+//!
+//! let picture = FrameMut::new(PixelFormat::Grey, &mut pixels, 96, 96)?;
+//! BUILT_IN.decode(stream, &mut scratch, picture)?;
+//! assert!(pixels.iter().all(|pixel| pixel.abs_diff(200) <= 2));
+//! # Ok::<(), tpca::Error>(())
+//! ```
+
+pub(crate) mod band;
+mod deblock;
+mod decode;
+#[cfg(feature = "embedded-graphics")]
+mod display;
+mod dsp;
+mod encode;
+pub(crate) mod entropy;
+mod extend;
+mod model;
+mod project;
+mod quantise;
+#[cfg(feature = "training")]
+#[doc(hidden)]
+pub mod training;
+mod write;
+
+pub use decode::Report;
+pub use encode::StripEncoder;
+pub use model::{BUILT_IN, BUILT_IN_BYTES, Model, Summary, parts};
+pub use project::MAX_FEATURES;
+pub use quantise::Quality;
+
+/// The side of a tile, which is also the height of a strip.
+pub const TILE: usize = 8;
+
+/// One plane of a tile, row by row.
+#[derive(Clone, Copy)]
+#[repr(align(4))]
+pub(crate) struct Plane(pub [u8; 64]);
+
+/// A tile's planes: luma, and in colour two of chroma.
+pub(crate) type Tile = [Plane; 3];
+
+/// The slices of one plane of a tile, or their levels. Index `8 v + u` has vertical frequency `v`
+/// and horizontal frequency `u`.
+///
+/// Slices are 8 times the orthonormal transform, so those of a difference of two planes are within
+/// ±16320. Sums of slices wrap. The encoder and the decoder wrap alike, so the picture is right
+/// whenever the final sum is in range.
+#[derive(Clone, Copy)]
+#[repr(align(4))]
+pub(crate) struct Slices(pub [i16; 64]);
+
+impl Plane {
+    /// What stands in for the mean where there is none.
+    pub const GREY: Self = Self([128; 64]);
+}
+
+impl Slices {
+    pub const ZERO: Self = Self([0; 64]);
+}

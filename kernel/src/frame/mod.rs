@@ -154,6 +154,12 @@ impl<'a> Frame<'a> {
         Ok(Self { data, layout })
     }
 
+    /// The bytes of row `y`, which is empty if there is no such row.
+    pub fn row(&self, y: usize) -> &'a [u8] {
+        let bytes = if y < self.height() { self.bytes_from(0, y) } else { &[] };
+        bytes.get(..self.width() * self.format().pixel_bytes()).unwrap_or_default()
+    }
+
     /// Fills `out` with the luma of row `y`, from column `x` on. The caller keeps within the row.
     pub fn read_grey(&self, x: usize, y: usize, out: &mut [u8]) {
         let bytes = self.bytes_from(x, y);
@@ -196,9 +202,26 @@ impl<'a> Frame<'a> {
         }
     }
 
+    /// Visits the `N` bytes at column `x` of the eight rows from `y` down.
+    #[inline(always)]
+    pub(crate) fn rows<const N: usize>(
+        &self,
+        x: usize,
+        y: usize,
+        mut visit: impl FnMut(usize, &[u8; N]),
+    ) {
+        let mut bytes = self.bytes_from(x, y);
+        for row in 0..8 {
+            let Some(pixels) = bytes.first_chunk() else { return };
+            visit(row, pixels);
+            let Some(rest) = bytes.get(self.layout.stride..) else { return };
+            bytes = rest;
+        }
+    }
+
     /// The buffer from pixel (`x`, `y`) on.
     #[inline(always)]
-    pub(crate) fn bytes_from(&self, x: usize, y: usize) -> &'a [u8] {
+    fn bytes_from(&self, x: usize, y: usize) -> &'a [u8] {
         self.data.get(self.layout.offset(x, y)..).unwrap_or_default()
     }
 }
@@ -218,37 +241,53 @@ impl<'a> FrameMut<'a> {
         Ok(Self { data, layout })
     }
 
-    /// Writes grey pixels into row `y`, from column `x` on. The caller keeps within the row.
-    pub(crate) fn write_grey(&mut self, x: usize, y: usize, pixels: &[u8]) {
-        match self.format() {
-            PixelFormat::Grey => self.write(x, y, pixels.iter(), |&grey| [grey]),
-            _ => self.write_rgb(x, y, pixels.iter().map(|&grey| [grey; 3])),
-        }
-    }
-
-    /// Writes colours into row `y`, from column `x` on. The caller keeps within the row.
+    /// Visits the `N` bytes at column `x` of the eight rows from `y` down.
     #[inline(always)]
-    pub(crate) fn write_rgb(&mut self, x: usize, y: usize, pixels: impl Iterator<Item = [u8; 3]>) {
-        match self.format() {
-            PixelFormat::Grey => self.write(x, y, pixels, |rgb| [luma(rgb)]),
-            PixelFormat::Rgb565Be => self.write(x, y, pixels, |rgb| to_rgb565(rgb).to_be_bytes()),
-            PixelFormat::Rgb565Le => self.write(x, y, pixels, |rgb| to_rgb565(rgb).to_le_bytes()),
-            PixelFormat::Bgr888 => self.write(x, y, pixels, |[r, g, b]| [b, g, r]),
-            _ => self.write(x, y, pixels, |rgb| rgb),
-        }
-    }
-
-    #[inline(always)]
-    fn write<const N: usize, T>(
+    pub(crate) fn rows<const N: usize>(
         &mut self,
         x: usize,
         y: usize,
-        pixels: impl Iterator<Item = T>,
-        to: impl Fn(T) -> [u8; N],
+        mut visit: impl FnMut(usize, &mut [u8; N]),
     ) {
-        let bytes = self.data.get_mut(self.layout.offset(x, y)..).unwrap_or_default();
-        for (out, pixel) in bytes.as_chunks_mut().0.iter_mut().zip(pixels) {
-            *out = to(pixel);
+        let mut bytes = self.data.get_mut(self.layout.offset(x, y)..).unwrap_or_default();
+        for row in 0..8 {
+            let Some(pixels) = bytes.first_chunk_mut() else { return };
+            visit(row, pixels);
+            let Some(rest) = bytes.get_mut(self.layout.stride..) else { return };
+            bytes = rest;
         }
+    }
+
+    /// Writes grey pixels into row `y`, from column `x` on. The caller keeps within the row.
+    pub(crate) fn write_grey(&mut self, x: usize, y: usize, pixels: &[u8]) {
+        let rgb565 = |grey: u8| to_rgb565([grey; 3]);
+        match self.format() {
+            PixelFormat::Grey => convert_into(pixels, self.bytes_from(x, y), |grey| [grey]),
+            PixelFormat::Rgb565Be => {
+                convert_into(pixels, self.bytes_from(x, y), |grey| rgb565(grey).to_be_bytes());
+            }
+            PixelFormat::Rgb565Le => {
+                convert_into(pixels, self.bytes_from(x, y), |grey| rgb565(grey).to_le_bytes());
+            }
+            _ => convert_into(pixels, self.bytes_from(x, y), |grey| [grey; 3]),
+        }
+    }
+
+    /// The same pixels, to read.
+    pub fn as_frame(&self) -> Frame<'_> {
+        Frame { data: self.data, layout: self.layout }
+    }
+
+    /// The buffer from pixel (`x`, `y`) on.
+    #[inline(always)]
+    pub(crate) fn bytes_from(&mut self, x: usize, y: usize) -> &mut [u8] {
+        self.data.get_mut(self.layout.offset(x, y)..).unwrap_or_default()
+    }
+}
+
+#[inline(always)]
+fn convert_into<const N: usize>(pixels: &[u8], out: &mut [u8], to: impl Fn(u8) -> [u8; N]) {
+    for (out, &pixel) in out.as_chunks_mut().0.iter_mut().zip(pixels) {
+        *out = to(pixel);
     }
 }

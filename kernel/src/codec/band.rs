@@ -1,0 +1,197 @@
+//! What the encoder and the decoder both do: go through a picture's bands, and predict each tile.
+//!
+//! A *band* is the rows of tiles that share features: the whole frame, or one strip of a strip
+//! model. It is sent as a [`Head`], then its tiles.
+
+use core::ops::Range;
+
+use super::dsp::PerFeature;
+use super::entropy::pixels::Rung;
+use super::entropy::tiles::{Place, TileCoder};
+use super::entropy::{Coder, features};
+use super::model::flags;
+use super::project::bases::{Bases, Runs, Tiles};
+use super::project::filter::{Taps, Window};
+use super::project::{Features, MAX_BASES};
+use super::quantise::Step;
+use super::{Model, Plane, Quality, parts};
+use crate::stream::Size;
+
+/// The class of a tile that is not predicted.
+const PLAIN_CLASS: u8 = 40;
+
+/// One picture on its way through one model.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'m, const PARTS: u8> {
+    pub model: &'m Model<'m, PARTS>,
+    pub size: Size,
+    pub quality: Quality,
+}
+
+/// The rows of tiles that share features.
+#[derive(Clone)]
+pub(crate) struct Band<'m> {
+    pub rows: Range<usize>,
+    pub bases: Bases<'m>,
+    later_bases: &'m [u8],
+}
+
+/// What a band's tiles depend on.
+#[derive(Clone)]
+pub(crate) struct Head {
+    /// If not, the band is coded as by the built-in model.
+    pub predicted: bool,
+    pub levels: Features,
+}
+
+impl Head {
+    pub const PLAIN: Self = Self { predicted: false, levels: Features::ZERO };
+}
+
+impl<'m, const PARTS: u8> Job<'m, PARTS> {
+    #[inline(always)]
+    pub fn colour(&self) -> bool {
+        PARTS & parts::COLOUR != 0 && self.size.colour
+    }
+
+    #[inline(always)]
+    pub fn planes(&self) -> usize {
+        if self.colour() { 3 } else { 1 }
+    }
+
+    pub fn step(&self, plane: usize) -> Step {
+        self.quality.step(self.colour(), plane)
+    }
+
+    /// The pixel coder's tables, if a predicted band is coded with them and not as tiles.
+    pub fn rung(&self) -> Option<Rung<'m>> {
+        let find = || Rung::find(self.model.rungs, self.size.height.into(), self.quality);
+        self.model.uses(parts::PIXELS).then(find)?
+    }
+
+    /// Whether a band can be predicted at all.
+    pub fn can_predict(&self) -> bool {
+        !self.model.mean.is_empty() || self.model.uses(parts::BASES) || self.rung().is_some()
+    }
+
+    /// The band after `last`, or the first.
+    pub fn band_after(&self, last: Option<&Band<'m>>) -> Option<Band<'m>> {
+        let (start, bases) =
+            last.map_or((0, self.model.bases), |last| (last.rows.end, last.later_bases));
+        let (bases, later_bases) = Bases::split(bases).unwrap_or_default();
+        let end = if self.model.flags & flags::STRIPS != 0 { start + 1 } else { self.size.rows() };
+        (start < self.size.rows()).then_some(Band { rows: start..end, bases, later_bases })
+    }
+
+    /// Codes a band's head.
+    pub fn code_head(&self, coder: &mut impl Coder, band: &Band<'_>, head: &mut Head) {
+        let (table, quality) = (self.model.table, self.quality);
+        head.predicted = self.can_predict() && features::predicted(coder, table, head.predicted);
+        if head.predicted && self.model.uses(parts::FILTER) {
+            features::levels(
+                coder,
+                table,
+                quality,
+                self.model.filter.classes(),
+                &mut head.levels.filter,
+            );
+        }
+        if head.predicted && self.model.uses(parts::BASES) {
+            features::levels(coder, table, quality, band.bases.classes(), &mut head.levels.bases);
+        }
+    }
+
+    /// The coder for a band's tiles. `above` is what it knows of the row before them.
+    pub fn tile_coder<'s>(&self, predicted: bool, above: &'s mut [u8]) -> TileCoder<'s>
+    where
+        'm: 's,
+    {
+        if predicted {
+            TileCoder::new(self.model.table, self.quality, self.model.continuity, above)
+        } else {
+            TileCoder::new(self.model.plain_table, self.quality, 16, above)
+        }
+    }
+
+    /// Where the tile coder finds one plane of one tile.
+    #[inline(always)]
+    pub fn place(&self, predicted: bool, column: usize, row: usize, plane: usize) -> Place {
+        let classes = if predicted { self.model.classes } else { &[] };
+        let class = classes.get(self.index(column, row, plane)).or(classes.first());
+        Place { slot: column * self.planes() + plane, plane, class: *class.unwrap_or(&PLAIN_CLASS) }
+    }
+
+    #[inline(always)]
+    fn index(&self, column: usize, row: usize, plane: usize) -> usize {
+        (row * self.size.columns() + column) * self.planes() + plane
+    }
+
+    /// One plane of one tile of the mean.
+    #[inline(always)]
+    pub fn mean(&self, column: usize, row: usize, plane: usize) -> &'m [u8; 64] {
+        self.model.mean.get(self.index(column, row, plane)).unwrap_or(&Plane::GREY.0)
+    }
+
+    /// The same, with the samples around it.
+    pub fn window(&self, column: usize, row: usize, plane: usize) -> Window {
+        Window::gather(|dx, dy| {
+            let (column, row) = (column.wrapping_add_signed(dx), row.wrapping_add_signed(dy));
+            (column < self.size.columns() && row < self.size.rows())
+                .then(|| self.mean(column, row, plane))
+        })
+    }
+}
+
+/// Predicts the planes of a band's tiles, in order.
+pub(super) struct Predictor<'j, const PARTS: u8> {
+    job: &'j Job<'j, PARTS>,
+    predicted: bool,
+    taps: Option<Taps>,
+    filtered: Plane,
+    tiles: Tiles<'j>,
+    weights: PerFeature<i16>,
+}
+
+/// A plane's prediction: `base`, plus the inverse transform of `runs` times `weights`.
+pub(super) struct Prediction<'p> {
+    pub base: &'p [u8; 64],
+    pub runs: Runs<'p>,
+    pub weights: &'p PerFeature<i16>,
+}
+
+impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
+    #[inline(always)]
+    pub fn new(job: &'j Job<'j, PARTS>, band: &Band<'j>, head: &Head) -> Self {
+        let (predicted, step) = (head.predicted, job.step(0));
+        let filters = predicted && job.model.uses(parts::FILTER);
+        let taps = filters.then(|| job.model.filter.taps(&head.levels.filter, Some(step)));
+        let (mut tiles, mut weights) = (Tiles::default(), [0; MAX_BASES]);
+        if predicted && job.model.uses(parts::BASES) {
+            tiles = band.bases.tiles;
+            band.bases.weights(&head.levels.bases, step, &mut weights);
+        }
+        Self { job, predicted, taps, filtered: Plane::GREY, tiles, weights }
+    }
+
+    /// Makes the bases subtract from slices, where they would add.
+    pub fn negate(&mut self) {
+        if PARTS & parts::BASES != 0 {
+            self.weights.iter_mut().for_each(|weight| *weight = -*weight);
+        }
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self, column: usize, row: usize, plane: usize) -> Prediction<'_> {
+        let base = match &self.taps {
+            Some(taps) if PARTS & parts::FILTER != 0 => {
+                self.job.window(column, row, plane).filter(taps, plane == 0, &mut self.filtered);
+                &self.filtered.0
+            }
+            _ if self.predicted => self.job.mean(column, row, plane),
+            _ => &Plane::GREY.0,
+        };
+        let fine = self.job.quality.get() >= self.job.model.fine_from;
+        let runs = if PARTS & parts::BASES != 0 { self.tiles.next(fine) } else { Runs::NONE };
+        Prediction { base, runs, weights: &self.weights }
+    }
+}

@@ -1,0 +1,204 @@
+//! The decoder.
+
+use super::band::{Band, Head, Job, Prediction, Predictor};
+use super::deblock::Deblocker;
+use super::entropy::pixels::Rung;
+use super::entropy::range::{Reader, Source};
+use super::entropy::tiles::Levels;
+use super::quantise::Step;
+use super::{Model, Plane, Quality, Slices, TILE, Tile, dsp, extend, parts};
+use crate::{Error, Frame, FrameMut, PixelFormat};
+
+/// What a decoder learned of a stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Report {
+    /// The quality that it was encoded at.
+    pub quality: Quality,
+    /// Whether the encoder found the model's scene of use. For strips: in any of them.
+    pub predicted: bool,
+    /// How well the model still fits: a usual stream's bytes over this one's, in percent, at most
+    /// 100. If it stays under 50, train again. `None` for the built-in model.
+    pub fit: Option<u8>,
+}
+
+/// A decoded part of a picture.
+#[derive(Clone, Copy)]
+pub(crate) enum Piece<'a> {
+    /// A tile, and its top left pixel. Part of it may lie outside the picture.
+    Tile(&'a Tile, isize, isize),
+    /// A whole row of grey pixels, and its number.
+    Row(&'a [u8], usize),
+}
+
+impl<const PARTS: u8> Model<'_, PARTS> {
+    /// Decodes a stream into `picture`, which has the size that [`Self::stream_size`] gives, and any
+    /// format but YUV. On an error, `picture` is untouched.
+    pub fn decode(
+        &self,
+        stream: &[u8],
+        scratch: &mut [u8],
+        mut picture: FrameMut<'_>,
+    ) -> Result<Report, Error> {
+        let (size, quality, payload) = self.open(stream)?;
+        picture.expect_size(size.width, size.height)?;
+        let job = Job { model: self, size, quality };
+        let predicted = job.read(payload, scratch, &mut |piece| match piece {
+            Piece::Tile(tile, x, y) => extend::write(tile, job.colour(), x, y, &mut picture),
+            Piece::Row(pixels, y) if PARTS & parts::PIXELS != 0 => picture.write_grey(0, y, pixels),
+            Piece::Row(..) => {}
+        })?;
+        Ok(self.report(stream, quality, predicted))
+    }
+
+    /// Decodes a stream with no frame buffer. `draw(x, y, pixels)` is given each pixel once, in
+    /// rectangles of at most 8×8 in `format`, from left to right and then from top to bottom. On an
+    /// error it is never called.
+    pub fn decode_with(
+        &self,
+        stream: &[u8],
+        scratch: &mut [u8],
+        format: PixelFormat,
+        draw: &mut dyn FnMut(usize, usize, Frame<'_>),
+    ) -> Result<Report, Error> {
+        let (size, quality, payload) = self.open(stream)?;
+        let (job, mut buffer) = (Job { model: self, size, quality }, [0; 3 * TILE * TILE]);
+        FrameMut::new(format, &mut buffer, TILE, TILE)?;
+        // Has `fill` write a rectangle of the picture, and passes it on. An empty one is dropped.
+        let mut pass = |x, y, width, height, fill: &dyn Fn(&mut FrameMut<'_>)| {
+            if let Ok(mut pixels) = FrameMut::new(format, &mut buffer, width, height) {
+                fill(&mut pixels);
+                draw(x, y, pixels.as_frame());
+            }
+        };
+        let predicted = job.read(payload, scratch, &mut |piece| match piece {
+            Piece::Tile(tile, x, y) => {
+                let columns = extend::visible(x, size.width.into());
+                let rows = extend::visible(y, size.height.into());
+                let fill = |out: &mut FrameMut<'_>| {
+                    extend::write(tile, job.colour(), x.min(0), y.min(0), out)
+                };
+                pass(x.max(0) as usize, y.max(0) as usize, columns.len(), rows.len(), &fill);
+            }
+            Piece::Row(pixels, y) => {
+                for (i, pixels) in pixels.chunks(TILE).enumerate() {
+                    pass(i * TILE, y, pixels.len(), 1, &|out| out.write_grey(0, 0, pixels));
+                }
+            }
+        })?;
+        Ok(self.report(stream, quality, predicted))
+    }
+
+    fn report(&self, stream: &[u8], quality: Quality, predicted: bool) -> Report {
+        let percent =
+            |usual: usize| (usual.saturating_mul(100) / stream.len().max(1)).min(100) as u8;
+        Report { quality, predicted, fit: self.usual_bytes(quality).map(percent) }
+    }
+}
+
+impl<const PARTS: u8> Job<'_, PARTS> {
+    /// Decodes every band, and returns whether any was predicted.
+    fn read(
+        &self,
+        payload: &[u8],
+        scratch: &mut [u8],
+        put: &mut dyn FnMut(Piece<'_>),
+    ) -> Result<bool, Error> {
+        let (len, needed) = (scratch.len(), self.model.decode_scratch_bytes(self.size));
+        let parts = scratch
+            .get_mut(..needed)
+            .and_then(|s| s.split_at_mut_checked(self.model.above_bytes(self.size)));
+        let (above, carry) = parts.ok_or(Error::ScratchTooSmall { len, needed })?;
+        above.fill(0);
+        let mut deblocker = Deblocker::new(self.size, self.step(0), carry);
+
+        let mut source = Source::new(payload);
+        let mut reader = Reader::new(&mut source);
+        let (mut band, mut head, mut predicted) = (self.band_after(None), Head::PLAIN, false);
+        while let Some(this) = band {
+            self.code_head(&mut reader, &this, &mut head);
+            predicted |= head.predicted;
+            match self.rung().filter(|_| head.predicted) {
+                Some(rung) => self.read_pixels(&mut reader, &rung, above, put),
+                None => self.read_tiles(&mut reader, &this, &head, above, |tile, column, row| {
+                    if self.model.uses(parts::DEBLOCK) {
+                        deblocker.push(tile, self.planes(), column, row, put);
+                    } else {
+                        put(Piece::Tile(tile, (column * TILE) as isize, (row * TILE) as isize));
+                    }
+                }),
+            }
+            band = self.band_after(Some(&this));
+        }
+        Ok(predicted)
+    }
+
+    #[inline(always)]
+    fn read_tiles(
+        &self,
+        reader: &mut Reader<'_, '_>,
+        band: &Band<'_>,
+        head: &Head,
+        above: &mut [u8],
+        mut put: impl FnMut(&Tile, usize, usize),
+    ) {
+        let mut coder = self.tile_coder(head.predicted, above);
+        let mut predictor = Predictor::new(self, band, head);
+        let steps = [self.step(0), self.step(1)];
+        let (mut tile, mut levels) = ([Plane::GREY; 3], Levels::NONE);
+        for row in band.rows.clone() {
+            coder.start_row();
+            for column in 0..self.size.columns() {
+                for plane in 0..self.planes() {
+                    coder.code(
+                        reader,
+                        self.place(head.predicted, column, row, plane),
+                        &mut levels,
+                        |_| 0,
+                    );
+                    let prediction = predictor.next(column, row, plane);
+                    if levels.coded || !prediction.runs.is_empty() {
+                        reconstruct(&prediction, &mut levels, steps[plane % 2], &mut tile[plane]);
+                    } else {
+                        tile[plane].0 = *prediction.base;
+                    }
+                }
+                put(&tile, column, row);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn read_pixels(
+        &self,
+        reader: &mut Reader<'_, '_>,
+        rung: &Rung<'_>,
+        work: &mut [u8],
+        put: &mut dyn FnMut(Piece<'_>),
+    ) {
+        let (row, above) = work.split_at_mut_checked(self.size.width.into()).unwrap_or_default();
+        for y in 0..self.size.height.into() {
+            rung.code_row(reader, y, above, row);
+            row.iter_mut().for_each(|sample| *sample = rung.grey_of[usize::from(*sample % 16)]);
+            put(Piece::Row(row, y));
+        }
+    }
+}
+
+/// The prediction plus the residual. Leaves the levels at zero.
+#[inline(always)]
+fn reconstruct(prediction: &Prediction<'_>, levels: &mut Levels, step: Step, out: &mut Plane) {
+    let (slices, mut reach) = (&mut levels.values, 0);
+    if levels.coded {
+        slices.0[0] = step.value(slices.0[0].into()) as i16;
+        for &at in &levels.places[..usize::from(levels.count % 64)] {
+            let slice = &mut slices.0[usize::from(at % 64)];
+            *slice = step.value((*slice).into()) as i16;
+            reach |= usize::from(at);
+        }
+    }
+    reach |= prediction.runs.combine(prediction.weights, slices);
+    dsp::inverse(slices, (reach & 6) + 2, prediction.base, out);
+    *slices = Slices::ZERO;
+}

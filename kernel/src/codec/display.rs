@@ -1,0 +1,1 @@
+//! Drawing a stream on an `embedded-graphics` display.

@@ -1,0 +1,235 @@
+//! The encoder's public face: whole frames, strips, and frames under a limit of bytes.
+
+use super::band::{Band, Job};
+use super::entropy::range::{Interval, Sink};
+use super::model::flags;
+use super::project::Features;
+use super::{Model, Quality, TILE, parts};
+use crate::stream::{Check, Lead, Size};
+use crate::{Error, Frame, MAX_SIDE, PixelFormat};
+
+/// The lowest quality at which an 8×8 object, 40 levels off the prediction, is still plain when it
+/// lies across four tiles.
+const TRUE_TO_THE_SCENE: Quality = Quality(32);
+
+impl<const PARTS: u8> Model<'_, PARTS> {
+    /// Encodes a frame into the start of `out`, and returns that stream.
+    ///
+    /// A grey model takes a colour frame's luma. `scratch` has at least [`Self::scratch_bytes`].
+    /// If `out` is too small, the error says what size would do.
+    pub fn encode<'o>(
+        &self,
+        frame: Frame<'_>,
+        quality: Quality,
+        scratch: &mut [u8],
+        out: &'o mut [u8],
+    ) -> Result<&'o [u8], Error> {
+        let mut encoder = StripEncoder::new(self, self.size_of(&frame)?, quality, scratch)?;
+        encoder.push_bands(frame, out)
+    }
+
+    /// Encodes a frame at the finest quality whose stream fits `out`. It takes about eight times
+    /// as long as [`Self::encode`].
+    ///
+    /// A change in the scene is never dropped to save bytes: if `out` is too small to show one, the
+    /// error says what size would do.
+    pub fn encode_to_fit<'o>(
+        &self,
+        frame: Frame<'_>,
+        scratch: &mut [u8],
+        out: &'o mut [u8],
+    ) -> Result<&'o [u8], Error> {
+        let bytes = |quality| match self.encode(frame, quality, scratch, &mut []) {
+            Err(Error::OutputTooSmall { needed, .. }) => Ok(needed),
+            result => result.map(<[u8]>::len),
+        };
+        let quality = self.finest_quality(out.len(), bytes)?;
+        self.encode(frame, quality, scratch, out)
+    }
+
+    /// The search behind [`Self::encode_to_fit`], for a caller who counts `bytes` in another way,
+    /// such as with the overhead of packets.
+    pub fn finest_quality(
+        &self,
+        limit: usize,
+        mut bytes: impl FnMut(Quality) -> Result<usize, Error>,
+    ) -> Result<Quality, Error> {
+        let predicts = !self.mean.is_empty() || !self.bases.is_empty();
+        let lowest = if predicts { TRUE_TO_THE_SCENE } else { Quality::MIN };
+        // `fits` is one more than the finest quality that is known to fit.
+        let (mut fits, mut over, mut needed) = (lowest.0, Quality::MAX.0 + 1, 0);
+        while fits < over {
+            let middle = fits.midpoint(over);
+            match bytes(Quality(middle))? {
+                size if size <= limit => fits = middle + 1,
+                size => (over, needed) = (middle, size),
+            }
+        }
+        if fits > lowest.0 {
+            Ok(Quality(fits - 1))
+        } else {
+            Err(Error::OutputTooSmall { len: limit, needed })
+        }
+    }
+
+    /// Starts a picture that will arrive eight rows at a time.
+    ///
+    /// The model is the built-in one, or was trained with `--strips`. `size` is the whole picture's.
+    pub fn strip_encoder<'s>(
+        &'s self,
+        size: Size,
+        quality: Quality,
+        scratch: &'s mut [u8],
+    ) -> Result<StripEncoder<'s, PARTS>, Error> {
+        let (width, height) = (usize::from(size.width), usize::from(size.height));
+        let (actual, size) = ((size.width, size.height), self.size().unwrap_or(size));
+        if self.flags & flags::STRIPS == 0 {
+            Err(Error::NotAStripModel)
+        } else if actual != (size.width, size.height) {
+            Err(Error::FrameSize { actual, expected: (size.width, size.height) })
+        } else if width == 0 || height == 0 || width.max(height) > MAX_SIDE {
+            Err(Error::Dimensions { width, height })
+        } else {
+            StripEncoder::new(self, size, quality, scratch)
+        }
+    }
+
+    /// Writes a frame's features to the start of `out`, and returns them: first those derived from
+    /// the mean, then those of the trained bases, strip by strip for a strip model.
+    ///
+    /// A feature of 8 stands for a change of the picture whose squares sum to 1.
+    pub fn features<'o>(&self, frame: Frame<'_>, out: &'o mut [i32]) -> Result<&'o [i32], Error> {
+        let job = Job { model: self, size: self.size_of(&frame)?, quality: Quality::MAX };
+        let (mut band, mut needed) = (job.band_after(None), 0);
+        while let Some(this) = band {
+            let mut features = Features::ZERO;
+            job.features(&this, &rows_of(frame, 0, &this)?, &mut features);
+            let filter = features.filter.iter().take(self.filter.0.len());
+            for &feature in filter.chain(features.bases.iter().take(this.bases.classes().count())) {
+                if let Some(slot) = out.get_mut(needed) {
+                    *slot = feature;
+                }
+                needed += 1;
+            }
+            band = job.band_after(Some(&this));
+        }
+        out.get(..needed).ok_or(Error::OutputTooSmall { len: out.len(), needed })
+    }
+
+    /// The size at which `frame` will be coded.
+    fn size_of(&self, frame: &Frame<'_>) -> Result<Size, Error> {
+        let (width, height) = (frame.width() as u16, frame.height() as u16);
+        let colour = PARTS & parts::COLOUR != 0 && frame.format() != PixelFormat::Grey;
+        let size = self.size().unwrap_or(Size { width, height, colour });
+        frame.expect_size(size.width, size.height).map(|()| size)
+    }
+}
+
+/// The pixels of `band`, in a frame that begins at the row of tiles `first`.
+fn rows_of<'f>(frame: Frame<'f>, first: usize, band: &Band<'_>) -> Result<Frame<'f>, Error> {
+    let top = (band.rows.start - first) * TILE;
+    frame.window(
+        0,
+        top,
+        frame.width(),
+        (band.rows.len() * TILE).min(frame.height().saturating_sub(top)),
+    )
+}
+
+/// Encodes a picture as its rows arrive. The bytes are the same as those of [`Model::encode`].
+///
+/// ```
+/// use tpca::codec::{BUILT_IN, Quality};
+/// use tpca::stream::Size;
+/// use tpca::{Frame, PixelFormat};
+///
+/// const VGA: Size = Size { width: 640, height: 480, colour: true };
+/// let (mut scratch, mut out) = ([0; BUILT_IN.scratch_bytes(VGA)], [0; 2048]);
+/// let mut encoder = BUILT_IN.strip_encoder(VGA, Quality::DEFAULT, &mut scratch)?;
+/// while !encoder.is_done() {
+///     let rows = [0x42; 640 * 8 * 2]; // from the sensor
+///     let bytes = encoder.push(Frame::new(PixelFormat::Rgb565Be, &rows, 640, 8)?, &mut out)?;
+///     // Send `bytes`.
+/// }
+/// # Ok::<(), tpca::Error>(())
+/// ```
+pub struct StripEncoder<'s, const PARTS: u8 = { parts::ALL }> {
+    job: Job<'s, PARTS>,
+    /// The next band.
+    band: Option<Band<'s>>,
+    interval: Interval,
+    check: Check,
+    /// What the tile coder knew of the row above when the last call ended.
+    above: &'s mut [u8],
+    /// Two more such rows, to work in.
+    work: &'s mut [u8],
+}
+
+impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
+    fn new(
+        model: &'s Model<'s, PARTS>,
+        size: Size,
+        quality: Quality,
+        scratch: &'s mut [u8],
+    ) -> Result<Self, Error> {
+        let (len, needed) = (scratch.len(), model.encode_scratch_bytes(size));
+        let rows = scratch
+            .get_mut(..needed)
+            .and_then(|rows| rows.split_at_mut_checked(model.above_bytes(size)));
+        let (above, work) = rows.ok_or(Error::ScratchTooSmall { len, needed })?;
+        above.fill(0);
+        let (job, check) = (Job { model, size, quality }, Check::new(model.fingerprint()));
+        Ok(Self { job, band: job.band_after(None), interval: Interval::WHOLE, check, above, work })
+    }
+
+    /// Whether the last strip has been pushed.
+    pub fn is_done(&self) -> bool {
+        self.band.is_none()
+    }
+
+    /// Encodes the next eight rows, or fewer at the bottom, and returns the bytes that are ready.
+    /// The last strip's bytes end the stream.
+    ///
+    /// After an error, the same strip can be pushed again.
+    pub fn push<'o>(&mut self, strip: Frame<'_>, out: &'o mut [u8]) -> Result<&'o [u8], Error> {
+        let Size { width, height, .. } = self.job.size;
+        let left = self.band.as_ref().map_or(0, |band| height - (band.rows.start * TILE) as u16);
+        strip.expect_size(width, left.min(TILE as u16))?;
+        self.push_bands(strip, out)
+    }
+
+    /// Encodes the bands in `frame`. Only with several can an error leave `above` changed.
+    fn push_bands<'o>(&mut self, frame: Frame<'_>, out: &'o mut [u8]) -> Result<&'o [u8], Error> {
+        let (job, mut sink) = (self.job, Sink { out, len: 0 });
+        let (mut band, mut interval) = (self.band.clone(), self.interval);
+        let first = band.as_ref().map_or(0, |band| band.rows.start);
+        if first == 0 {
+            let size = job.model.size().is_none().then_some(job.size);
+            Lead { quality: job.quality.get(), size }.bytes().for_each(|byte| sink.push(byte));
+        }
+        while let Some(this) =
+            band.take_if(|band| (band.rows.start - first) * TILE < frame.height())
+        {
+            if this.rows.start > first {
+                super::write::copy(self.work, self.above);
+            }
+            let pixels = rows_of(frame, first, &this)?;
+            interval = job.write_band(&this, &pixels, interval, self.above, self.work, &mut sink);
+            band = job.band_after(Some(&this));
+        }
+
+        if band.is_none() {
+            sink.finish(interval);
+        }
+        let mut check = self.check.clone();
+        check.update(sink.out.get(..sink.len).unwrap_or_default());
+        if band.is_none() {
+            check.clone().finish().into_iter().for_each(|byte| sink.push(byte));
+        }
+        let Sink { out, len: needed } = sink;
+        let bytes = out.get(..needed).ok_or(Error::OutputTooSmall { len: out.len(), needed })?;
+        super::write::copy(self.work, self.above);
+        (self.band, self.interval, self.check) = (band, interval, check);
+        Ok(bytes)
+    }
+}

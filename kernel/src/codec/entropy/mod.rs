@@ -1,0 +1,90 @@
+//! Entropy coding: from levels to bytes, and back.
+//!
+//! Everything is sent as binary decisions, each with a trained probability. What is asked, and in
+//! which order, is written once, in [`tiles`], [`features`] and [`pixels`], against [`Coder`]: the
+//! encoder answers each question from its levels, and the decoder from its bytes.
+
+pub(crate) mod features;
+pub(crate) mod pixels;
+pub(crate) mod range;
+pub(crate) mod tiles;
+
+/// The probabilities of eight related decisions: each is the chance of "no", in 256ths, from 1.
+pub(crate) type Row = [u8; 8];
+
+/// All the probabilities for tiles and features. Any `u8` is a valid row.
+pub(crate) type Table = [Row; 256];
+
+/// Where each kind of decision begins in a [`Table`].
+mod rows {
+    /// Whether a band is predicted.
+    pub const BAND: u8 = 0;
+    /// 14 sizes of feature.
+    pub const FEATURE: u8 = 1;
+    /// Whether a tile is coded: 12 classes of luma, then of chroma.
+    pub const CODED: u8 = 15;
+    /// How many levels a tile has: 3 classes × 12 neighbourhoods of luma, then 12 of chroma.
+    pub const COUNT: u8 = 39;
+    /// The lowest slice: 4 counts × 4 spreads of luma, then 4 spreads of chroma.
+    pub const LOWEST: u8 = 87;
+    /// Whether a level is over one: 4 zones × 4 counts.
+    pub const OVER_ONE: u8 = 107;
+    /// Whether a level is over two: 4 zones.
+    pub const OVER_TWO: u8 = 123;
+    /// Whether a slice has a level: 12 zones × 7 counts of luma, then 6 × 7 of chroma.
+    pub const NONZERO: u8 = 127;
+}
+
+/// The longest run of "yes" in a number's exponent, which bounds every number to 21 bits.
+const MAX_EXPONENT: u32 = 20;
+
+/// One direction of the entropy coder.
+///
+/// Each method takes the value to send and returns the value sent. A decoder ignores the first.
+pub(crate) trait Coder: Sized {
+    /// Whether the values given are ignored.
+    const DECODES: bool;
+
+    /// One decision.
+    fn bit(&mut self, chance_of_no: &u8, value: bool) -> bool;
+
+    /// One decision with even odds.
+    fn even_bit(&mut self, value: bool) -> bool;
+
+    /// The low `count` bits of a number, with even odds, below the bits of `high`.
+    #[inline(always)]
+    fn even_bits(&mut self, high: u32, count: u32, value: u32) -> u32 {
+        let bits = (0..count).rev();
+        bits.fold(high, |high, bit| {
+            high << 1 | u32::from(self.even_bit(value >> (bit % 32) & 1 != 0))
+        })
+    }
+
+    /// A number: with n = `value` + 1, the place of n's top bit in unary, then n's other bits.
+    fn number(&mut self, row: &Row, value: u32) -> u32 {
+        let n = value.wrapping_add(1);
+        let mut exponent = 0;
+        while exponent < MAX_EXPONENT && self.bit(&row[exponent.min(5) as usize], n >> exponent > 1)
+        {
+            exponent += 1;
+        }
+        let Some(rest) = exponent.checked_sub(1) else { return 0 };
+        let first = self.bit(&row[if rest == 0 { 6 } else { 7 }], n >> rest & 1 != 0);
+        self.even_bits(2 | u32::from(first), rest, n) - 1
+    }
+
+    /// A number with a sign. Its low `shift` bits are sent with even odds.
+    fn signed(&mut self, row: &Row, shift: u32, value: i32) -> i32 {
+        let size = value.unsigned_abs();
+        let high = self.number(row, size >> (shift % 32));
+        let size = self.even_bits(high, shift, size) as i32;
+        if size != 0 && self.even_bit(value < 0) { size.wrapping_neg() } else { size }
+    }
+}
+
+/// How large something of this class usually is beside the step, in half octaves.
+///
+/// A class is 13 log₂ of a size in grey levels, and a quality is −13 log₂ of the step plus 108.
+fn half_octaves(class: u8, quality: super::Quality) -> i32 {
+    ((i32::from(class) + i32::from(quality.get()) - 108) * 79) >> 9
+}

@@ -1,0 +1,307 @@
+//! A codec model, read in place.
+//!
+//! ```text
+//! body  flags:u8  fine_from:u8  continuity:u8  section×9
+//! ```
+//!
+//! Each section is its length as a `u32`, then its bytes. They come in the order of [`Model`]'s
+//! fields, and most may be empty.
+
+use super::entropy::Table;
+use super::entropy::tiles::ABOVE_BYTES;
+use super::project::bases::Bases;
+use super::project::filter::{Filter, TAPS};
+use super::{Quality, TILE, deblock};
+use crate::Error;
+use crate::header::{Kind, ModelFile};
+use crate::stream::{self, CHECK_BYTES, Lead, Size};
+
+/// The optional stages of the codec, as bits of [`Model`]'s `PARTS`.
+pub mod parts {
+    /// Colour pictures.
+    pub const COLOUR: u8 = 1;
+    /// Trained bases.
+    pub const BASES: u8 = 2;
+    /// Components derived from the mean.
+    pub const FILTER: u8 = 4;
+    /// Tiles of one pixel.
+    pub const PIXELS: u8 = 8;
+    /// Smoothing of the tiles' edges in the decoder.
+    pub const DEBLOCK: u8 = 16;
+    /// Everything.
+    pub const ALL: u8 = 31;
+}
+
+/// The bits of a model's `flags`.
+pub mod flags {
+    /// Each strip is a band of its own.
+    pub const STRIPS: u8 = 1;
+    /// The prediction saves so much that trying each band without it takes little time.
+    pub const FIXED_CAMERA: u8 = 2;
+    /// The decoder smooths the tiles' edges.
+    pub const DEBLOCK: u8 = 4;
+}
+
+/// The file of [`BUILT_IN`].
+pub const BUILT_IN_BYTES: &[u8] = include_bytes!("built_in.tpcm");
+
+/// The model for any picture of any size. It codes a grey frame in grey, and any other in colour.
+pub const BUILT_IN: Model<'static, { parts::COLOUR | parts::DEBLOCK }> =
+    match Model::from_bytes(BUILT_IN_BYTES) {
+        Ok(model) => model,
+        Err(_) => panic!("the built-in model is damaged"),
+    };
+
+/// What a camera's scene looks like, and how to code its pictures.
+///
+/// `PARTS` names the [`parts`] of the codec to link. `tpca export` picks those that its model uses;
+/// the default suits a model that is not known until run time.
+#[derive(Clone, Copy)]
+pub struct Model<'a, const PARTS: u8 = { parts::ALL }> {
+    fingerprint: u32,
+    size: Option<Size>,
+    pub(super) flags: u8,
+    /// The lowest quality at which the bases' fine entries are used.
+    pub(super) fine_from: u8,
+    /// How well a tile's residual continues its neighbours', in sixteenths.
+    pub(super) continuity: u8,
+
+    /// The bytes of a usual stream at qualities 0, 10, … 100.
+    usual_bytes: &'a [[u8; 4]],
+    /// Probabilities for predicted bands.
+    pub(super) table: &'a Table,
+    /// Probabilities for other bands; the same if the section is empty.
+    pub(super) plain_table: &'a Table,
+    /// The usual size of the residual, for each plane of each tile, or one for all.
+    pub(super) classes: &'a [u8],
+    /// Each plane of each tile.
+    pub(super) mean: &'a [[u8; 64]],
+    pub(super) filter: Filter<'a>,
+    pub(super) bases: &'a [u8],
+    pub(super) rungs: &'a [u8],
+    // The last section holds hashes of training images, which only the host reads.
+}
+
+/// What a model holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Whether it takes a frame strip by strip.
+    pub strips: bool,
+    /// Whether it has a mean picture.
+    pub mean: bool,
+    /// The number of features derived from the mean: exposure, sway and focus.
+    pub derived: usize,
+    /// The number of trained bases, over all strips.
+    pub bases: usize,
+    /// The side of its tiles: 8, or 1 at all but the highest qualities.
+    pub tile: usize,
+}
+
+/// The next section of `$rest`.
+macro_rules! section {
+    ($rest:ident) => {{
+        let Some((length, after)) = $rest.split_first_chunk() else {
+            return Err(Error::DamagedModel);
+        };
+        let Some((section, after)) = after.split_at_checked(u32::from_le_bytes(*length) as usize)
+        else {
+            return Err(Error::DamagedModel);
+        };
+        $rest = after;
+        section
+    }};
+}
+
+/// A table, if it is whole and no chance in it is zero.
+const fn table(bytes: &[u8]) -> Option<&Table> {
+    let mut at = 0;
+    while at < bytes.len() {
+        if bytes[at] == 0 {
+            return None;
+        }
+        at += 1;
+    }
+    bytes.as_chunks().0.first_chunk()
+}
+
+impl<'a, const PARTS: u8> Model<'a, PARTS> {
+    /// Checks the model that `bytes` begins with. They need no alignment, and are not copied.
+    pub const fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
+        let ModelFile { header, fingerprint, body } = match ModelFile::parse(bytes) {
+            Ok(file) => file,
+            Err(error) => return Err(error),
+        };
+        if !matches!(header.kind, Kind::Codec) {
+            return Err(Error::ModelKind(header.kind));
+        }
+        let Some((&[flags, fine_from, continuity], mut rest)) = body.split_first_chunk() else {
+            return Err(Error::DamagedModel);
+        };
+        let (usual_bytes, first, second) = (section!(rest), section!(rest), section!(rest));
+        let (classes, mean, filter) = (section!(rest), section!(rest), section!(rest));
+        let (bases, rungs, _hashes) = (section!(rest), section!(rest), section!(rest));
+        let second = if second.is_empty() { first } else { second };
+        let (Some(table), Some(plain_table)) = (table(first), table(second)) else {
+            return Err(Error::DamagedModel);
+        };
+
+        let size =
+            Size { width: header.width, height: header.height, colour: header.channels == 3 };
+        let (mean, filter) = (mean.as_chunks().0, Filter(filter.as_chunks().0));
+        let strips = flags & flags::STRIPS != 0;
+        let sound = rest.is_empty()
+            && (mean.is_empty() || mean.len() == size.columns() * size.rows() * size.planes())
+            && (filter.0.is_empty() || filter.0.len() <= TAPS && !mean.is_empty() && !strips)
+            && (rungs.is_empty()
+                || !(size.colour || strips) && mean.is_empty() && bases.is_empty())
+            && (header.width != 0 || bases.is_empty() && rungs.is_empty());
+        if !sound {
+            return Err(Error::DamagedModel);
+        }
+        let model = Self {
+            fingerprint,
+            size: if header.width == 0 { None } else { Some(size) },
+            flags,
+            fine_from,
+            continuity,
+            usual_bytes: usual_bytes.as_chunks().0,
+            table,
+            plain_table,
+            classes,
+            mean,
+            filter,
+            bases,
+            rungs,
+        };
+        if model.parts() & !PARTS == 0 { Ok(model) } else { Err(Error::UnsupportedModel) }
+    }
+
+    /// The [`parts`] that this model uses.
+    pub const fn parts(&self) -> u8 {
+        let colour = !matches!(self.size, Some(Size { colour: false, .. }));
+        (parts::COLOUR * colour as u8)
+            | (parts::BASES * !self.bases.is_empty() as u8)
+            | (parts::FILTER * !self.filter.0.is_empty() as u8)
+            | (parts::PIXELS * !self.rungs.is_empty() as u8)
+            | (parts::DEBLOCK * (self.flags & flags::DEBLOCK != 0) as u8)
+    }
+
+    /// Whether the model uses `part`. If the part is not linked, the compiler knows that it does not.
+    #[inline(always)]
+    pub(crate) const fn uses(&self, part: u8) -> bool {
+        PARTS & part != 0 && self.parts() & part != 0
+    }
+
+    /// The checksum that tells this model from others.
+    pub const fn fingerprint(&self) -> u32 {
+        self.fingerprint
+    }
+
+    /// The size of the model's pictures, or `None` if it takes any.
+    pub const fn size(&self) -> Option<Size> {
+        self.size
+    }
+
+    /// Checks a stream, and returns the size of its picture.
+    pub fn stream_size(&self, stream: &[u8]) -> Result<Size, Error> {
+        self.open(stream).map(|(size, ..)| size)
+    }
+
+    /// Checks a stream, and returns its size, its quality and its payload.
+    pub(crate) fn open<'s>(&self, stream: &'s [u8]) -> Result<(Size, Quality, &'s [u8]), Error> {
+        let (Lead { quality, size }, payload) = stream::open(self.fingerprint, stream)?;
+        match (self.size.xor(size), Quality::new(quality)) {
+            (Some(size), Ok(quality)) => Ok((size, quality, payload)),
+            _ => Err(Error::DamagedStream),
+        }
+    }
+
+    /// The scratch that it takes to encode or to decode a picture of this size.
+    pub const fn scratch_bytes(&self, size: Size) -> usize {
+        let (encode, decode) = (self.encode_scratch_bytes(size), self.decode_scratch_bytes(size));
+        if encode > decode { encode } else { decode }
+    }
+
+    pub(super) const fn encode_scratch_bytes(&self, size: Size) -> usize {
+        3 * self.above_bytes(size)
+    }
+
+    pub(super) const fn decode_scratch_bytes(&self, size: Size) -> usize {
+        self.above_bytes(size)
+            + if self.uses(parts::DEBLOCK) { deblock::carry_bytes(size) } else { 0 }
+    }
+
+    /// What the entropy coder remembers of the row above. For pixels, the current row is there too.
+    pub(crate) const fn above_bytes(&self, size: Size) -> usize {
+        if self.uses(parts::PIXELS) {
+            2 * size.width as usize + 2
+        } else {
+            ABOVE_BYTES * size.columns() * size.planes()
+        }
+    }
+
+    /// A size that no stream for such a picture exceeds. With a height of 8, it bounds what one
+    /// strip gives. Real streams are far smaller: pure noise at quality 100 takes under a fifth.
+    pub const fn max_stream_bytes(&self, size: Size) -> usize {
+        // A decision costs at most 8 bits, an even one 1, and giving up part of the interval at
+        // most 1 bit in 8. A slice takes 3 decisions and 27 even bits, a pixel 15 decisions, and a
+        // feature 21 decisions and 41 even bits.
+        let sample = if self.uses(parts::PIXELS) { 19 } else { 9 };
+        let samples = size.columns() * size.rows() * size.planes() * TILE * TILE;
+        let bands = if self.flags & flags::STRIPS != 0 { size.rows() } else { 1 };
+        let features =
+            if self.bases.is_empty() && self.mean.is_empty() { 0 } else { super::MAX_FEATURES };
+        sample * samples + bands * (30 * features + 2) + Lead::MAX_BYTES + 4 + CHECK_BYTES
+    }
+
+    /// The size of a usual stream at this quality, as training measured it. `None` for a model of
+    /// no scene in particular.
+    pub fn usual_bytes(&self, quality: Quality) -> Option<usize> {
+        let (index, part) = (usize::from(quality.get() / 10), u64::from(quality.get() % 10));
+        let at =
+            |index: usize| self.usual_bytes.get(index).map(|&b| u64::from(u32::from_le_bytes(b)));
+        let below = at(index)?;
+        let tenths = below * (10 - part) + at(index + 1).unwrap_or(below) * part;
+        Some(usize::try_from(tenths).unwrap_or(usize::MAX).div_ceil(10))
+    }
+
+    /// What the model holds.
+    pub fn summary(&self) -> Summary {
+        let bands =
+            core::iter::successors(Bases::split(self.bases), |(_, rest)| Bases::split(rest));
+        Summary {
+            strips: self.flags & flags::STRIPS != 0,
+            mean: !self.mean.is_empty(),
+            derived: self.filter.0.len(),
+            bases: bands.map(|(bases, _)| bases.classes().count()).sum(),
+            tile: if self.rungs.is_empty() { TILE } else { 1 },
+        }
+    }
+}
+
+impl<const PARTS: u8> core::fmt::Debug for Model<'_, PARTS> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        let mut model = f.debug_struct("Model");
+        model
+            .field("fingerprint", &self.fingerprint)
+            .field("size", &self.size)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Size {
+    /// Tiles across.
+    pub(crate) const fn columns(self) -> usize {
+        (self.width as usize).div_ceil(TILE)
+    }
+
+    /// Tiles down.
+    pub(crate) const fn rows(self) -> usize {
+        (self.height as usize).div_ceil(TILE)
+    }
+
+    pub(crate) const fn planes(self) -> usize {
+        if self.colour { 3 } else { 1 }
+    }
+}
