@@ -2,8 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use clap::CommandFactory;
+use clap::error::ErrorKind;
+use tpca::codec::Quality;
+use tpca::header::Kind;
 use tpca_host::files::{Background, Crop, ImageFiles, Outputs, Raw, ReadOptions};
+use tpca_host::model::{Model, Rate};
 
 #[derive(clap::Args)]
 pub struct ImageArgs {
@@ -51,4 +56,77 @@ impl ForceArg {
     pub fn outputs<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Outputs {
         Outputs::new(inputs, self.force)
     }
+}
+
+#[derive(clap::Args)]
+pub struct ModelArg {
+    /// A model from `tpca train` [default: the built-in one, for any picture]
+    #[arg(short, long, value_name = "MODEL.tpcm")]
+    model: Option<PathBuf>,
+}
+
+impl ModelArg {
+    pub fn path(&self) -> Option<&Path> {
+        self.model.as_deref()
+    }
+
+    pub fn load(&self) -> Result<Model> {
+        self.path().map_or_else(|| Ok(Model::built_in()), Model::read)
+    }
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub struct RateArgs {
+    #[arg(short, long, value_name = "0..100", value_parser = quality)]
+    #[arg(help = format!("Higher is finer, and larger [default: {}]", Quality::DEFAULT.get()))]
+    quality: Option<Quality>,
+    /// Give each image the best quality that fits this many bytes
+    #[arg(long, value_name = "N", value_parser = bytes)]
+    max_bytes: Option<usize>,
+    /// Give each image the fewest bytes that reach this PSNR
+    #[arg(long, value_name = "DB", value_parser = decibels)]
+    psnr: Option<f64>,
+}
+
+impl RateArgs {
+    pub fn rate(&self, model: &Model) -> Result<Rate> {
+        ensure!(
+            self.quality.is_none() || model.kind() == Kind::Codec,
+            "a paper model has no --quality: it sends its features as they are"
+        );
+        let rate = self.quality.map(Rate::Quality).or(self.max_bytes.map(Rate::MaxBytes));
+        Ok(rate.or(self.psnr.map(Rate::Psnr)).unwrap_or_default())
+    }
+}
+
+fn quality(text: &str) -> Result<Quality> {
+    let quality = text.parse().ok().and_then(|number| Quality::new(number).ok());
+    quality.context("expected a whole number from 0 to 100")
+}
+
+fn decibels(text: &str) -> Result<f64> {
+    let decibels = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    decibels.context("expected a positive number, such as 34")
+}
+
+/// A number of bytes, in which K and M mean what they do in a linker script.
+pub fn bytes(text: &str) -> Result<usize> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = match unit.to_lowercase().as_str() {
+        "" => Some(1),
+        "k" | "kb" | "kib" => Some(1 << 10),
+        "m" | "mb" | "mib" => Some(1 << 20),
+        _ => None,
+    };
+    let bytes = number.trim().parse::<usize>().ok().and_then(|number| number.checked_mul(unit?));
+    bytes.context("expected a number of bytes, such as 51, 65536 or 64K")
+}
+
+/// Ends the program as clap does on bad usage, for a rule that clap cannot express.
+pub fn misused(command: &str, why: &str) -> ! {
+    let mut cli = crate::Cli::command();
+    cli.build();
+    let command = cli.find_subcommand_mut(command).expect("one of our commands");
+    command.error(ErrorKind::ArgumentConflict, why).exit()
 }

@@ -1,6 +1,7 @@
 //! Working through many inputs, with progress and errors on stderr.
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -49,4 +50,33 @@ pub fn progress(doing: &str, steps: usize) -> ProgressBar {
 
 pub fn complain(error: &Error) {
     eprintln!("error: {error:#}");
+}
+
+/// The progress of a job with named stages: a bar on a terminal, and elsewhere a line a stage.
+pub struct Stages(ProgressBar);
+
+impl Stages {
+    const STEPS: usize = 1000;
+
+    pub fn new() -> Self {
+        let bar = progress("", Self::STEPS);
+        bar.enable_steady_tick(Duration::from_millis(200));
+        Self(bar)
+    }
+
+    /// `done` runs from 0 to 1.
+    pub fn show(&self, stage: &str, done: f32) {
+        if self.0.message() != stage {
+            self.0.set_message(stage.to_owned());
+            if self.0.is_hidden() {
+                eprintln!("{stage}");
+            }
+        }
+        self.0.set_position((done * Self::STEPS as f32) as u64);
+    }
+}
+
+/// `1 image`, `2 images`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -11,6 +11,10 @@ macro_rules! outln {
 mod args;
 mod batch;
 mod completions;
+mod decode;
+mod encode;
+mod features;
+mod info;
 
 use std::process::ExitCode;
 
@@ -36,11 +40,19 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Encode(encode::Args),
+    Decode(decode::Args),
+    Features(features::Args),
+    Info(info::Args),
     Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Encode(args) => encode::run(args),
+        Command::Decode(args) => decode::run(args),
+        Command::Features(args) => features::run(args),
+        Command::Info(args) => info::run(args),
         Command::Completions(args) => completions::run(args),
     };
     result.unwrap_or_else(|error| {

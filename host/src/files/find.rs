@@ -16,6 +16,11 @@ pub struct Found {
     pub name: PathBuf,
 }
 
+/// Whether the user named one file, and so expects one file back.
+pub fn is_one_file(paths: &[impl AsRef<Path>]) -> bool {
+    matches!(paths, [path] if !path.as_ref().is_dir())
+}
+
 /// The streams in these files and folders.
 pub fn find_streams(paths: &[impl AsRef<Path>]) -> Result<Vec<Found>> {
     find(paths, ".tpca streams", |name| extension(name) == "tpca")

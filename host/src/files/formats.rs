@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, Cursor, Seek};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use image::codecs::png::{CompressionType, FilterType, PngDecoder, PngEncoder};
 use image::codecs::webp::WebPDecoder;
 use image::{
@@ -63,7 +63,7 @@ fn unreadable(error: image::ImageError) -> anyhow::Error {
 
 /// Refuses files of which the decoders give only a part without saying so.
 fn check_complete(mut file: impl BufRead + Seek, format: ImageFormat) -> Result<()> {
-    let animated = match format {
+    let several = match format {
         ImageFormat::Jpeg => {
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes)?;
@@ -71,12 +71,18 @@ fn check_complete(mut file: impl BufRead + Seek, format: ImageFormat) -> Result<
         }
         ImageFormat::Png => PngDecoder::new(file)?.is_apng()?,
         ImageFormat::WebP => WebPDecoder::new(file)?.has_animation(),
+        ImageFormat::Tiff => has_more_pages(file)?,
         _ => false,
     };
-    if animated {
-        bail!("the file is an animation; save each frame as a file of its own");
-    }
+    ensure!(!several, "the file holds several pictures; save each as a file of its own");
     Ok(())
+}
+
+/// A smaller picture after the first is a thumbnail, and no page.
+fn has_more_pages(file: impl BufRead + Seek) -> Result<bool> {
+    let mut tiff = tiff::decoder::Decoder::new(file)?;
+    let (first_width, _) = tiff.dimensions()?;
+    Ok(tiff.more_images() && tiff.next_image().is_ok() && tiff.dimensions()?.0 >= first_width)
 }
 
 /// What lies between a JPEG's headers and its end marker, if it has one.

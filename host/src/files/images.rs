@@ -11,9 +11,10 @@ use flate2::read::MultiGzDecoder;
 use rayon::prelude::*;
 
 use super::array::Layout;
-use super::find::{Found, extension, find, lower_case_name};
+use super::find::{Found, extension, find, is_one_file, lower_case_name};
 use super::{MAX_FILE_BYTES, ReadOptions, formats, open, read};
 use crate::Picture;
+use crate::train::Images;
 
 /// Those after the first line cannot be read, and are listed so that they fail by name.
 #[rustfmt::skip]
@@ -82,7 +83,7 @@ impl ImageFiles {
             (0..source.stack().unwrap_or(1)).map(move |place| (index, place))
         };
         let images = sources.iter().enumerate().flat_map(places).collect();
-        let one_file = matches!(paths, [path] if !path.as_ref().is_dir());
+        let one_file = is_one_file(paths);
         Ok(Self { sources, images, options, unpacked: Mutex::new(unpacked), one_file })
     }
 
@@ -191,6 +192,16 @@ impl ImageFiles {
             }
         };
         self.options.finish(picture.frame())
+    }
+}
+
+impl Images for ImageFiles {
+    fn count(&self) -> usize {
+        self.count()
+    }
+
+    fn load(&self, index: usize) -> Result<Picture> {
+        self.load(index)
     }
 }
 

@@ -23,6 +23,7 @@ mod images;
 mod options;
 mod output;
 mod samples;
+mod table;
 
 use std::fs::File;
 use std::io::Read;
@@ -31,12 +32,13 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 pub(crate) use array::pictures_in_gzipped_idx;
-pub use find::{Found, find_streams};
+pub use find::{Found, find_streams, is_one_file};
 pub(crate) use formats::decode;
 pub use formats::{decoded_png, png};
 pub use images::ImageFiles;
 pub use options::{Background, Crop, Raw, ReadOptions};
 pub use output::{Outputs, Plan, write_whole};
+pub use table::{Row, TableFormat};
 
 /// The size of the largest input file; for a gzipped one, of what it holds.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;

@@ -1,1 +1,0 @@
-//! A model of either kind.

@@ -1,0 +1,197 @@
+//! What can be told of a model or a stream.
+
+use std::fmt;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+use tpca::header::ModelFile;
+use tpca::stream::{self, CHECK_BYTES, Lead, Size};
+
+use super::{Kernel, Model};
+
+/// A description of a file.
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "file", rename_all = "lowercase")]
+pub enum Info {
+    /// A model.
+    Model(ModelInfo),
+    /// A stream.
+    Stream(StreamInfo),
+}
+
+/// A description of a model. Its text is for people, and its JSON is listed in `docs/cli.md`.
+#[derive(Clone, Debug, Serialize)]
+pub struct ModelInfo {
+    #[serde(flatten)]
+    kind: KindInfo,
+    fingerprint: String,
+    #[serde(flatten)]
+    shape: Option<Shape>,
+    features: usize,
+    /// The size of the model, in its file and in flash.
+    pub flash_bytes: usize,
+    /// The RAM that the caller lends the kernel, unless that depends on the picture.
+    pub scratch_bytes: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum KindInfo {
+    Codec { tile: usize, strips: bool, mean: bool, derived: usize, usual_bytes: Option<usize> },
+    Paper { t_scalar: String, dims: usize, tables: String, stream_bytes: usize },
+}
+
+/// A description of a stream.
+#[derive(Clone, Debug, Serialize)]
+pub struct StreamInfo {
+    kind: String,
+    bytes: usize,
+    quality: Option<u8>,
+    #[serde(flatten)]
+    shape: Option<Shape>,
+    /// Whether its checksum was tried, which takes its model.
+    checked: bool,
+    fit: Option<u8>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+struct Shape {
+    width: u16,
+    height: u16,
+    channels: u8,
+}
+
+impl Info {
+    /// Describes a model, or a stream. A stream is checked against `model`, or against the built-in
+    /// one if it says that it is of that.
+    pub fn of(file: Vec<u8>, model: Option<&Model>) -> Result<Self> {
+        if !matches!(ModelFile::parse(&file), Err(tpca::Error::NotAModel)) {
+            return Ok(Self::Model(Model::new(file)?.info()));
+        }
+        let decode = |model: &Model| model.decode(&file);
+        let lead = Lead::parse(&file).ok().filter(|(_, rest)| rest.len() >= CHECK_BYTES);
+        let Some((Lead { quality, size }, _)) = lead else { bail!(NEITHER) };
+        let decoded = match (model, size) {
+            (Some(model), _) => Some(decode(model)?),
+            (None, Some(_)) => {
+                Some(decode(&Model::built_in()).map_err(|error| error.context(NEITHER))?)
+            }
+            // A stream has no signature, so only the likeliest mistake can be ruled out.
+            (None, None) if image::guess_format(&file).is_ok() => bail!(NEITHER),
+            (None, None) => None,
+        };
+        Ok(Self::Stream(StreamInfo {
+            kind: if quality == stream::PAPER { "paper" } else { "codec" }.into(),
+            bytes: file.len(),
+            quality: Some(quality).filter(|&quality| quality != stream::PAPER),
+            shape: decoded.as_ref().map(|decoded| decoded.picture.size().into()),
+            checked: decoded.is_some(),
+            fit: decoded.and_then(|decoded| decoded.report?.fit),
+        }))
+    }
+}
+
+const NEITHER: &str = "this is neither a tpca model nor a whole stream";
+
+impl Model {
+    /// Describes the model.
+    pub fn info(&self) -> ModelInfo {
+        let kind = match self.kernel() {
+            Kernel::Codec(model) => {
+                let tpca::codec::Summary { tile, strips, mean, derived, .. } = model.summary();
+                let usual_bytes = model.usual_bytes(tpca::codec::Quality::DEFAULT);
+                KindInfo::Codec { tile, strips, mean, derived, usual_bytes }
+            }
+        };
+        ModelInfo {
+            kind,
+            fingerprint: format!("{:08x}", self.fingerprint()),
+            shape: self.size().map(Shape::from),
+            features: self.feature_count(),
+            flash_bytes: self.bytes().len(),
+            scratch_bytes: self.size().map(|size| self.scratch_bytes(size)),
+        }
+    }
+}
+
+impl From<Size> for Shape {
+    fn from(Size { width, height, colour }: Size) -> Self {
+        Self { width, height, channels: if colour { 3 } else { 1 } }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let colour = if self.channels == 1 { "grey" } else { "colour" };
+        write!(f, "{}×{} {colour}", self.width, self.height)
+    }
+}
+
+impl fmt::Display for Info {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Model(model) => model.fmt(f),
+            Self::Stream(stream) => stream.fmt(f),
+        }
+    }
+}
+
+fn line(f: &mut fmt::Formatter<'_>, name: &str, value: impl fmt::Display) -> fmt::Result {
+    write!(f, "\n  {name:13}{value}")
+}
+
+impl fmt::Display for ModelInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.kind {
+            KindInfo::Codec { .. } => "codec model, for compression",
+            KindInfo::Paper { .. } => "paper model, for features and reconstruction",
+        })?;
+        line(f, "fingerprint", &self.fingerprint)?;
+        line(f, "pictures", self.shape.map_or("any".into(), |shape| shape.to_string()))?;
+        line(f, "flash", format_args!("{} bytes", self.flash_bytes))?;
+        if let Some(bytes) = self.scratch_bytes {
+            line(f, "scratch", format_args!("{bytes} bytes"))?;
+        }
+        match &self.kind {
+            KindInfo::Codec { tile, strips, mean, derived, usual_bytes } => {
+                line(f, "input", if *strips { "frames or strips" } else { "whole frames" })?;
+                line(f, "tiles", format_args!("{tile}×{tile}"))?;
+                line(f, "mean", if *mean { "yes" } else { "no" })?;
+                let trained = self.features - derived;
+                line(
+                    f,
+                    "features",
+                    format_args!("{trained} trained, {derived} derived from the mean"),
+                )?;
+                usual_bytes.map_or(Ok(()), |bytes| {
+                    line(f, "stream", format_args!("usually {bytes} bytes at the default quality"))
+                })
+            }
+            KindInfo::Paper { t_scalar, dims, tables, stream_bytes } => {
+                line(f, "t-scalar", t_scalar)?;
+                line(f, "tables", tables)?;
+                line(
+                    f,
+                    "features",
+                    format_args!("{dims} a slice, {} real numbers", self.features),
+                )?;
+                line(f, "stream", format_args!("{stream_bytes} bytes"))
+            }
+        }
+    }
+}
+
+impl fmt::Display for StreamInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.checked {
+            true => write!(f, "stream of a {} model", self.kind)?,
+            false => {
+                write!(f, "perhaps a stream of a {} model; name that with -m to check", self.kind)?
+            }
+        }
+        line(f, "size", format_args!("{} bytes", self.bytes))?;
+        self.quality.map_or(Ok(()), |quality| line(f, "quality", quality))?;
+        self.shape.map_or(Ok(()), |shape| line(f, "picture", shape))?;
+        self.fit.map_or(Ok(()), |fit| line(f, "model's fit", format_args!("{fit}%")))
+    }
+}

@@ -1,0 +1,108 @@
+//! Choosing a picture's quality from a limit on its bytes or its error.
+
+use anyhow::{Result, bail};
+use tpca::Error;
+use tpca::codec::Quality;
+
+use super::{Decoded, Kernel, Model};
+use crate::Picture;
+use crate::quality::Distortion;
+
+/// PSNR does not quite rise with quality. It dips over fewer steps than this.
+const DIP: u8 = 4;
+
+/// How much to spend on a picture.
+///
+/// A `paper` model has only one stream for a picture. It takes no notice of a quality, and
+/// refuses a picture whose stream misses a limit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rate {
+    /// This quality.
+    Quality(Quality),
+    /// The best quality that fits this many bytes.
+    MaxBytes(usize),
+    /// The fewest bytes that reach this PSNR, in dB.
+    Psnr(f64),
+}
+
+impl Default for Rate {
+    fn default() -> Self {
+        Self::Quality(Quality::DEFAULT)
+    }
+}
+
+/// A picture's stream, and what comes back from it.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// The stream.
+    pub stream: Vec<u8>,
+    /// What the decoder makes of it.
+    pub decoded: Decoded,
+    /// How far that is from the picture as the model sees it.
+    pub distortion: Distortion,
+}
+
+impl Model {
+    /// Encodes a picture, decodes it, and measures the error.
+    pub fn trial(&self, picture: &Picture, rate: Rate) -> Result<Trial> {
+        let picture = self.prepare(picture)?;
+        match rate {
+            Rate::Psnr(target) => self.reach(&picture, target),
+            _ => self.measure(&picture, self.encode(&picture, rate)?),
+        }
+    }
+
+    fn measure(&self, picture: &Picture, stream: Vec<u8>) -> Result<Trial> {
+        let decoded = self.decode(&stream)?;
+        let distortion = Distortion::between(picture, &decoded.picture);
+        Ok(Trial { stream, decoded, distortion })
+    }
+
+    /// Bisects the qualities, and tries those just under where that ends. Only a stream that was
+    /// seen to reach the target is returned.
+    fn reach(&self, picture: &Picture, target: f64) -> Result<Trial> {
+        let (mut smallest, mut most): (Option<Trial>, f64) = (None, 0.0);
+        let mut reaches = |quality: u8| -> Result<bool> {
+            let trial = self.measure(picture, self.encode_at(picture, Quality::new(quality)?)?)?;
+            let psnr = trial.distortion.psnr();
+            most = most.max(psnr);
+            if psnr >= target
+                && smallest.as_ref().is_none_or(|s| trial.stream.len() < s.stream.len())
+            {
+                smallest = Some(trial);
+            }
+            Ok(psnr >= target)
+        };
+        let (mut low, mut high) = (0_u8, if self.codec().is_ok() { 101 } else { 1 });
+        while low < high {
+            let middle = low.midpoint(high);
+            if reaches(middle)? {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        for quality in low.saturating_sub(DIP)..low.saturating_sub(1) {
+            reaches(quality)?;
+        }
+        match smallest {
+            Some(trial) => Ok(trial),
+            None => bail!("{target} dB cannot be reached; this model's best here is {most:.2} dB"),
+        }
+    }
+
+    pub(super) fn encode_to_fit(&self, picture: &Picture, limit: usize) -> Result<Vec<u8>> {
+        let size = self.size_for(picture)?;
+        let needed = match self.kernel() {
+            Kernel::Codec(model) => {
+                let mut scratch = vec![0; model.scratch_bytes(size)];
+                let mut out = vec![0; limit.min(model.max_stream_bytes(size))];
+                match model.encode_to_fit(picture.frame(), &mut scratch, &mut out) {
+                    Err(Error::OutputTooSmall { needed, .. }) => needed,
+                    stream => return Ok(stream?.to_vec()),
+                }
+            }
+        };
+        bail!("the picture needs {needed} bytes to stay true, and the limit is {limit}")
+    }
+}

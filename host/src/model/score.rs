@@ -1,0 +1,140 @@
+//! What streams cost and what they reach, for one picture and for a set.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Trial;
+use crate::quality::Distortion;
+
+/// A fit that stays under this many percent calls for training again.
+const POOR_FIT: u8 = 50;
+
+/// One picture's figures. In JSON, the PSNR of an exact picture is `null`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Score {
+    /// The picture's name.
+    pub image: String,
+    /// The size of its stream.
+    pub bytes: usize,
+    /// The quality of its stream, which a `paper` model's has not.
+    pub quality: Option<u8>,
+    /// Its error.
+    #[serde(flatten, serialize_with = "as_psnr")]
+    pub distortion: Distortion,
+}
+
+impl Trial {
+    /// The figures of the picture that is called `image`.
+    pub fn score(&self, image: String) -> Score {
+        let quality = self.decoded.report.map(|report| report.quality.get());
+        Score { image, bytes: self.stream.len(), quality, distortion: self.distortion }
+    }
+}
+
+/// The figures of one or more pictures.
+#[derive(Clone, Debug, Serialize)]
+pub struct Scores {
+    images: usize,
+    bytes_mean: f64,
+    #[serde(flatten, serialize_with = "as_psnr")]
+    distortion: Distortion,
+    each: Vec<Score>,
+}
+
+impl Scores {
+    /// Pools the figures, if there are any.
+    pub fn new(each: Vec<Score>) -> Option<Self> {
+        let images = each.len();
+        let bytes_mean = each.iter().map(|score| score.bytes as f64).sum::<f64>() / images as f64;
+        let distortion = each.iter().map(|score| score.distortion).sum();
+        (images > 0).then_some(Self { images, bytes_mean, distortion, each })
+    }
+
+    /// Each picture's figures.
+    pub fn each(&self) -> &[Score] {
+        &self.each
+    }
+
+    /// The mean size of a stream.
+    pub fn bytes_mean(&self) -> f64 {
+        self.bytes_mean
+    }
+
+    /// The error of the whole set.
+    pub fn distortion(&self) -> Distortion {
+        self.distortion
+    }
+
+    fn lowest(&self, measure: fn(&Distortion) -> f64) -> String {
+        let each = self.each.iter().map(|score| (measure(&score.distortion), &score.image));
+        let (value, image) = each.min_by(|a, b| a.0.total_cmp(&b.0)).expect("at least one");
+        format!("{}, in {image}", Decibels(value))
+    }
+}
+
+impl fmt::Display for Scores {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bytes = span(self.each.iter().map(|score| score.bytes)).unwrap_or_default();
+        let quality = span(self.each.iter().filter_map(|score| score.quality));
+        let quality = quality.map_or_else(String::new, |span| format!(" at quality {span}"));
+        let (psnr, worst_tile) = (self.distortion.psnr(), self.distortion.worst_tile_psnr());
+        if self.images == 1 {
+            let (psnr, worst_tile) = (Decibels(psnr), Decibels(worst_tile));
+            return write!(f, "{bytes} bytes{quality}; PSNR {psnr}, worst tile {worst_tile}");
+        }
+        writeln!(f, "{} images{quality}", self.images)?;
+        writeln!(f, "  bytes       {:.1} on average ({bytes})", self.bytes_mean)?;
+        writeln!(f, "  PSNR        {} (lowest {})", Decibels(psnr), self.lowest(Distortion::psnr))?;
+        write!(f, "  worst tile  {}", self.lowest(Distortion::worst_tile_psnr))
+    }
+}
+
+/// How well a model fitted one or more streams: see [`tpca::codec::Report::fit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fit {
+    /// In percent.
+    pub median: u8,
+    /// In percent.
+    pub lowest: u8,
+}
+
+impl Fit {
+    /// Sums up the streams' fits, if there are any.
+    pub fn of(fits: impl IntoIterator<Item = u8>) -> Option<Self> {
+        let mut fits: Vec<_> = fits.into_iter().collect();
+        fits.sort_unstable();
+        Some(Self { lowest: *fits.first()?, median: fits[fits.len() / 2] })
+    }
+}
+
+impl fmt::Display for Fit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the model fits {}%", self.median)?;
+        if self.lowest < self.median {
+            write!(f, " (the median; lowest {}%)", self.lowest)?;
+        }
+        if self.median < POOR_FIT {
+            f.write_str(": the scene has changed, and if it stays so, train again")?;
+        }
+        Ok(())
+    }
+}
+
+/// A PSNR in words.
+pub(crate) struct Decibels(pub f64);
+
+impl fmt::Display for Decibels {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_finite() { write!(f, "{:.1} dB", self.0) } else { f.write_str("exact") }
+    }
+}
+
+fn span<T: Ord + fmt::Display>(values: impl Iterator<Item = T> + Clone) -> Option<String> {
+    let (low, high) = (values.clone().min()?, values.max()?);
+    Some(if low == high { low.to_string() } else { format!("{low} to {high}") })
+}
+
+fn as_psnr<S: serde::Serializer>(distortion: &Distortion, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map([("psnr", distortion.psnr()), ("worst_tile_psnr", distortion.worst_tile_psnr())])
+}

@@ -1,0 +1,3 @@
+//! The `tpca` command and the library under it, tried as a user would.
+
+mod reading;
