@@ -1,1 +1,85 @@
-//! Self-contained HTML pages.
+//! Self-contained HTML pages of charts, tables and pictures.
+//!
+//! Text is escaped wherever it appears. The style sheet lays out charts inside `div.charts` and
+//! pictures inside `div.pictures` to suit the window's width, and sets `p.warning` apart.
+
+mod chart;
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder};
+use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
+
+use crate::Picture;
+pub use chart::{Chart, Series};
+
+/// A whole page, with `title` as its heading.
+pub fn page(title: &str, body: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body { main { h1 { (title) } (body) } }
+        }
+    };
+    page.into_string()
+}
+
+/// A table whose first column names its rows. It scrolls sideways in a narrow window.
+pub fn table(
+    head: impl IntoIterator<Item: Render>,
+    rows: impl IntoIterator<Item: IntoIterator<Item: Render>>,
+) -> Markup {
+    html! {
+        div.table { table {
+            thead { tr { @for cell in head { th { (cell) } } } }
+            tbody { @for row in rows { tr { @for cell in row { td { (cell) } } } } }
+        } }
+    }
+}
+
+/// A picture, held in the page as a PNG and enlarged without smoothing.
+pub fn picture(picture: &Picture, caption: impl Render) -> Result<Markup> {
+    let (width, height) = (picture.width() as u32, picture.height() as u32);
+    let samples =
+        if picture.size().colour { ExtendedColorType::Rgb8 } else { ExtendedColorType::L8 };
+    let mut png = Vec::new();
+    PngEncoder::new(&mut png).write_image(picture.samples(), width, height, samples)?;
+    Ok(html! {
+        figure {
+            img src={ "data:image/png;base64," (BASE64_STANDARD.encode(png)) }
+                width=(width) height=(height) alt="";
+            figcaption { (caption) }
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text() {
+        let name = "<script>&";
+        let chart = Chart {
+            title: name,
+            x_label: name,
+            y_label: name,
+            log_x: false,
+            series: vec![Series::new(name, 0, [(1.0, 2.0), (3.0, 4.0)])],
+        };
+        let dot = Picture::grey(1, 1, vec![0]).unwrap();
+        let body = html! {
+            (chart.render().unwrap()) (table([name], [[name]])) (picture(&dot, name).unwrap())
+        };
+        let page = page(name, body);
+        assert!(!page.contains("<script"));
+        assert!(page.matches("&lt;script&gt;&amp;").count() >= 9);
+    }
+}
