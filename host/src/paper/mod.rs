@@ -1,1 +1,54 @@
-//! The paper's TPCA in f64.
+//! TPCA as the paper has it, in f64: the t-algebra, the method, its models and its experiment.
+//!
+//! ```
+//! use tpca_host::Picture;
+//! use tpca_host::paper::{Dims, Tpca};
+//!
+//! let pictures = [[9, 200, 30, 90], [50, 100, 70, 250], [0, 40, 220, 10]]
+//!     .map(|pixels| Picture::grey(2, 2, pixels.to_vec()).unwrap());
+//! let tpca = Tpca::fit(&pictures, "3x3".parse()?, Dims::Variance(0.99))?;
+//! assert_eq!(tpca.dims(), 2);
+//!
+//! let features = tpca.transform(&pictures[0])?;
+//! let samples = tpca.inverse_transform(&features)?;
+//! assert!((samples[1] - 200.0).abs() < 1e-9);
+//! # Ok::<(), anyhow::Error>(())
+//! ```
+//!
+//! None of this shares arithmetic with [`tpca::paper`], so each is a check on the other.
+
+pub mod algebra;
+pub mod experiment;
+mod extend;
+mod file;
+mod method;
+mod pca;
+mod train;
+
+use anyhow::Result;
+pub use method::{Dims, Tpca};
+pub use tpca::paper::{Precision, Shape};
+pub use train::{Options, Summary, Trained, train};
+
+use crate::Picture;
+
+/// What a `paper` model makes of `picture` in f64: the samples of its reconstruction, neither
+/// rounded nor clamped, in the order of [`Picture::samples`].
+pub fn reference(model: &[u8], picture: &Picture) -> Result<Vec<f64>> {
+    let tpca = Tpca::from_model(model)?;
+    tpca.inverse_transform(&tpca.transform(picture)?)
+}
+
+/// [`reference()`], rounded and clamped to 8 bits as the kernel's picture is.
+pub fn reference_picture(model: &[u8], picture: &Picture) -> Result<Picture> {
+    Ok(rounded(picture, reference(model, picture)?))
+}
+
+/// A picture of the size of `like`, with these samples.
+fn rounded(like: &Picture, samples: impl IntoIterator<Item = f64>) -> Picture {
+    let mut picture = Picture::blank(like.size());
+    for (out, sample) in picture.samples_mut().iter_mut().zip(samples) {
+        *out = sample.round() as u8;
+    }
+    picture
+}

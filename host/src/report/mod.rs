@@ -1,17 +1,14 @@
 //! Self-contained HTML pages of charts, tables and pictures.
 //!
 //! Text is escaped wherever it appears. The style sheet lays out charts inside `div.charts` and
-//! pictures inside `div.pictures` to suit the window's width, and sets `p.warning` apart.
+//! pictures inside `div.pictures` (`.small` for many) to suit the window's width, and sets `p.warning` apart.
 
 mod chart;
 
-use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
-use crate::Picture;
+use crate::{Picture, files};
 pub use chart::{Chart, Series};
 
 /// A whole page, with `title` as its heading.
@@ -45,19 +42,14 @@ pub fn table(
 }
 
 /// A picture, held in the page as a PNG and enlarged without smoothing.
-pub fn picture(picture: &Picture, caption: impl Render) -> Result<Markup> {
-    let (width, height) = (picture.width() as u32, picture.height() as u32);
-    let samples =
-        if picture.size().colour { ExtendedColorType::Rgb8 } else { ExtendedColorType::L8 };
-    let mut png = Vec::new();
-    PngEncoder::new(&mut png).write_image(picture.samples(), width, height, samples)?;
-    Ok(html! {
+pub fn picture(picture: &Picture, caption: impl Render) -> Markup {
+    html! {
         figure {
-            img src={ "data:image/png;base64," (BASE64_STANDARD.encode(png)) }
-                width=(width) height=(height) alt="";
+            img src={ "data:image/png;base64," (BASE64_STANDARD.encode(files::png(picture))) }
+                width=(picture.width()) height=(picture.height()) alt="";
             figcaption { (caption) }
         }
-    })
+    }
 }
 
 #[cfg(test)]
@@ -76,7 +68,7 @@ mod tests {
         };
         let dot = Picture::grey(1, 1, vec![0]).unwrap();
         let body = html! {
-            (chart.render().unwrap()) (table([name], [[name]])) (picture(&dot, name).unwrap())
+            (chart.render().unwrap()) (table([name], [[name]])) (picture(&dot, name))
         };
         let page = page(name, body);
         assert!(!page.contains("<script"));

@@ -1,0 +1,227 @@
+//! The paper's experiment: reconstruct test images from d features, with seven shapes of t-scalar.
+
+mod page;
+mod published;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, ensure};
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, Par, c64};
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::algebra::Algebra;
+use super::extend::{interleave, slice_of};
+use super::method::{MAX_SAMPLES, check_size, check_training_set};
+use super::pca::{Pca, real, subtract};
+use super::{Shape, rounded};
+use crate::Picture;
+use crate::demo::samples::{Split, digits};
+use crate::quality::Distortion;
+use crate::train::Images;
+
+/// The side and depth of each shape, in the order of the paper's table.
+const SHAPES: [(u8, u8); 7] = [(1, 1), (3, 1), (3, 2), (3, 3), (5, 1), (7, 1), (9, 1)];
+/// The most samples in all test images, whose reconstructions are held for every d at once.
+const MAX_TEST_SAMPLES: usize = 1 << 22;
+
+/// The results of the experiment. They display as the paper's table.
+#[derive(Clone, Debug)]
+pub struct Experiment {
+    dims: Vec<usize>,
+    methods: Vec<Method>,
+    training_images: usize,
+    test: Vec<Picture>,
+    bundled: bool,
+}
+
+/// The results for one shape.
+#[derive(Clone, Debug)]
+struct Method {
+    shape: Shape,
+    /// The error of each test image, for each d.
+    errors: BTreeMap<usize, Vec<Distortion>>,
+    /// The test images as reconstructed with the middle d.
+    pictures: Vec<Picture>,
+}
+
+impl Experiment {
+    /// Runs it on the bundled MNIST digits: 600 to train on and 100 to test. `progress` is told
+    /// the share that is done.
+    pub fn bundled(progress: &(dyn Fn(f32) + Sync)) -> Result<Self> {
+        let Split { train, test } = digits();
+        Ok(Self { bundled: true, ..Self::run(&train, &test, progress)? })
+    }
+
+    /// Runs it on any pictures of one size. d goes from 50 to 500 as in the paper, or in smaller
+    /// steps if there are too few pictures or pixels for that.
+    pub fn run(
+        train: &dyn Images,
+        test: &dyn Images,
+        progress: &(dyn Fn(f32) + Sync),
+    ) -> Result<Self> {
+        let mut train = load(train, "training", MAX_SAMPLES)?;
+        let mut test = load(test, "test", MAX_TEST_SAMPLES)?;
+        if train.iter().chain(&test).any(|picture| picture.size().colour) {
+            for picture in train.iter_mut().chain(&mut test) {
+                *picture = Picture::from_frame(picture.frame(), true);
+            }
+        }
+        let most = check_training_set(&train)?;
+        for (index, picture) in test.iter().enumerate() {
+            check_size(picture, train[0].size()).with_context(|| {
+                format!("test image {} is unlike the training images", index + 1)
+            })?;
+        }
+        let step = (most / 10).clamp(1, 50);
+        let dims: Vec<_> = (step..=most).step_by(step).take(10).collect();
+
+        let shapes = SHAPES.map(|(side, depth)| Shape::new(side, depth).expect("a known shape"));
+        let slices: usize = shapes.iter().map(|shape| shape.slices().count()).sum();
+        let done = Mutex::new(0);
+        let tick = || {
+            let mut done = done.lock().expect("no thread panics");
+            *done += 1;
+            progress(*done as f32 / slices as f32);
+        };
+        let methods = shapes.iter().map(|&shape| Method::run(&train, &test, shape, &dims, &tick));
+        let methods = methods.collect::<Result<_>>()?;
+        Ok(Self { dims, methods, training_images: train.len(), test, bundled: false })
+    }
+
+    /// `dims`, and `psnr` with a list for each shape. `equal_storage` has, for each shape, the d
+    /// and the PSNR with which it keeps as many real numbers as PCA does at each of `dims`.
+    pub fn to_json(&self) -> serde_json::Value {
+        let psnr = |method: &Method, dims: &[usize]| -> Vec<_> {
+            dims.iter().map(|&d| (method.psnr(d) * 1e4).round() / 1e4).collect()
+        };
+        let each = |value: &dyn Fn(&Method) -> serde_json::Value| -> serde_json::Map<_, _> {
+            self.methods.iter().map(|method| (method.shape.to_string(), value(method))).collect()
+        };
+        json!({
+            "dims": self.dims,
+            "psnr": each(&|method| json!(psnr(method, &self.dims))),
+            "equal_storage": each(&|method| {
+                let dims: Vec<_> = self.dims.iter().map(|&n| dims_to_keep(n, method.shape)).collect();
+                json!({ "dims": dims, "psnr": psnr(method, &dims) })
+            }),
+        })
+    }
+}
+
+impl fmt::Display for Experiment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (tested, trained) = (self.test.len(), self.training_images);
+        writeln!(f, "PSNR in dB of {tested} test images, after training on {trained}\n")?;
+        let names: Vec<_> = self.methods.iter().map(|method| method.shape.to_string()).collect();
+        let width = |name: &str| name.len().max(7) + 2;
+        write!(f, "  d")?;
+        names.iter().try_for_each(|name| write!(f, "{name:>0$}", width(name)))?;
+        for &d in &self.dims {
+            write!(f, "\n{d:>3}")?;
+            for (method, name) in self.methods.iter().zip(&names) {
+                write!(f, "{:>1$.3}", method.psnr(d), width(name))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Method {
+    fn run(
+        train: &[Picture],
+        test: &[Picture],
+        shape: Shape,
+        dims: &[usize],
+        tick: &(dyn Fn() + Sync),
+    ) -> Result<Self> {
+        let all: BTreeSet<_> = dims.iter().flat_map(|&d| [d, dims_to_keep(d, shape)]).collect();
+        let all = Vec::from_iter(all);
+        let mut method = Self { shape, errors: BTreeMap::new(), pictures: Vec::new() };
+        for (&d, centres) in all.iter().zip(reconstruct(train, test, shape, &all, tick)?) {
+            let samples = centres.col_iter().map(|column| interleave(column, test[0].channels()));
+            let pairs: Vec<_> = test.iter().zip(samples).collect();
+            let errors = pairs.iter().map(|(picture, x)| Distortion::between_exact(picture, x));
+            method.errors.insert(d, errors.collect());
+            if d == middle(dims) {
+                method.pictures = pairs.into_iter().map(|(like, x)| rounded(like, x)).collect();
+            }
+        }
+        Ok(method)
+    }
+
+    fn psnr(&self, d: usize) -> f64 {
+        self.errors[&d].iter().copied().sum::<Distortion>().psnr()
+    }
+}
+
+/// The test pictures as reconstructed from each number of features in `dims`, which rise.
+///
+/// This is what [`super::Tpca`] computes, but a slice's basis is dropped as soon as it is used, and
+/// each d is the one before plus what its further features gain.
+fn reconstruct(
+    train: &[Picture],
+    test: &[Picture],
+    shape: Shape,
+    dims: &[usize],
+    tick: &(dyn Fn() + Sync),
+) -> Result<Vec<Mat<f64>>> {
+    let algebra = Algebra::of(shape);
+    let gains = vec![Mat::<f64>::zeros(test[0].samples().len(), test.len()); dims.len()];
+    let gains = Mutex::new(gains);
+
+    algebra.slices().par_iter().try_for_each(|slice| {
+        let most = dims[dims.len() - 1];
+        let Pca { mean, basis, .. } = Pca::fit(slice_of(train, shape, slice), slice.real, most)?;
+        let mut centred = slice_of(test, shape, slice);
+        subtract(&mut centred, &mean);
+        let features = basis.adjoint() * centred;
+
+        // The centre entry takes only real parts, and Re(u·f) = Re u·Re f − Im u·Im f.
+        let ([u_re, u_im], [f_re, f_im]) = (parts(&basis), parts(&features));
+        let (mean, share) = (real(&mean) * algebra.share(slice), algebra.share(slice));
+        let mut gains = gains.lock().expect("no thread panics");
+        gains[0].col_iter_mut().for_each(|mut column| column += mean.col(0));
+        for ((&from, &to), gain) in [0].iter().chain(dims).zip(dims).zip(&mut *gains) {
+            for (u, f, factor) in [(&u_re, &f_re, share), (&u_im, &f_im, -share)] {
+                let (u, f) = (u.get(.., from..to), f.get(from..to, ..));
+                matmul(&mut *gain, Accum::Add, u, f, factor, Par::Seq);
+            }
+        }
+        tick();
+        anyhow::Ok(())
+    })?;
+
+    let mut sums = gains.into_inner().expect("no thread panics");
+    for next in 1..sums.len() {
+        sums[next] = &sums[next] + &sums[next - 1];
+    }
+    Ok(sums)
+}
+
+/// A matrix's real part, and its imaginary part.
+fn parts(matrix: &Mat<c64>) -> [Mat<f64>; 2] {
+    [real(matrix), Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)].im)]
+}
+
+/// The least d with which `shape` keeps so many real numbers. Rounding up favours TPCA over PCA.
+fn dims_to_keep(numbers: usize, shape: Shape) -> usize {
+    numbers.div_ceil(shape.spectrum_len())
+}
+
+/// The d of the paper's single digit: 250 of 50 to 500.
+fn middle(dims: &[usize]) -> usize {
+    dims[(dims.len() - 1) / 2]
+}
+
+/// Loads all of `images`, unless the first shows that they have more than `limit` samples.
+fn load(images: &dyn Images, role: &str, limit: usize) -> Result<Vec<Picture>> {
+    let count = images.count();
+    ensure!(count > 0, "there are no {role} images");
+    let most = limit / images.load(0)?.samples().len();
+    ensure!(count <= most, "there are {count} {role} images, but at this size the limit is {most}");
+    (0..count).into_par_iter().map(|index| images.load(index)).collect()
+}

@@ -1,0 +1,178 @@
+//! Takes whole pictures through the stages, one run of pixels at a time.
+
+use core::ops::Range;
+
+use super::extend::{Channel, Extension};
+use super::{MAX_RUN, Model, input, output, project, reconstruct, transform};
+use crate::frame::format::{luma, to_rgb565};
+use crate::stream::{self, PAPER};
+use crate::{Error, Frame, FrameMut, PixelFormat};
+
+impl Model<'_> {
+    /// Computes the features of `frame`: d spectra, the strongest first, which take
+    /// [`Self::feature_count`] numbers. A grey model takes a colour frame's luma.
+    pub fn features<'o>(
+        &self,
+        frame: Frame<'_>,
+        scratch: &mut [f32],
+        out: &'o mut [f32],
+    ) -> Result<&'o [f32], Error> {
+        let (_, spectra) = self.split(scratch)?;
+        let features = output(out, self.feature_count())?;
+        self.analyse(frame, spectra, features)?;
+        Ok(features)
+    }
+
+    /// Computes the features of `frame` as a stream of [`Self::stream_bytes`].
+    pub fn encode<'o>(
+        &self,
+        frame: Frame<'_>,
+        scratch: &mut [f32],
+        out: &'o mut [u8],
+    ) -> Result<&'o [u8], Error> {
+        let (features, spectra) = self.split(scratch)?;
+        let out = output(out, self.stream_bytes())?;
+        self.analyse(frame, spectra, features)?;
+
+        if let Some((bytes, check)) = out.split_last_chunk_mut()
+            && let [lead, payload @ ..] = bytes
+        {
+            *lead = PAPER;
+            for (bytes, feature) in payload.as_chunks_mut().0.iter_mut().zip(features) {
+                *bytes = feature.to_le_bytes();
+            }
+            *check = stream::checksum(self.fingerprint(), bytes);
+        }
+        Ok(out)
+    }
+
+    /// Reconstructs the picture of a stream. After an error, `frame` is as it was.
+    pub fn decode(
+        &self,
+        stream: &[u8],
+        scratch: &mut [f32],
+        frame: FrameMut<'_>,
+    ) -> Result<(), Error> {
+        let (features, _) = self.split(scratch)?;
+        let (lead, payload) = stream::open(self.fingerprint(), stream)?;
+        for (feature, &bytes) in features.iter_mut().zip(payload.as_chunks().0) {
+            *feature = f32::from_le_bytes(bytes);
+        }
+        if lead.quality != PAPER || stream.len() != self.stream_bytes() || !finite(features) {
+            return Err(Error::DamagedStream);
+        }
+        self.reconstruct(features, frame)
+    }
+
+    /// Reconstructs the picture that has these features, rounded and clamped to 8 bits.
+    pub fn reconstruct(&self, features: &[f32], mut frame: FrameMut<'_>) -> Result<(), Error> {
+        frame.expect_size(self.size().width, self.size().height)?;
+        let features = input(features, self.feature_count())?;
+
+        for run in runs(self.pixels(), MAX_RUN) {
+            let mut planes = [[0; MAX_RUN]; 3];
+            for ((start, _), plane) in self.channels().zip(&mut planes) {
+                let mut centres = [0.0; MAX_RUN];
+                let centres = &mut centres[..run.len().min(MAX_RUN)];
+                reconstruct::centres(self, features, start + run.start, centres)?;
+                for (sample, centre) in plane.iter_mut().zip(centres) {
+                    *sample = (*centre + 0.5) as u8;
+                }
+            }
+            for Row { y, columns, within_run } in rows(run, frame.width()) {
+                let [r, g, b] = planes.each_ref().map(|p| p.get(within_run.clone()).unwrap_or(&[]));
+                if self.size().colour {
+                    let colours = r.iter().zip(g).zip(b).map(|((&r, &g), &b)| [r, g, b]);
+                    write_rgb(&mut frame, columns.start, y, colours);
+                } else {
+                    frame.write_grey(columns.start, y, r);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Extends, transforms and projects.
+    fn analyse(
+        &self,
+        frame: Frame<'_>,
+        spectra: &mut [f32],
+        features: &mut [f32],
+    ) -> Result<(), Error> {
+        frame.expect_size(self.size().width, self.size().height)?;
+        let (shape, spectrum_len) = (self.shape(), self.shape().spectrum_len());
+
+        features.fill(0.0);
+        for (start, channel) in self.channels() {
+            for run in runs(self.pixels(), self.run()) {
+                let spectra = output(spectra, run.len() * spectrum_len)?;
+                for Row { y, columns, within_run } in rows(run.clone(), frame.width()) {
+                    let extension = Extension::new(frame, channel, shape, columns, y);
+                    let rest = spectra.get_mut(within_run.start * spectrum_len..);
+                    transform::forward(&extension, rest.unwrap_or_default())?;
+                }
+                project::accumulate(self, start + run.start, spectra, features)?;
+            }
+        }
+        // Tables with a right checksum may still hold what no trainer would write.
+        if finite(features) { Ok(()) } else { Err(Error::DamagedModel) }
+    }
+
+    /// Each channel, after the number of its first sample.
+    fn channels(&self) -> impl Iterator<Item = (usize, Channel)> {
+        use Channel::{Blue, Green, Luma, Red};
+        let channels: &[_] = if self.size().colour { &[Red, Green, Blue] } else { &[Luma] };
+        channels.iter().enumerate().map(|(plane, &channel)| (plane * self.pixels(), channel))
+    }
+
+    /// Divides the scratch buffer between the features and one run's spectra.
+    fn split<'s>(&self, scratch: &'s mut [f32]) -> Result<(&'s mut [f32], &'s mut [f32]), Error> {
+        let (len, needed) = (scratch.len(), self.scratch_len());
+        let parts =
+            scratch.get_mut(..needed).and_then(|s| s.split_at_mut_checked(self.feature_count()));
+        parts.ok_or(Error::ScratchTooSmall { len, needed })
+    }
+}
+
+fn finite(features: &[f32]) -> bool {
+    features.iter().all(|feature| feature.is_finite())
+}
+
+/// Writes colours into row `y`, from column `x` on.
+fn write_rgb(frame: &mut FrameMut<'_>, x: usize, y: usize, colours: impl Iterator<Item = [u8; 3]>) {
+    let format = frame.format();
+    let pixels = frame.bytes_from(x, y).chunks_exact_mut(format.pixel_bytes());
+    for (pixel, [r, g, b]) in pixels.zip(colours) {
+        let [high, low] = to_rgb565([r, g, b]).to_be_bytes();
+        let bytes = match format {
+            PixelFormat::Grey => [luma([r, g, b]), 0, 0],
+            PixelFormat::Rgb565Be => [high, low, 0],
+            PixelFormat::Rgb565Le => [low, high, 0],
+            PixelFormat::Bgr888 => [b, g, r],
+            _ => [r, g, b],
+        };
+        pixel.iter_mut().zip(bytes).for_each(|(out, byte)| *out = byte);
+    }
+}
+
+/// Cuts a picture's pixels into runs. A run goes on into the next row, so that a narrow picture's
+/// runs are no shorter than a wide one's.
+fn runs(pixels: usize, len: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..pixels).step_by(len.max(1)).map(move |start| start..pixels.min(start + len))
+}
+
+/// The part of a run that lies in one row of the picture.
+struct Row {
+    y: usize,
+    columns: Range<usize>,
+    within_run: Range<usize>,
+}
+
+fn rows(run: Range<usize>, width: usize) -> impl Iterator<Item = Row> {
+    let width = width.max(1);
+    (run.start / width..run.end.div_ceil(width)).map(move |y| {
+        let left = y * width;
+        let (start, end) = (run.start.max(left), run.end.min(left + width));
+        Row { y, columns: start - left..end - left, within_run: start - run.start..end - run.start }
+    })
+}

@@ -1,0 +1,91 @@
+//! The inner product uᴴy, for each kind of table.
+
+use crate::paper::MAX_RUN;
+use crate::paper::tables::{Entry, F32, I16};
+
+/// One slice of a run of samples, aligned so that its `i16` can be loaded in pairs.
+#[repr(C, align(4))]
+pub(super) struct Run<T>(pub [T; 2 * MAX_RUN]);
+
+impl<T: Copy + Default> Default for Run<T> {
+    fn default() -> Self {
+        Self([T::default(); _])
+    }
+}
+
+/// The arithmetic of a projection onto tables of such entries.
+pub(super) trait Dot: Entry {
+    type Number: Copy + Default;
+
+    /// `y` less `mean`.
+    fn less(y: f32, mean: Self) -> Self::Number;
+
+    /// The real and imaginary parts of uᴴy, over the length of `u`. If `PARTS` is 1, the numbers
+    /// are real, and only the first result has a meaning.
+    fn dot<const PARTS: usize>(u: &[Self], y: &Run<Self::Number>) -> [f32; 2];
+}
+
+impl Dot for F32 {
+    type Number = f32;
+
+    #[inline(always)]
+    fn less(y: f32, mean: Self) -> f32 {
+        y - mean.to_f32()
+    }
+
+    #[inline(always)]
+    fn dot<const PARTS: usize>(u: &[Self], y: &Run<f32>) -> [f32; 2] {
+        // Four sums side by side, which a processor with vectors takes as one.
+        let (mut straight, mut crossed) = ([0.0; 4], [0.0; 4]);
+        let mut add = |u: &[Self], y: &[f32; 4]| {
+            for (lane, u) in u.iter().enumerate().take(4) {
+                straight[lane] += u.to_f32() * y[lane];
+                crossed[lane] += u.to_f32() * y[lane ^ 1];
+            }
+        };
+        let ((blocks, rest), ys) = (u.as_chunks::<4>(), y.0.as_chunks().0);
+        blocks.iter().zip(ys).for_each(|(u, y)| add(u, y));
+        if let Some(y) = ys.get(blocks.len()) {
+            add(rest, y);
+        }
+        let ([a, b, c, d], [e, f, g, h]) = (straight, crossed);
+        [(a + b) + (c + d), (e - f) + (g - h)]
+    }
+}
+
+impl Dot for I16 {
+    type Number = i16;
+
+    /// The trainer chooses a step with which no picture's difference wraps.
+    #[inline(always)]
+    fn less(y: f32, mean: Self) -> i16 {
+        (y as i32 as i16).wrapping_sub(i16::from_le_bytes(mean))
+    }
+
+    #[inline(always)]
+    fn dot<const PARTS: usize>(u: &[Self], y: &Run<i16>) -> [f32; 2] {
+        #[cfg(arm_dsp)]
+        let (done, sums) = super::dsp::whole_blocks::<PARTS>(u, y);
+        #[cfg(not(arm_dsp))]
+        let (done, sums) = (0, [0; 2]);
+
+        let (u, y) = (u.get(done..).unwrap_or_default(), y.0.get(done..).unwrap_or_default());
+        // A run has 2⁷ products of at most 2³⁰, so this fits an `i32`, which converts to `f32` in
+        // one instruction.
+        add_products::<PARTS>(sums, u, y).map(|sum| (sum >> 7) as i32 as f32 * 128.0)
+    }
+}
+
+/// Adds uᴴy to `sums`, exactly. This is the portable twin of the DSP routine.
+#[inline(always)]
+fn add_products<const PARTS: usize>([mut re, mut im]: [i64; 2], u: &[I16], y: &[i16]) -> [i64; 2] {
+    let product = |u: I16, y: i16| i64::from(i32::from(i16::from_le_bytes(u)) * i32::from(y));
+    for (u, y) in u.as_chunks::<PARTS>().0.iter().zip(y.as_chunks::<PARTS>().0) {
+        re += product(u[0], y[0]);
+        if let (&[u_re, u_im], &[y_re, y_im]) = (&u[..], &y[..]) {
+            re += product(u_im, y_im);
+            im += product(u_re, y_im) - product(u_im, y_re);
+        }
+    }
+    [re, im]
+}

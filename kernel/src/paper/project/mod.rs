@@ -1,0 +1,95 @@
+//! Stage 3: the features of each slice are Uᴴ(y − m).
+//!
+//! That is a sum over the picture's samples, so it can be taken a run at a time.
+//!
+//! ```
+//! use tpca::paper::extend::{Channel, Extension};
+//! use tpca::paper::{Model, project, transform};
+//! use tpca::{Frame, PixelFormat};
+//!
+//! let model = Model::from_bytes(include_bytes!("../example.tpcm"))?; // 2×2 pixels, 3x3, d = 1
+//! let frame = Frame::new(PixelFormat::Grey, &[10, 200, 30, 90], 2, 2)?;
+//!
+//! let (mut spectra, mut features) = ([0.0; 2 * 9], [0.0; 9]);
+//! for y in 0..2 {
+//!     let row = Extension::new(frame, Channel::Luma, model.shape(), 0..2, y);
+//!     transform::forward(&row, &mut spectra)?;
+//!     project::accumulate(&model, 2 * y, &spectra, &mut features)?;
+//! }
+//!
+//! let (mut scratch, mut whole) = (vec![0.0; model.scratch_len()], [0.0; 9]);
+//! let whole = model.features(frame, &mut scratch, &mut whole)?;
+//! assert!(features.iter().zip(whole).all(|(a, b)| (a - b).abs() < 0.01));
+//! # Ok::<(), tpca::Error>(())
+//! ```
+
+mod dot;
+#[cfg(arm_dsp)]
+mod dsp;
+
+use dot::{Dot, Run};
+
+use super::tables::{F32, I16, Tables};
+use super::{MAX_RUN, Model, Precision, output};
+use crate::Error;
+
+/// Adds to `features` the terms of the samples that have these `spectra`, of which the first is
+/// sample number `first` (see [`Model::samples`]). Spectra past the last sample are ignored.
+pub fn accumulate(
+    model: &Model<'_>,
+    mut first: usize,
+    spectra: &[f32],
+    features: &mut [f32],
+) -> Result<(), Error> {
+    let features = output(features, model.feature_count())?;
+    for spectra in spectra.chunks(MAX_RUN * model.shape().spectrum_len().max(1)) {
+        match model.precision() {
+            Precision::I16 => project_run::<I16>(model, first, spectra, features),
+            Precision::F32 => project_run::<F32>(model, first, spectra, features),
+        }
+        first = first.saturating_add(MAX_RUN);
+    }
+    Ok(())
+}
+
+fn project_run<E: Dot>(model: &Model<'_>, first: usize, spectra: &[f32], features: &mut [f32]) {
+    let spectrum_len = model.shape().spectrum_len().max(1);
+    let samples = model.clip(first, spectra.len() / spectrum_len);
+    let mut centred = Run::default();
+    for tables in Tables::<E>::each(model, samples) {
+        let ys = spectra.chunks_exact(spectrum_len);
+        let features = features.chunks_exact_mut(spectrum_len);
+        match tables.slice.parts {
+            1 => project_slice::<E, 1>(&tables, ys, &mut centred, features),
+            _ => project_slice::<E, 2>(&tables, ys, &mut centred, features),
+        };
+    }
+}
+
+/// Uᴴ(y − m) for one slice, whose numbers each have `PARTS` parts.
+#[inline(never)]
+fn project_slice<'s, E: Dot, const PARTS: usize>(
+    tables: &Tables<'_, E>,
+    spectra: impl Iterator<Item = &'s [f32]>,
+    centred: &mut Run<E::Number>,
+    features: impl Iterator<Item = &'s mut [f32]>,
+) -> Option<()> {
+    let offset = tables.slice.offset;
+
+    // y − m, counted in the mean's steps.
+    let per_step = 1.0 / tables.mean_step;
+    let means = tables.mean.as_chunks::<PARTS>().0;
+    for ((centred, spectrum), m) in centred.0.as_chunks_mut().0.iter_mut().zip(spectra).zip(means) {
+        let y: &[f32; PARTS] = spectrum.get(offset..)?.first_chunk()?;
+        *centred = core::array::from_fn::<_, PARTS, _>(|part| E::less(y[part] * per_step, m[part]));
+    }
+
+    let scale = tables.mean_step * tables.basis_step;
+    for (feature, u) in features.zip(tables.basis()) {
+        let feature: &mut [f32; PARTS] = feature.get_mut(offset..)?.first_chunk_mut()?;
+        for (part, sum) in feature.iter_mut().zip(E::dot::<PARTS>(u, centred)) {
+            *part += sum * scale;
+        }
+    }
+    Some(())
+}
