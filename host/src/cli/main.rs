@@ -15,6 +15,7 @@ mod decode;
 mod encode;
 mod features;
 mod info;
+mod paper;
 
 use std::process::ExitCode;
 
@@ -43,6 +44,7 @@ enum Command {
     Encode(encode::Args),
     Decode(decode::Args),
     Features(features::Args),
+    Paper(paper::Args),
     Info(info::Args),
     Completions(completions::Args),
 }
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         Command::Encode(args) => encode::run(args),
         Command::Decode(args) => decode::run(args),
         Command::Features(args) => features::run(args),
+        Command::Paper(args) => paper::run(args),
         Command::Info(args) => info::run(args),
         Command::Completions(args) => completions::run(args),
     };

@@ -8,11 +8,13 @@ use image::codecs::webp::WebPDecoder;
 use image::{
     DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,
 };
+use tiff::tags::{SampleFormat, Tag};
 
 use super::samples::{FLOATING_POINT, Samples};
 use super::{Background, check_sides};
 use crate::Picture;
 
+const SEVERAL: &str = "the file holds several pictures; save each as a file of its own";
 /// A PNG text chunk, with its length and CRC, that tells a decoded picture from an original.
 const DECODED_MARK: &[u8] = b"\0\0\0\x17tEXtComment\0decoded by tpca\x03\x60\x4b\x36";
 /// The end of a PNG's signature and header chunk.
@@ -29,6 +31,10 @@ pub(crate) fn decode(
         "this is not a PNG, JPEG, BMP, TIFF, WebP, PGM or PPM picture; convert it, or if it is a \
          sensor dump, give its layout with --raw",
     )?;
+    if format == ImageFormat::Tiff {
+        check_tiff(&mut file)?;
+        file.rewind()?;
+    }
     let decoder = ImageReader::with_format(&mut file, format).into_decoder();
     let image = upright(decoder.map_err(unreadable)?)?;
     file.rewind()?;
@@ -48,8 +54,6 @@ pub(crate) fn decode(
 fn upright(mut decoder: impl ImageDecoder) -> Result<DynamicImage> {
     let (width, height) = decoder.dimensions();
     check_sides(width as usize, height as usize)?;
-    let colour = decoder.color_type();
-    ensure!(colour.bytes_per_pixel() <= 2 * colour.channel_count(), FLOATING_POINT);
     let orientation = decoder.orientation().map_err(unreadable)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
     image.apply_orientation(orientation);
@@ -63,7 +67,7 @@ fn unreadable(error: image::ImageError) -> anyhow::Error {
 
 /// Refuses files of which the decoders give only a part without saying so.
 fn check_complete(mut file: impl BufRead + Seek, format: ImageFormat) -> Result<()> {
-    let several = match format {
+    let animated = match format {
         ImageFormat::Jpeg => {
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes)?;
@@ -71,18 +75,21 @@ fn check_complete(mut file: impl BufRead + Seek, format: ImageFormat) -> Result<
         }
         ImageFormat::Png => PngDecoder::new(file)?.is_apng()?,
         ImageFormat::WebP => WebPDecoder::new(file)?.has_animation(),
-        ImageFormat::Tiff => has_more_pages(file)?,
         _ => false,
     };
-    ensure!(!several, "the file holds several pictures; save each as a file of its own");
+    ensure!(!animated, SEVERAL);
     Ok(())
 }
 
-/// A smaller picture after the first is a thumbnail, and no page.
-fn has_more_pages(file: impl BufRead + Seek) -> Result<bool> {
-    let mut tiff = tiff::decoder::Decoder::new(file)?;
-    let (first_width, _) = tiff.dimensions()?;
-    Ok(tiff.more_images() && tiff.next_image().is_ok() && tiff.dimensions()?.0 >= first_width)
+fn check_tiff(file: impl BufRead + Seek) -> Result<()> {
+    let mut tiff = tiff::decoder::Decoder::new(file).context("the TIFF cannot be read")?;
+    let kinds = tiff.find_tag_unsigned_vec(Tag::SampleFormat)?.unwrap_or_default();
+    ensure!(!kinds.contains(&SampleFormat::IEEEFP.to_u16()), FLOATING_POINT);
+    // A smaller picture after the first is a thumbnail, and no page.
+    let (width, _) = tiff.dimensions()?;
+    let pages = tiff.more_images() && tiff.next_image().is_ok() && tiff.dimensions()?.0 >= width;
+    ensure!(!pages, SEVERAL);
+    Ok(())
 }
 
 /// What lies between a JPEG's headers and its end marker, if it has one.

@@ -102,6 +102,12 @@ impl Model {
                 let usual_bytes = model.usual_bytes(tpca::codec::Quality::DEFAULT);
                 KindInfo::Codec { tile, strips, mean, derived, usual_bytes }
             }
+            Kernel::Paper(model) => KindInfo::Paper {
+                t_scalar: model.shape().to_string(),
+                dims: model.dims(),
+                tables: model.precision().to_string(),
+                stream_bytes: model.stream_bytes(),
+            },
         };
         ModelInfo {
             kind,

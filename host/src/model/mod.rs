@@ -20,10 +20,10 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use tpca::Error;
 use tpca::codec::{self, Quality, Report};
 use tpca::header::{Kind, MAX_MODEL_BYTES, ModelFile};
 use tpca::stream::{Lead, Size};
+use tpca::{Error, paper};
 
 use crate::{Picture, files};
 pub use info::{Info, ModelInfo, StreamInfo};
@@ -35,6 +35,8 @@ pub use score::{Fit, Score, Scores};
 pub enum Kernel<'a> {
     /// For compression.
     Codec(codec::Model<'a>),
+    /// For features and reconstruction.
+    Paper(paper::Model<'a>),
 }
 
 self_cell::self_cell!(
@@ -62,7 +64,7 @@ impl Model {
     pub fn new(bytes: Vec<u8>) -> Result<Self> {
         let parsed = Parsed::try_new(bytes, |bytes| match ModelFile::parse(bytes)?.header.kind {
             Kind::Codec => codec::Model::from_bytes(bytes).map(Kernel::Codec),
-            Kind::Paper => Err(Error::ModelKind(Kind::Paper)),
+            Kind::Paper => paper::Model::from_bytes(bytes).map(Kernel::Paper),
         });
         Ok(Self(parsed?))
     }
@@ -92,6 +94,7 @@ impl Model {
     pub fn codec(&self) -> Result<codec::Model<'_>, Error> {
         match self.kernel() {
             Kernel::Codec(model) => Ok(model),
+            Kernel::Paper(_) => Err(Error::ModelKind(Kind::Paper)),
         }
     }
 
@@ -99,6 +102,7 @@ impl Model {
     pub fn kind(&self) -> Kind {
         match self.kernel() {
             Kernel::Codec(_) => Kind::Codec,
+            Kernel::Paper(_) => Kind::Paper,
         }
     }
 
@@ -106,6 +110,7 @@ impl Model {
     pub fn fingerprint(&self) -> u32 {
         match self.kernel() {
             Kernel::Codec(model) => model.fingerprint(),
+            Kernel::Paper(model) => model.fingerprint(),
         }
     }
 
@@ -113,6 +118,7 @@ impl Model {
     pub fn size(&self) -> Option<Size> {
         match self.kernel() {
             Kernel::Codec(model) => model.size(),
+            Kernel::Paper(model) => Some(model.size()),
         }
     }
 
@@ -120,6 +126,7 @@ impl Model {
     pub fn feature_count(&self) -> usize {
         match self.kernel() {
             Kernel::Codec(model) => model.summary().derived + model.summary().bases,
+            Kernel::Paper(model) => model.feature_count(),
         }
     }
 
@@ -127,6 +134,7 @@ impl Model {
     pub fn scratch_bytes(&self, size: Size) -> usize {
         match self.kernel() {
             Kernel::Codec(model) => model.scratch_bytes(size),
+            Kernel::Paper(model) => model.scratch_len() * size_of::<f32>(),
         }
     }
 
@@ -165,6 +173,10 @@ impl Model {
                     .encode(frame, quality, &mut vec![0; model.scratch_bytes(size)], &mut out)?
                     .to_vec()
             }
+            Kernel::Paper(model) => {
+                let mut out = vec![0; model.stream_bytes()];
+                model.encode(frame, &mut vec![0.0; model.scratch_len()], &mut out)?.to_vec()
+            }
         })
     }
 
@@ -181,6 +193,11 @@ impl Model {
                     (Picture::blank(size), vec![0; model.scratch_bytes(size)]);
                 let report = model.decode(stream, &mut scratch, picture.frame_mut())?;
                 Ok(Decoded { picture, report: Some(report) })
+            }
+            Kernel::Paper(model) => {
+                let mut picture = Picture::blank(model.size());
+                model.decode(stream, &mut vec![0.0; model.scratch_len()], picture.frame_mut())?;
+                Ok(Decoded { picture, report: None })
             }
         }
     }
@@ -206,6 +223,10 @@ impl Model {
         Ok(match self.kernel() {
             Kernel::Codec(model) => {
                 model.features(frame, &mut vec![0; count])?.iter().map(|&f| f as f32).collect()
+            }
+            Kernel::Paper(model) => {
+                let mut scratch = vec![0.0; model.scratch_len()];
+                model.features(frame, &mut scratch, &mut vec![0.0; count])?.to_vec()
             }
         })
     }

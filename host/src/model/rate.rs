@@ -102,6 +102,8 @@ impl Model {
                     stream => return Ok(stream?.to_vec()),
                 }
             }
+            Kernel::Paper(model) if model.stream_bytes() > limit => model.stream_bytes(),
+            Kernel::Paper(_) => return self.encode_at(picture, Quality::DEFAULT),
         };
         bail!("the picture needs {needed} bytes to stay true, and the limit is {limit}")
     }

@@ -103,7 +103,9 @@ fn a_file_cut_anywhere_gives_the_whole_picture_or_an_error() {
             let path = entry.unwrap().path();
             let (whole, bytes) = (open(&path).load(0).unwrap(), fs::read(&path).unwrap());
             let name = path.file_name().unwrap().to_str().unwrap();
-            for length in (0..bytes.len()).step_by(13) {
+            // Nothing tells a text PGM's last number from the start of it.
+            let end = bytes.len() - if name == "text.pgm" { 3 } else { 0 };
+            for length in 0..end {
                 if let Ok(picture) = read(name, &bytes[..length], ReadOptions::default()) {
                     assert_eq!(picture, whole, "{folder}/{name} cut to {length}");
                 }
