@@ -4,6 +4,7 @@ pub mod demo;
 pub mod eval;
 pub mod export;
 pub mod files;
+mod layout;
 pub mod model;
 pub mod packets;
 pub mod paper;

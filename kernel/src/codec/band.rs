@@ -14,8 +14,9 @@ use super::project::bases::{Bases, Runs, Tiles};
 use super::project::filter::{Taps, Window};
 use super::project::{Features, MAX_BASES};
 use super::quantise::Step;
-use super::{Model, Plane, Quality, parts};
+use super::{Model, Plane, Quality, TILE, parts};
 use crate::stream::Size;
+use crate::{Error, Frame};
 
 /// The class of a tile that is not predicted.
 const PLAIN_CLASS: u8 = 40;
@@ -34,6 +35,15 @@ pub(crate) struct Band<'m> {
     pub rows: Range<usize>,
     pub bases: Bases<'m>,
     later_bases: &'m [u8],
+}
+
+impl Band<'_> {
+    /// The band's pixels, in a frame that begins at the row of tiles `first`.
+    pub fn pixels<'f>(&self, frame: Frame<'f>, first: usize) -> Result<Frame<'f>, Error> {
+        let top = (self.rows.start - first) * TILE;
+        let height = (self.rows.len() * TILE).min(frame.height().saturating_sub(top));
+        frame.window(0, top, frame.width(), height)
+    }
 }
 
 /// What a band's tiles depend on.

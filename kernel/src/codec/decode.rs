@@ -159,7 +159,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
                     );
                     let prediction = predictor.next(column, row, plane);
                     if levels.coded || !prediction.runs.is_empty() {
-                        reconstruct(&prediction, &mut levels, steps[plane % 2], &mut tile[plane]);
+                        prediction.reconstruct(&mut levels, steps[plane % 2], &mut tile[plane]);
                     } else {
                         tile[plane].0 = *prediction.base;
                     }
@@ -186,19 +186,21 @@ impl<const PARTS: u8> Job<'_, PARTS> {
     }
 }
 
-/// The prediction plus the residual. Leaves the levels at zero.
-#[inline(always)]
-fn reconstruct(prediction: &Prediction<'_>, levels: &mut Levels, step: Step, out: &mut Plane) {
-    let (slices, mut reach) = (&mut levels.values, 0);
-    if levels.coded {
-        slices.0[0] = step.value(slices.0[0].into()) as i16;
-        for &at in &levels.places[..usize::from(levels.count % 64)] {
-            let slice = &mut slices.0[usize::from(at % 64)];
-            *slice = step.value((*slice).into()) as i16;
-            reach |= usize::from(at);
+impl Prediction<'_> {
+    /// The prediction plus the residual. Leaves the levels at zero.
+    #[inline(always)]
+    pub fn reconstruct(&self, levels: &mut Levels, step: Step, out: &mut Plane) {
+        let (slices, mut reach) = (&mut levels.values, 0);
+        if levels.coded {
+            slices.0[0] = step.value(slices.0[0].into()) as i16;
+            for &at in &levels.places[..usize::from(levels.count % 64)] {
+                let slice = &mut slices.0[usize::from(at % 64)];
+                *slice = step.value((*slice).into()) as i16;
+                reach |= usize::from(at);
+            }
         }
+        reach |= self.runs.combine(self.weights, slices);
+        dsp::inverse(slices, (reach & 6) + 2, self.base, out);
+        *slices = Slices::ZERO;
     }
-    reach |= prediction.runs.combine(prediction.weights, slices);
-    dsp::inverse(slices, (reach & 6) + 2, prediction.base, out);
-    *slices = Slices::ZERO;
 }

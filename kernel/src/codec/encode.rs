@@ -103,7 +103,7 @@ impl<const PARTS: u8> Model<'_, PARTS> {
         let (mut band, mut needed) = (job.band_after(None), 0);
         while let Some(this) = band {
             let mut features = Features::ZERO;
-            job.features(&this, &rows_of(frame, 0, &this)?, &mut features);
+            job.features(&this, &this.pixels(frame, 0)?, &mut features);
             let filter = features.filter.iter().take(self.filter.0.len());
             for &feature in filter.chain(features.bases.iter().take(this.bases.classes().count())) {
                 if let Some(slot) = out.get_mut(needed) {
@@ -117,23 +117,12 @@ impl<const PARTS: u8> Model<'_, PARTS> {
     }
 
     /// The size at which `frame` will be coded.
-    fn size_of(&self, frame: &Frame<'_>) -> Result<Size, Error> {
+    pub(super) fn size_of(&self, frame: &Frame<'_>) -> Result<Size, Error> {
         let (width, height) = (frame.width() as u16, frame.height() as u16);
         let colour = PARTS & parts::COLOUR != 0 && frame.format() != PixelFormat::Grey;
         let size = self.size().unwrap_or(Size { width, height, colour });
         frame.expect_size(size.width, size.height).map(|()| size)
     }
-}
-
-/// The pixels of `band`, in a frame that begins at the row of tiles `first`.
-fn rows_of<'f>(frame: Frame<'f>, first: usize, band: &Band<'_>) -> Result<Frame<'f>, Error> {
-    let top = (band.rows.start - first) * TILE;
-    frame.window(
-        0,
-        top,
-        frame.width(),
-        (band.rows.len() * TILE).min(frame.height().saturating_sub(top)),
-    )
 }
 
 /// Encodes a picture as its rows arrive. The bytes are the same as those of [`Model::encode`].
@@ -213,7 +202,7 @@ impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
             if this.rows.start > first {
                 super::write::copy(self.work, self.above);
             }
-            let pixels = rows_of(frame, first, &this)?;
+            let pixels = this.pixels(frame, first)?;
             interval = job.write_band(&this, &pixels, interval, self.above, self.work, &mut sink);
             band = job.band_after(Some(&this));
         }

@@ -1,15 +1,17 @@
-//! What the trainer needs of the kernel. This is not part of the stable interface.
+//! What the host's trainer and reference need of the kernel. Not part of the stable interface.
 
-use super::band::{Head, Job};
+use super::band::{Head, Job, Predictor};
 use super::entropy::Coder;
 use super::entropy::range::{Reader, Source};
 use super::entropy::tiles::Levels;
-use super::{Model, Plane, Slices, extend};
+use super::project::{Features, bases};
+use super::{Model, Plane, Quality, Slices, TILE, dsp, extend};
 use crate::{Error, Frame};
 
 pub use super::entropy::pixels::{LEAF, MAX_DEPTH};
 pub use super::model::flags;
 pub use super::project::filter::{CONSTANT, OFFSETS, OUTLIER, TAPS, is_sampled};
+pub use super::quantise::{BITS, DEAD_ZONE, LAMBDA, ROUNDING, TILE_BITS};
 
 /// The most trained bases that a band can have.
 pub const MAX_BASES: usize = super::project::MAX_BASES;
@@ -19,26 +21,36 @@ pub const TABLE_BYTES: usize = size_of::<super::entropy::Table>();
 /// How often each decision of a table was "no" and "yes".
 pub type Counts = [[u32; 2]; TABLE_BYTES];
 
+/// A plane's step, in 128ths of a grey level.
+pub fn step(quality: Quality, colour: bool, plane: usize) -> i32 {
+    quality.step(colour, plane).value(16)
+}
+
 /// The planes of the tile at (`column`, `row`), as the encoder reads them.
 pub fn planes(frame: &Frame<'_>, column: usize, row: usize, colour: bool) -> [[u8; 64]; 3] {
     let mut tile = [Plane::GREY; 3];
-    extend::read(frame, column * super::TILE, row * super::TILE, colour, &mut tile);
+    extend::read(frame, column * TILE, row * TILE, colour, &mut tile);
     tile.map(|plane| plane.0)
 }
 
 /// The slices of `plane − base`, at 8 times the orthonormal scale.
 pub fn transform(plane: &[u8; 64], base: &[u8; 64]) -> [i16; 64] {
     let mut slices = Slices::ZERO;
-    super::dsp::forward_columns(&Plane(*plane), base, &mut slices);
-    slices.0.as_chunks_mut().0.iter_mut().for_each(super::dsp::forward_row);
+    dsp::forward_columns(&Plane(*plane), base, &mut slices);
+    slices.0.as_chunks_mut().0.iter_mut().for_each(dsp::forward_row);
     slices.0
+}
+
+/// What a rough projection sees of `plane − base`.
+pub fn rough_quad(plane: &[u8; 64], base: Option<&[u8; 64]>) -> [i16; 4] {
+    bases::rough_quad(&Plane(*plane), base.map(|base| Plane(*base)).as_ref())
 }
 
 /// A reader that counts the answers to one table's questions.
 struct Tally<'s, 'a> {
     reader: Reader<'s, 'a>,
     table: usize,
-    counts: &'s mut Counts,
+    counts: &'s mut [[u32; 2]],
 }
 
 impl Coder for Tally<'_, '_> {
@@ -59,12 +71,32 @@ impl Coder for Tally<'_, '_> {
 }
 
 impl Model<'_> {
-    /// Adds the decisions that a stream of tiles makes with the model's first table to `counts`.
+    /// Adds the decisions that a stream's tiles make with the model's first table to `counts`.
     pub fn tally(
         &self,
         stream: &[u8],
         scratch: &mut [u8],
         counts: &mut Counts,
+    ) -> Result<(), Error> {
+        self.walk(stream, scratch, counts, &mut |_| {})
+    }
+
+    /// Tells `visit` whether each of a stream's bands is predicted.
+    pub fn bands_predicted(
+        &self,
+        stream: &[u8],
+        scratch: &mut [u8],
+        visit: &mut dyn FnMut(bool),
+    ) -> Result<(), Error> {
+        self.walk(stream, scratch, &mut [], visit)
+    }
+
+    fn walk(
+        &self,
+        stream: &[u8],
+        scratch: &mut [u8],
+        counts: &mut [[u32; 2]],
+        visit: &mut dyn FnMut(bool),
     ) -> Result<(), Error> {
         let (size, quality, payload) = self.open(stream)?;
         let (job, mut source) = (Job { model: self, size, quality }, Source::new(payload));
@@ -74,6 +106,10 @@ impl Model<'_> {
         scratch.fill(0);
         while let Some(this) = band {
             job.code_head(&mut tally, &this, &mut head);
+            visit(head.predicted);
+            if head.predicted && job.rung().is_some() {
+                break;
+            }
             let mut coder = job.tile_coder(head.predicted, scratch);
             for row in this.rows.clone() {
                 coder.start_row();
@@ -88,23 +124,35 @@ impl Model<'_> {
         Ok(())
     }
 
-    /// The mean through the filter that the encoder finds for `frame`, plane by plane.
-    pub fn filtered_mean(&self, frame: &Frame<'_>, out: &mut [[u8; 64]]) {
-        let Some(size) = self.size() else { return };
-        let job = Job { model: self, size, quality: super::Quality::MAX };
-        let Some(band) = job.band_after(None) else { return };
-        let mut features = super::project::Features::ZERO;
-        job.features(&band, frame, &mut features);
-        let taps = self.filter.taps(&features.filter, None);
-        for (index, out) in out.iter_mut().enumerate() {
-            let (tile, plane, mut filtered) =
-                (index / size.planes(), index % size.planes(), Plane::GREY);
-            job.window(tile % size.columns(), tile / size.columns(), plane).filter(
-                &taps,
-                plane == 0,
-                &mut filtered,
-            );
-            *out = filtered.0;
+    /// What each of the filter's taps multiplies, in the luma of one tile.
+    pub fn tap_samples(&self, column: usize, row: usize) -> [[i32; 64]; TAPS] {
+        let Some(size) = self.size() else { return [[0; 64]; TAPS] };
+        let window = Job { model: self, size, quality: Quality::MAX }.window(column, row, 0);
+        let sample = |tap: usize, at: usize| {
+            OFFSETS.get(tap).map_or(CONSTANT, |&o| window.row(at / TILE, o)[at % TILE])
+        };
+        core::array::from_fn(|tap| core::array::from_fn(|at| sample(tap, at)))
+    }
+
+    /// The prediction of each plane of each tile of `frame`, at the highest quality.
+    pub fn prediction(&self, frame: &Frame<'_>, out: &mut [[u8; 64]]) -> Result<(), Error> {
+        let job = Job { model: self, size: self.size_of(frame)?, quality: Quality::MAX };
+        let (mut band, mut out) = (job.band_after(None), out.iter_mut());
+        let (columns, planes) = (job.size.columns(), job.size.planes());
+        while let Some(this) = band {
+            let mut head = Head { predicted: true, levels: Features::ZERO };
+            job.feature_levels(&this, &this.pixels(*frame, 0)?, &mut head.levels);
+            let mut predictor = Predictor::new(&job, &this, &head);
+            for (index, out) in
+                (this.rows.start * columns * planes..this.rows.end * columns * planes).zip(&mut out)
+            {
+                let (tile, mut plane) = (index / planes, Plane::GREY);
+                let prediction = predictor.next(tile % columns, tile / columns, index % planes);
+                prediction.reconstruct(&mut { Levels::NONE }, job.step(0), &mut plane);
+                *out = plane.0;
+            }
+            band = job.band_after(Some(&this));
         }
+        Ok(())
     }
 }

@@ -43,12 +43,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
 
         if self.can_predict() {
             head.predicted = true;
-            self.features(band, frame, &mut head.levels);
-            let step = self.step(0);
-            let levels = head.levels.filter.iter_mut().chain(&mut head.levels.bases);
-            levels
-                .filter(|level| **level != 0)
-                .for_each(|level| *level = step.feature_level(*level));
+            self.feature_levels(band, frame, &mut head.levels);
             let (end, error) = write(&mut head, work, sink, usize::MAX);
 
             let spent = sink.len - before;

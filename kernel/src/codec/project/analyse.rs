@@ -23,6 +23,16 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         }
     }
 
+    /// The same, quantised.
+    pub(crate) fn feature_levels(&self, band: &Band<'_>, frame: &Frame<'_>, levels: &mut Features) {
+        self.features(band, frame, levels);
+        let (step, filter) =
+            (self.step(0), levels.filter.iter_mut().take(self.model.filter.0.len()));
+        for level in filter.chain(levels.bases.iter_mut().take(band.bases.classes().count())) {
+            *level = step.feature_level(*level);
+        }
+    }
+
     /// The correlation of what the filter leaves of the luma with each of its taps' samples.
     fn correlate(&self, frame: &Frame<'_>, taps: Option<&Taps>, limit: i32) -> [i64; TAPS] {
         let (columns, rows) = (self.size.columns(), self.size.rows());
@@ -70,7 +80,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
                         runs.project(&slices, &mut sums);
                     } else {
                         // The mean's own sums are constant, so they are part of the centre c.
-                        runs.project_roughly(bases::quarters(&tile[plane], base), &mut sums);
+                        runs.project_roughly(bases::rough_quad(&tile[plane], base), &mut sums);
                     }
                 }
             }

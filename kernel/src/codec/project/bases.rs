@@ -121,16 +121,15 @@ impl Runs<'_> {
     /// Adds this tile's part of Uᵀy to `sums`, with y at the orthonormal scale.
     pub fn project(self, slices: &Slices, sums: &mut PerFeature<i32>) {
         for (at, pairs) in self {
-            dsp::project(pairs, [0, 1, 8, 9].map(|i| slices.0[at + i] >> 3), sums);
+            dsp::project(pairs, [0, 1, 8, 9].map(|i| (slices.0[at + i] + 4) >> 3), sums);
         }
     }
 
-    /// As [`Self::project`], but from the sums of the plane's quarters, whose 2×2 transform is
-    /// close to the lowest quad. It takes a tenth of the time, and M makes up the difference.
-    pub fn project_roughly(mut self, [a, b, c, d]: [i32; 4], sums: &mut PerFeature<i32>) {
+    /// As [`Self::project`], but of the lowest quad alone.
+    #[inline(always)]
+    pub fn project_roughly(mut self, quad: [i16; 4], sums: &mut PerFeature<i32>) {
         if let Some((0, pairs)) = self.next() {
-            let quad = [a + b + c + d, a - b + c - d, a + b - c - d, a - b - c + d];
-            dsp::project(pairs, quad.map(|sum| (sum >> 3) as i16), sums);
+            dsp::project(pairs, quad, sums);
         }
     }
 
@@ -145,8 +144,11 @@ impl Runs<'_> {
     }
 }
 
-/// The sums of the quarters of `plane − base`.
-pub(crate) fn quarters(plane: &Plane, base: Option<&Plane>) -> [i32; 4] {
+/// The 2×2 transform of the sums of the quarters of `plane − base`. It is close to the lowest quad,
+/// takes a tenth of the time, and M makes up the difference.
+#[inline(always)]
+pub(crate) fn rough_quad(plane: &Plane, base: Option<&Plane>) -> [i16; 4] {
     let (sums, less) = (dsp::quarters(plane), base.map_or([0; 4], dsp::quarters));
-    core::array::from_fn(|i| sums[i] - less[i])
+    let [a, b, c, d] = core::array::from_fn(|i| sums[i] - less[i]);
+    [a + b + c + d, a - b + c - d, a + b - c - d, a - b - c + d].map(|sum| ((sum + 4) >> 3) as i16)
 }

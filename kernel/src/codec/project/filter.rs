@@ -66,7 +66,7 @@ impl Window {
 
     /// The eight samples that a tap reads for row `y` of the tile.
     #[inline(always)]
-    fn row(&self, y: usize, (dx, dy): (isize, isize)) -> [i32; TILE] {
+    pub fn row(&self, y: usize, (dx, dy): (isize, isize)) -> [i32; TILE] {
         let row = &self.0[(y + REACH).wrapping_add_signed(dy) % SIDE];
         from_fn(|x| i32::from(row[(x + REACH).wrapping_add_signed(dx) % SIDE]))
     }

@@ -1,0 +1,100 @@
+//! From plain data to a model file.
+
+use tpca::codec::training::flags;
+use tpca::header::{Header, Kind};
+
+use super::{Band, Derived, Layout, Run, Rung};
+
+impl Layout {
+    /// The model file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let flag = |set: bool, bit: u8| u8::from(set) * bit;
+        let flags = flag(self.strips, flags::STRIPS)
+            | flag(self.fixed_camera, flags::FIXED_CAMERA)
+            | flag(self.deblock, flags::DEBLOCK);
+        let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        let sections: [Vec<u8>; 9] = [
+            words(&self.usual_bytes),
+            self.table.clone(),
+            self.plain_table.clone(),
+            self.classes.clone(),
+            self.mean.concat(),
+            self.filter.iter().flat_map(Derived::bytes).collect(),
+            self.bands.iter().flat_map(Band::bytes).collect(),
+            self.rungs.iter().flat_map(Rung::bytes).collect(),
+            words(&self.hashes),
+        ];
+        let mut body = vec![flags, self.fine_from, self.continuity];
+        for section in sections {
+            body.extend((section.len() as u32).to_le_bytes());
+            body.extend(section);
+        }
+        let (width, height, colour) =
+            self.size.map_or((0, 0, true), |s| (s.width, s.height, s.colour));
+        let header =
+            Header { kind: Kind::Codec, channels: if colour { 3 } else { 1 }, width, height };
+        [&header.to_bytes(&body)[..], &body].concat()
+    }
+}
+
+impl Derived {
+    fn bytes(&self) -> impl Iterator<Item = u8> {
+        let numbers = self.analysis.into_iter().chain(self.synthesis);
+        [self.class].into_iter().chain(numbers.flat_map(i32::to_le_bytes))
+    }
+}
+
+impl Band {
+    fn bytes(&self) -> Vec<u8> {
+        let mut out = Vec::new();
+        for feature in &self.features {
+            out.extend(feature.centre.to_le_bytes());
+            out.extend(feature.gain.to_le_bytes());
+            out.extend(feature.offset.to_le_bytes());
+            out.extend([feature.shift_in, feature.shift_out, feature.class]);
+        }
+        for feature in &self.features {
+            let padded =
+                feature.row.iter().chain(&[0; 3]).take(feature.row.len().next_multiple_of(4));
+            out.extend(padded.flat_map(|entry| entry.to_le_bytes()));
+        }
+        for tile in &self.tiles {
+            let layers =
+                tile.each_ref().map(|runs| runs.iter().flat_map(Run::bytes).collect::<Vec<_>>());
+            out.extend(layers.iter().flat_map(|layer| (layer.len() as u16).to_le_bytes()));
+            out.extend(layers.concat());
+        }
+        let head = [self.features.len() as u8, self.exact.into()];
+        [&head[..], &(out.len() as u32).to_le_bytes(), &out].concat()
+    }
+}
+
+impl Run {
+    fn bytes(&self) -> impl Iterator<Item = u8> {
+        let pairs = self.blocks.as_chunks().0.iter().flat_map(|&[(a, x), (b, y)]| {
+            let (x, y) = (x.map(i8::cast_unsigned), y.map(i8::cast_unsigned));
+            [a, b, x[0], x[1], y[0], y[1], x[2], x[3], y[2], y[3]]
+        });
+        [self.slice, (self.blocks.len() / 2) as u8].into_iter().chain(pairs)
+    }
+}
+
+impl Rung {
+    fn bytes(&self) -> Vec<u8> {
+        let (fewest, most) = self.usual_bytes;
+        let mut out = vec![self.top, self.grey_of.len() as u8];
+        let counts = [self.nodes.len() as u16, self.leaves.len() as u16, fewest, most];
+        out.extend(counts.into_iter().flat_map(u16::to_le_bytes));
+        out.extend(self.usual_error.to_le_bytes());
+        out.extend(&self.level_of);
+        out.extend(self.grey_of.iter().chain(&[0; 16]).take(16));
+        out.extend(self.roots.iter().flat_map(|root| root.to_le_bytes()));
+        for (question, links) in &self.nodes {
+            out.push(*question);
+            out.extend(links.iter().flat_map(|link| link.to_le_bytes()));
+        }
+        out.extend(&self.blank);
+        out.extend(self.leaves.concat());
+        out
+    }
+}

@@ -1,0 +1,136 @@
+//! Sparse bases: TPCA in which each basis keeps only the quads of slices that pay for themselves.
+//!
+//! With the training images' slices as the columns of Y, this minimises ‖Y − U Sᵀ‖² over
+//! orthonormal scores S and sparse bases U. It starts from PCA, and alternates two exact steps:
+//! keep the best quads of U = Y S ([`support`]), and turn S towards Yᵀ U. The second step makes the
+//! bases more local, which is worth about 1 dB over merely cutting PCA's.
+
+mod fixed_point;
+mod support;
+
+use std::array::from_fn;
+
+use anyhow::{Context, Result};
+use faer::{Mat, MatRef, Side};
+use rayon::prelude::*;
+use tpca::codec::training::{self, MAX_BASES};
+
+use super::mean::each_with_base;
+use super::sample::thin;
+use crate::Picture;
+use crate::layout::{Layout, Plane, QUAD, grid};
+use support::{Budget, Support};
+
+/// The slices that the bases are fitted on.
+const SAMPLES: usize = 32 << 20;
+const MAX_IMAGES: usize = 1000;
+/// The multiplications that one fit may take.
+const EFFORT: usize = 60 << 30;
+
+/// What kind of bases to fit.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Choice {
+    /// Have this fraction of as many as there is room for.
+    pub share: f64,
+    /// Project every slice, and not just the sums of each tile's quarters.
+    pub exact: bool,
+}
+
+/// The first slice of each quad, in the order of Y's rows.
+fn quad_slice(quad: usize) -> usize {
+    quad % 16 / 4 * 16 + quad % 4 * 2
+}
+
+/// Gives `layout` bases in at most `flash` bytes, or none if there is no room.
+pub fn fit(layout: &mut Layout, pictures: &[&Picture], choice: Choice, flash: usize) -> Result<()> {
+    let (columns, rows, planes) = grid(pictures[0].size());
+    let (bands, slices) = (if layout.strips { rows } else { 1 }, 64 * columns * rows * planes);
+    let pictures = thin(pictures, SAMPLES.min(MAX_IMAGES * slices));
+
+    // More features than this cost more instructions, or more of the flash, than they are worth.
+    let overhead =
+        |count: usize| bands * (6 + count * (13 + 2 * count.next_multiple_of(4))) + slices / 16;
+    let by_pixels = (64 * columns * rows / bands).isqrt() / 2;
+    let most = MAX_BASES.min(by_pixels).min(pictures.len().div_ceil(2));
+    let most =
+        (1..=most).rev().find(|&count| overhead(count) < slices / 16 + flash / 6).unwrap_or(0);
+    let count = (most as f64 * choice.share).ceil() as usize;
+    let Some(bytes) = flash.checked_sub(overhead(count)).filter(|_| count > 0) else {
+        return Ok(());
+    };
+    let budget = Budget { bytes, pixels: 64 * columns * rows, planes };
+
+    let filtered = !layout.filter.is_empty();
+    let columns =
+        each_with_base(layout, &pictures, |planes, base| measure(planes, base, filtered))?;
+    let y = Mat::from_fn(slices, columns.len(), |slice, i| f32::from(columns[i].0[slice]) / 8.0);
+    let rough = Mat::from_fn(slices / 16, columns.len(), |at, i| f32::from(columns[i].1[at]));
+    drop(columns);
+
+    let (bases, support) = sparse_bases(y.as_ref(), bands, count, budget)?;
+    let band = |band: usize| {
+        let rows = |matrix: &Mat<f32>| (band * matrix.nrows() / bands, matrix.nrows() / bands);
+        let ((first, height), (rough_first, rough_height)) = (rows(&y), rows(&rough));
+        let rough = (!choice.exact).then(|| rough.subrows(rough_first, rough_height));
+        let support = &support[first / 4..(first + height) / 4];
+        fixed_point::band(y.subrows(first, height), rough, bases.subrows(first, height), support)
+    };
+    layout.bands = (0..bands).into_par_iter().map(band).collect::<Result<_>>()?;
+    layout.fine_from = support::fine_from(&support, y.ncols(), planes);
+    if layout.bands.iter().all(|band| band.features.is_empty()) {
+        layout.bands.clear();
+    }
+    Ok(())
+}
+
+/// A picture's slices, quad by quad, and what the encoder's rough projection sees of each plane.
+fn measure(planes: &[Plane], base: &[Plane], filtered: bool) -> (Vec<i16>, Vec<i16>) {
+    let slices = planes.iter().zip(base).flat_map(|(plane, base)| {
+        let slices = training::transform(plane, base);
+        from_fn::<_, 64, _>(|i| slices[quad_slice(i / 4) + QUAD[i % 4]])
+    });
+    let rough = |(plane, base)| training::rough_quad(plane, filtered.then_some(base));
+    (slices.collect(), planes.iter().zip(base).flat_map(rough).collect())
+}
+
+/// The dense bases, band above band, and the quads to keep of them.
+fn sparse_bases(
+    y: MatRef<'_, f32>,
+    bands: usize,
+    count: usize,
+    budget: Budget,
+) -> Result<(Mat<f32>, Vec<Support>)> {
+    let height = y.nrows() / bands;
+    let of_band = |band: usize| y.subrows(band * height, height);
+    let principal = |band| {
+        let gram = of_band(band).transpose() * of_band(band);
+        // The solver loses accuracy on a matrix with large entries.
+        let gram = &gram / f64::from(gram.norm_max().max(1.0));
+        let eigen = gram.self_adjoint_eigen(Side::Lower).ok().context("PCA did not converge")?;
+        Ok(eigen.U().reverse_cols().subcols(0, count).to_owned())
+    };
+    let mut scores: Vec<Mat<f32>> =
+        (0..bands).into_par_iter().map(principal).collect::<Result<_>>()?;
+    let energies: Vec<f32> =
+        (0..y.nrows() / 4).map(|quad| y.subrows(4 * quad, 4).squared_norm_l2()).collect();
+
+    let mut turns = (EFFORT / (y.nrows() * (y.ncols() + 500) * count)).clamp(4, 80);
+    loop {
+        let parts: Vec<Mat<f32>> =
+            scores.par_iter().enumerate().map(|(band, s)| of_band(band) * s).collect();
+        let bases = Mat::from_fn(y.nrows(), count, |row, k| parts[row / height][(row % height, k)]);
+        let support = support::choose(bases.as_ref(), &energies, y.ncols(), budget);
+        if turns == 0 {
+            return Ok((bases, support));
+        }
+        turns -= 1;
+        // The coarse quads count twice: once alone, and once with the fine ones.
+        let kept = support::weighted(bases.as_ref(), &support, [2.0, 1.0]);
+        scores.par_iter_mut().enumerate().try_for_each(|(band, scores)| -> Result<()> {
+            let pull = of_band(band).transpose() * kept.subrows(band * height, height);
+            let svd = pull.thin_svd().ok().context("the bases did not converge")?;
+            *scores = svd.U() * svd.V().transpose();
+            Ok(())
+        })?;
+    }
+}

@@ -1,0 +1,89 @@
+//! What a model learned, in a form to look at.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use tpca::stream::Size;
+
+use crate::layout::{Layout, grid};
+use crate::{Picture, reference};
+
+/// A codec model's mean and trained bases, as pictures.
+#[derive(Clone, Debug, Default)]
+pub struct Components {
+    /// The mean, if the model has one.
+    pub mean: Option<Picture>,
+    /// Each basis, strongest first. Mid-grey is zero, and each is stretched to the full range.
+    pub pictures: Vec<Picture>,
+    /// The variance of each one's feature, in squared grey levels summed over a frame.
+    pub variances: Vec<f64>,
+    /// The same for the components derived from the mean, together.
+    pub derived_variance: f64,
+    /// An estimate of what no feature explains, in the same units.
+    pub residual_variance: f64,
+}
+
+impl Components {
+    /// Reads a codec model's file. It gives at most 64 bases.
+    pub fn of(model: &[u8]) -> Result<Self> {
+        let layout = Layout::from_bytes(model)?;
+        let Some(size) = layout.size else { return Ok(Self::default()) };
+        let variance = |class: u8| (2.0 * f64::from(class) / 13.0).exp2();
+        let (columns, rows, planes) = grid(size);
+        let mean: Vec<_> = layout.mean.iter().map(|plane| plane.map(f64::from)).collect();
+
+        let bands = layout.bands.iter().enumerate();
+        let mut bases: Vec<_> =
+            bands.flat_map(|(b, band)| (0..band.features.len()).map(move |k| (b, k))).collect();
+        let class = |&(band, k): &(usize, usize)| layout.bands[band].features[k].class;
+        bases.sort_by_key(|basis| Reverse(class(basis)));
+        bases.truncate(64);
+        let classes = layout.classes.iter().cycle().take(columns * rows * planes);
+        Ok(Self {
+            mean: (!mean.is_empty()).then(|| reference::to_picture(&mean, size)),
+            pictures: bases.iter().map(|&(band, k)| basis(&layout, size, band, k)).collect(),
+            variances: bases.iter().map(|basis| variance(class(basis))).collect(),
+            derived_variance: layout.filter.iter().map(|feature| variance(feature.class)).sum(),
+            residual_variance: classes.map(|&class| 64.0 * variance(class)).sum(),
+        })
+    }
+}
+
+fn basis(layout: &Layout, size: Size, band: usize, feature: usize) -> Picture {
+    let (columns, rows, planes) = grid(size);
+    let (tiles, mut weights) =
+        (&layout.bands[band].tiles, vec![0.0; layout.bands[band].features.len()]);
+    weights[feature] = 1.0;
+    let mut picture = vec![[0.0; 64]; columns * rows * planes];
+    for (out, runs) in picture[band * tiles.len()..].iter_mut().zip(tiles) {
+        *out = reference::inverse(&reference::combine(runs.iter().flatten(), &weights));
+    }
+    let largest =
+        picture.as_flattened().iter().fold(1e-9, |largest, value| value.abs().max(largest));
+    picture
+        .as_flattened_mut()
+        .iter_mut()
+        .for_each(|value| *value = 128.0 + 127.0 * *value / largest);
+    reference::to_picture(&picture, size)
+}
+
+/// Whether `picture` is known to be one that the codec model was trained on. A model remembers one
+/// image for each 256 bytes of its flash budget, so this can miss some of a large set.
+pub fn was_trained_on(model: &[u8], picture: &Picture) -> bool {
+    Layout::from_bytes(model).is_ok_and(|layout| layout.hashes.contains(&hash(picture)))
+}
+
+/// The smallest `count` of the pictures' hashes, which makes a fair sample of them.
+pub(super) fn hashes(pictures: &[Picture], count: usize) -> Vec<u32> {
+    let mut hashes: Vec<u32> = pictures.iter().map(hash).collect();
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes.truncate(count);
+    hashes
+}
+
+fn hash(picture: &Picture) -> u32 {
+    let mut crc = flate2::Crc::new();
+    crc.update(picture.samples());
+    crc.sum()
+}

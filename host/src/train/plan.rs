@@ -1,0 +1,102 @@
+//! The kinds of model that the trainer chooses among, and how each is built.
+
+use anyhow::Result;
+use tpca::codec::training::TABLE_BYTES;
+use tpca::codec::{Model, parts};
+use tpca::stream::Size;
+
+use super::mean::Average;
+use super::sample::Sample;
+use super::{bases, mean, pixels, tables};
+use crate::Picture;
+use crate::layout::{Layout, grid};
+
+/// What a model consists of.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Plan {
+    pub mean: Option<Average>,
+    pub filter: bool,
+    pub bases: Option<bases::Choice>,
+    pub pixels: bool,
+}
+
+impl Plan {
+    /// What the plan is, for a progress line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self { pixels: true, .. } => "tiles of one pixel",
+            Self { bases: Some(_), .. } => "sparse bases",
+            Self { filter: true, .. } => "components derived from the mean",
+            Self { mean: Some(_), .. } => "the mean",
+            _ => "tables alone",
+        }
+    }
+
+    /// Adds the plan's parts to `blank`, fitted on `pictures`. `None` if they do not fit in `flash`.
+    /// With `thorough`, it takes longer to use more of the pictures.
+    pub fn build(
+        self,
+        blank: &Layout,
+        sample: &Sample,
+        pictures: &[&Picture],
+        flash: usize,
+        thorough: bool,
+    ) -> Result<Option<Layout>> {
+        let mut layout = blank.clone();
+        let (columns, rows, planes) = grid(sample.size);
+        let (tiles, predicts) =
+            (columns * rows * planes, self.mean.is_some() || self.bases.is_some());
+        if predicts {
+            // A frame that the model does not suit is coded with the built-in model's table, if a
+            // copy takes little of the flash. The same goes for a class for each tile.
+            layout.plain_table =
+                if flash >= 12 * TABLE_BYTES { blank.table.clone() } else { Vec::new() };
+            layout.classes = vec![0; if flash >= 16 * tiles { tiles } else { 1 }];
+        }
+        let room = |layout: &Layout| flash.checked_sub(layout.to_bytes().len());
+        if let Some(average) = self.mean {
+            if room(&layout) < Some(64 * tiles) {
+                return Ok(None);
+            }
+            mean::fit(&mut layout, pictures, average)?;
+            if self.filter {
+                mean::fit_filter(&mut layout, pictures, sample.disturbed(), average)?;
+            }
+        }
+        let Some(room) = room(&layout) else { return Ok(None) };
+        if let Some(choice) = self.bases {
+            bases::fit(&mut layout, pictures, choice, room)?;
+        }
+        if self.pixels {
+            pixels::fit(&mut layout, pictures, room, if thorough { 8 << 20 } else { 1 << 20 })?;
+        }
+        if predicts {
+            tables::fit_classes(&mut layout, pictures)?;
+        }
+        let whole = self.bases.is_some() != layout.bands.is_empty()
+            && self.pixels != layout.rungs.is_empty();
+        Ok(whole.then_some(layout))
+    }
+}
+
+/// The factor by which a model's bytes are raised for the instructions that it takes.
+pub fn handicap(layout: &Layout) -> f64 {
+    let costs = [
+        (!layout.mean.is_empty(), 1.005),
+        (!layout.filter.is_empty(), 1.15),
+        (!layout.bands.is_empty(), 1.05),
+        (layout.bands.iter().any(|band| band.exact), 1.15),
+        (layout.deblock, 1.02),
+    ];
+    costs.into_iter().filter(|cost| cost.0).map(|cost| cost.1).product()
+}
+
+/// A bound on the RAM that it takes to encode or decode with `model`: scratch and stack, but not
+/// the frame or the stream.
+pub fn ram_bytes(model: &Model<'_>, size: Size) -> usize {
+    // The deepest stacks on the emulated cores, rounded up.
+    let stack = [(parts::ALL, 2400), (parts::BASES, 400), (parts::FILTER, 800)];
+    let used =
+        stack.into_iter().filter(|&(part, _)| part == parts::ALL || model.parts() & part != 0);
+    model.scratch_bytes(size) + used.map(|(_, bytes)| bytes).sum::<usize>()
+}

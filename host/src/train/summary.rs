@@ -1,0 +1,109 @@
+//! What training chose, and what it achieves.
+
+use std::fmt;
+
+use anyhow::Result;
+use tpca::codec::{self, Model, Quality};
+use tpca::stream::Size;
+
+use super::sample::Sample;
+use super::{Point, ram_bytes};
+
+/// What training chose, and what it achieves. It displays as a few lines for a terminal.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The size of the model's frames.
+    pub size: Size,
+    /// What the model holds.
+    pub model: codec::Summary,
+    /// The model file's bytes.
+    pub bytes: usize,
+    /// The bytes that it was allowed.
+    pub flash: usize,
+    /// A bound on the scratch and stack that it takes.
+    pub ram: usize,
+    /// The images given.
+    pub images: usize,
+    /// The images that were read.
+    pub sampled: usize,
+    /// The images that `points` were measured on, before the model was fitted on them too.
+    pub held: usize,
+    /// Whether some of those were made up, by disturbing real ones.
+    pub disturbed: bool,
+    /// Bytes and error at a few qualities.
+    pub points: Vec<Point>,
+}
+
+impl Summary {
+    pub(super) fn new(
+        bytes: &[u8],
+        sample: &Sample,
+        images: usize,
+        flash: usize,
+        held: usize,
+        points: Vec<Point>,
+    ) -> Result<Self> {
+        let model: Model<'_> = Model::from_bytes(bytes)?;
+        Ok(Self {
+            size: sample.size,
+            model: model.summary(),
+            bytes: bytes.len(),
+            flash,
+            ram: ram_bytes(&model, sample.size),
+            images,
+            sampled: sample.pictures.len(),
+            held,
+            disturbed: !sample.disturbed().is_empty(),
+            points,
+        })
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            size: Size { width, height, colour },
+            model,
+            bytes,
+            flash,
+            ram,
+            images,
+            sampled,
+            held,
+            ..
+        } = self;
+        let (channels, strips) =
+            (if *colour { "colour" } else { "grey" }, if model.strips { " in strips" } else { "" });
+        writeln!(
+            f,
+            "A codec model for {width}×{height} {channels}{strips}, from {sampled} of {images} images."
+        )?;
+        let chosen = [
+            (true, format!("{0}×{0} tiles", model.tile)),
+            (model.mean, "a mean".into()),
+            (model.derived > 0, format!("{} components derived from it", model.derived)),
+            (model.bases > 0, format!("{} sparse TPCA bases", model.bases)),
+            (true, "probability tables".into()),
+        ];
+        let chosen: Vec<String> =
+            chosen.into_iter().filter(|part| part.0).map(|part| part.1).collect();
+        writeln!(f, "Chose {}.", chosen.join(", "))?;
+        writeln!(f, "Flash: {bytes} bytes of {flash}. RAM: at most {ram} bytes.")?;
+        if self.disturbed {
+            writeln!(
+                f,
+                "With so few images, these figures are a guess, from {held} copies with other light and noise:"
+            )?;
+        } else {
+            writeln!(f, "On {held} images that were held back:")?;
+        }
+        write!(f, "  quality    bytes     PSNR  worst tile")?;
+        for Point { quality, bytes, distortion } in &self.points {
+            let (psnr, worst) = (distortion.psnr(), distortion.worst_tile_psnr());
+            let note = if *quality == Quality::DEFAULT { "  (default)" } else { "" };
+            write!(f, "\n  {:7} {bytes:8.1} {psnr:5.1} dB {worst:8.1} dB{note}", quality.get())?;
+        }
+        Ok(())
+    }
+}
