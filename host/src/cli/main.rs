@@ -16,6 +16,7 @@ mod encode;
 mod features;
 mod info;
 mod paper;
+mod train;
 
 use std::process::ExitCode;
 
@@ -41,6 +42,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Train(train::Args),
     Encode(encode::Args),
     Decode(decode::Args),
     Features(features::Args),
@@ -51,6 +53,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Train(args) => train::run(args),
         Command::Encode(args) => encode::run(args),
         Command::Decode(args) => decode::run(args),
         Command::Features(args) => features::run(args),

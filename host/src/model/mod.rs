@@ -25,6 +25,7 @@ use tpca::header::{Kind, MAX_MODEL_BYTES, ModelFile};
 use tpca::stream::{Lead, Size};
 use tpca::{Error, paper};
 
+use crate::quality::Distortion;
 use crate::{Picture, files};
 pub use info::{Info, ModelInfo, StreamInfo};
 pub use rate::{Rate, Trial};
@@ -138,6 +139,14 @@ impl Model {
         }
     }
 
+    /// An estimate of all the RAM that a device needs for such a picture, beside frame and stream.
+    pub fn ram_bytes(&self, size: Size) -> usize {
+        match self.kernel() {
+            Kernel::Codec(model) => crate::train::ram_bytes(&model, size),
+            Kernel::Paper(_) => self.scratch_bytes(size),
+        }
+    }
+
     /// The picture as the model sees it: in colour, or as its luma.
     pub fn prepare(&self, picture: &Picture) -> Result<Picture> {
         Ok(Picture::from_frame(picture.frame(), self.size_for(picture)?.colour))
@@ -229,6 +238,19 @@ impl Model {
                 model.features(frame, &mut scratch, &mut vec![0.0; count])?.to_vec()
             }
         })
+    }
+
+    /// The error that the f64 reference makes on `picture`, at the quality of its `stream`.
+    pub fn reference(&self, picture: &Picture, stream: &[u8]) -> Result<Distortion> {
+        let picture = self.prepare(picture)?;
+        let exact = match self.kind() {
+            Kind::Codec => {
+                let quality = Quality::new(Lead::parse(stream)?.0.quality)?;
+                crate::reference::round_trip(self.bytes(), &picture, quality)?
+            }
+            Kind::Paper => crate::paper::reference_picture(self.bytes(), &picture)?,
+        };
+        Ok(Distortion::between(&picture, &exact))
     }
 }
 

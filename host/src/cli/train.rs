@@ -1,0 +1,127 @@
+//! `tpca train`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use tpca_host::model::Model;
+use tpca_host::paper::{self, Dims, Precision, Shape};
+use tpca_host::train;
+
+use crate::args::{self, ForceArg, ImageArgs};
+use crate::batch::{self, Stages};
+
+const EXAMPLES: &str = "\
+The images' names give their order in time, and frame9 comes before frame10.
+
+Examples:
+  tpca train frames/ -o meter.tpcm
+  tpca train frames/ -o small.tpcm --flash 16K --ram 4K --strips
+  tpca train dumps/ -o dial.tpcm --raw rgb565be:320x240 --crop 96x96+112+72
+  tpca train frames/ -o paper.tpcm --method paper --t-scalar 3x3 --dims 16";
+
+/// Learn a model from images of one size
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Where to write the model
+    #[arg(short, long, value_name = "MODEL.tpcm")]
+    output: PathBuf,
+    /// The kind of model
+    #[arg(long, default_value = "codec")]
+    method: Method,
+    /// The most that the model may take [default: to suit the images]
+    #[arg(long, value_name = "BYTES", value_parser = args::bytes)]
+    flash: Option<usize>,
+    /// The most RAM that the device may use, beside frame and output [default: to suit the images]
+    #[arg(long, value_name = "BYTES", value_parser = args::bytes)]
+    ram: Option<usize>,
+    #[command(flatten)]
+    force: ForceArg,
+
+    /// Let the device encode eight rows at a time, with no frame buffer
+    #[arg(long, help_heading = "Codec models")]
+    strips: bool,
+    /// Learn no features, to see what they are worth
+    #[arg(long, help_heading = "Codec models")]
+    no_projection: bool,
+
+    /// The neighbourhood of a pixel, such as 1x1 (PCA), 5x5 or 3x3x3x3 [default: 3x3]
+    #[arg(long, value_name = "SHAPE", help_heading = "Paper models")]
+    t_scalar: Option<Shape>,
+    /// Features for each slice, or the share of the variance to keep, such as 95% [default: 16]
+    #[arg(long, value_name = "D", help_heading = "Paper models")]
+    dims: Option<Dims>,
+    /// The type of the tables' entries [default: i16]
+    #[arg(long, value_name = "i16|f32", help_heading = "Paper models")]
+    tables: Option<Precision>,
+
+    #[command(flatten)]
+    images: ImageArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Method {
+    /// For compression
+    Codec,
+    /// The paper's TPCA, for features and reconstruction
+    Paper,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let Args { flash, ram, strips, no_projection, t_scalar, dims, tables, .. } = args;
+    match args.method {
+        Method::Codec if t_scalar.is_some() || dims.is_some() || tables.is_some() => {
+            args::misused("train", "--t-scalar, --dims and --tables need --method paper")
+        }
+        Method::Paper if strips || no_projection => {
+            args::misused("train", "--strips and --no-projection are not for --method paper")
+        }
+        _ => {}
+    }
+    let mut images = args.images.open()?;
+    let (outputs, path) = (args.force.outputs(images.paths()), args.output.display());
+    if let Err(error) = outputs.check(&args.output) {
+        // Training again may give the same model, and then nothing is lost.
+        Model::read(&args.output).map_err(|_| error)?;
+        eprintln!(
+            "warning: {path} exists, and without --force a different model will not replace it"
+        );
+    }
+
+    let bar = batch::progress("reading the images", images.count());
+    let left_out = images.keep_commonest_size(|| bar.inc(1));
+    drop(bar);
+    left_out.iter().for_each(batch::complain);
+    ensure!(images.count() > 0, "none of the images can be read");
+
+    let stages = Stages::new();
+    let (bytes, summary) = match args.method {
+        Method::Codec => {
+            let options = train::Options { flash, ram, strips, projection: !no_projection };
+            let trained = train::train(&images, &options, &|stage, done| stages.show(stage, done))?;
+            (trained.bytes, trained.summary.to_string())
+        }
+        Method::Paper => {
+            let default = paper::Options::default();
+            let shape = t_scalar.unwrap_or(default.shape);
+            let (dims, precision) =
+                (dims.unwrap_or(default.dims), tables.unwrap_or(default.precision));
+            stages.show("decomposing each slice", 0.0);
+            let trained =
+                paper::train(&images, &paper::Options { shape, dims, precision, flash, ram })?;
+            (trained.bytes, trained.summary.to_string())
+        }
+    };
+    drop(stages);
+
+    outputs.write(&args.output, &bytes)?;
+    outln!("{}\nwrote {path}", summary.trim_end());
+    let all = images.count() + left_out.len();
+    ensure!(
+        left_out.is_empty(),
+        "the model was trained without {} of {all} images",
+        left_out.len()
+    );
+    Ok(ExitCode::SUCCESS)
+}
