@@ -1,0 +1,179 @@
+//! What the host and the device say to each other.
+//!
+//! The host sends a [`Request`] and then its data. The device sends its data and then a [`Reply`],
+//! which comes last so that pixels can leave as they are decoded. Only one side speaks at a time,
+//! so the line needs no flow control. Numbers are little-endian.
+
+use super::Cost;
+use crate::PixelFormat;
+use crate::stream::Size;
+
+/// The version of this protocol.
+pub const PROTOCOL: u8 = 1;
+
+/// The pixel formats, in the order of their numbers on the line.
+const FORMATS: [PixelFormat; 7] = {
+    use PixelFormat::*;
+    [Grey, Rgb565Be, Rgb565Le, Rgb888, Bgr888, Yuyv, Uyvy]
+};
+
+/// What the host asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// The answer is [`PROTOCOL`], and the model's fingerprint.
+    Hello,
+    /// The answer is a [`Block`] from the camera.
+    Capture,
+    /// The data is a frame, and the answer its stream at [`Request::quality`].
+    Encode,
+    /// The data is a frame, and the answer its stream within [`Request::max_bytes`].
+    EncodeToFit,
+    /// The data is one strip of a frame, and the answer what it adds to the stream. The host asks
+    /// once for each strip.
+    EncodeStrips,
+    /// The data is a stream, and the answer its picture as one [`Block`].
+    Decode,
+    /// As [`Self::Decode`] but with no frame buffer, so the answer is many blocks.
+    DecodeWith,
+}
+
+impl Task {
+    fn from_byte(byte: u8) -> Option<Self> {
+        use Task::*;
+        let all = [Hello, Capture, Encode, EncodeToFit, EncodeStrips, Decode, DecodeWith];
+        all.get(usize::from(byte)).copied()
+    }
+}
+
+/// The start of a message from the host. A task ignores the fields that it has no use for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Request {
+    /// What to do.
+    pub task: Task,
+    /// The layout of the pixels, whichever way they travel.
+    pub format: PixelFormat,
+    /// The whole picture's size.
+    pub size: Size,
+    /// From 0 to 100.
+    pub quality: u8,
+    /// The limit on the stream's size.
+    pub max_bytes: u32,
+}
+
+impl Request {
+    /// The size on the line.
+    pub const BYTES: usize = 12;
+
+    /// A request with nothing but its task.
+    pub const fn new(task: Task) -> Self {
+        let size = Size { width: 0, height: 0, colour: false };
+        Self { task, format: PixelFormat::Grey, size, quality: 0, max_bytes: 0 }
+    }
+
+    /// The request as it is sent.
+    pub fn to_bytes(self) -> [u8; Self::BYTES] {
+        let Self { task, format, size: Size { width, height, colour }, quality, max_bytes } = self;
+        let ([w0, w1], [h0, h1]) = (width.to_le_bytes(), height.to_le_bytes());
+        let [m0, m1, m2, m3] = max_bytes.to_le_bytes();
+        [task as u8, number(format), w0, w1, h0, h1, colour.into(), quality, m0, m1, m2, m3]
+    }
+
+    /// The request that `bytes` holds, if any.
+    pub fn parse(bytes: [u8; Self::BYTES]) -> Option<Self> {
+        let [task, format, w0, w1, h0, h1, colour, quality, max_bytes @ ..] = bytes;
+        let (width, height) = (u16::from_le_bytes([w0, w1]), u16::from_le_bytes([h0, h1]));
+        Some(Self {
+            task: Task::from_byte(task)?,
+            format: *FORMATS.get(usize::from(format))?,
+            size: Size { width, height, colour: colour != 0 },
+            quality,
+            max_bytes: u32::from_le_bytes(max_bytes),
+        })
+    }
+}
+
+/// How a request ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// The task is done.
+    Done,
+    /// The answer is to [`Task::Hello`]. A host that had to ask twice skips the second.
+    Greeting,
+    /// The request was damaged, or came out of turn.
+    Garbled,
+    /// The task takes more memory than the device has set aside.
+    OutOfMemory,
+    /// The kernel returned an error, or the model cannot do this task.
+    Refused,
+    /// The board has no camera, or the camera gave no frame.
+    NoFrame,
+}
+
+/// The end of a message from the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reply {
+    /// How the request ended.
+    pub status: Status,
+    /// What the kernel's calls cost.
+    pub cost: Cost,
+    /// The bytes of scratch and state that the calls were given. With [`Status::OutOfMemory`], the
+    /// bytes that were lacking.
+    pub memory: u32,
+}
+
+impl Reply {
+    /// The size on the line.
+    pub const BYTES: usize = 16;
+
+    /// The reply as it is sent.
+    pub fn to_bytes(self) -> [u8; Self::BYTES] {
+        let words = [self.status as u32, self.cost.time, self.cost.stack, self.memory];
+        bytemuck::cast(words.map(u32::to_le))
+    }
+
+    /// The reply that `bytes` holds, if any.
+    pub fn parse(bytes: [u8; Self::BYTES]) -> Option<Self> {
+        use Status::*;
+        let words: [u32; 4] = bytemuck::cast(bytes);
+        let [status, time, stack, memory] = words.map(u32::from_le);
+        let all = [Done, Greeting, Garbled, OutOfMemory, Refused, NoFrame];
+        Some(Self { status: *all.get(status as usize)?, cost: Cost { time, stack }, memory })
+    }
+}
+
+/// What goes before a rectangle of pixels, whose rows then follow without a gap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// The layout of the pixels.
+    pub format: PixelFormat,
+    /// The left edge, in the picture.
+    pub x: u16,
+    /// The top edge, in the picture.
+    pub y: u16,
+    /// Pixels across.
+    pub width: u16,
+    /// Pixels down.
+    pub height: u16,
+}
+
+impl Block {
+    /// The size on the line.
+    pub const BYTES: usize = 10;
+
+    /// The block's start as it is sent.
+    pub fn to_bytes(self) -> [u8; Self::BYTES] {
+        let words = [number(self.format).into(), self.x, self.y, self.width, self.height];
+        bytemuck::cast(words.map(u16::to_le))
+    }
+
+    /// The block that `bytes` starts, if any.
+    pub fn parse(bytes: [u8; Self::BYTES]) -> Option<Self> {
+        let words: [u16; 5] = bytemuck::cast(bytes);
+        let [format, x, y, width, height] = words.map(u16::from_le);
+        Some(Self { format: *FORMATS.get(usize::from(format))?, x, y, width, height })
+    }
+}
+
+fn number(format: PixelFormat) -> u8 {
+    FORMATS.iter().position(|&known| known == format).map_or(u8::MAX, |at| at as u8)
+}

@@ -1,0 +1,192 @@
+//! The work that each request asks for, for each kind of model.
+
+use embedded_io::{Read, Write};
+
+use super::Board;
+use super::message::{PROTOCOL, Request, Status, Task};
+use super::session::{Session, Stop};
+use crate::codec::{self, Quality};
+use crate::stream::Size;
+use crate::{Error, Frame, FrameMut, MAX_SIDE, paper};
+
+/// Receives one request, and does what it asks.
+pub fn answer<P: Read + Write>(
+    session: &mut Session<'_, P, impl Board>,
+    model: &impl Tasks,
+    memory: &mut [u8],
+) -> Result<Status, Stop<P::Error>> {
+    let (request, len) = session.receive(memory)?;
+    match request.task {
+        Task::Hello => {
+            session.send(&[PROTOCOL])?;
+            session.send(&model.fingerprint().to_le_bytes())?;
+            return Ok(Status::Greeting);
+        }
+        Task::Capture => session.send_capture(memory)?,
+        _ => {
+            let job = Job::new(request, len, model, memory)?;
+            session.memory = model.scratch_bytes(request.size);
+            model.run(session, job)?;
+        }
+    }
+    Ok(Status::Done)
+}
+
+/// A request, and the memory divided up for it.
+pub struct Job<'m> {
+    request: Request,
+    input: &'m mut [u8],
+    scratch: &'m mut [u8],
+    output: &'m mut [u8],
+}
+
+impl<'m> Job<'m> {
+    fn new<E>(
+        request: Request,
+        input: usize,
+        model: &impl Tasks,
+        memory: &'m mut [u8],
+    ) -> Result<Self, Stop<E>> {
+        let (width, height) = sides(request.size);
+        if !(1..=MAX_SIDE).contains(&width) || !(1..=MAX_SIDE).contains(&height) {
+            return Err(Error::Dimensions { width, height }.into());
+        }
+        let output = match request.task {
+            Task::EncodeToFit => request.max_bytes as usize,
+            Task::Decode => request.format.row_bytes(width) * height,
+            _ => 0,
+        };
+        // Scratch and output begin on a word, as buffers in firmware usually do.
+        let gap = |len: usize| (memory.as_ptr().addr().wrapping_add(len)).wrapping_neg() % 4;
+        let scratch_at = input.saturating_add(gap(input));
+        let scratch = model.scratch_bytes(request.size).next_multiple_of(4);
+        let needed = scratch_at.saturating_add(scratch).saturating_add(output);
+        let lacking = needed.saturating_sub(memory.len());
+        let parts = memory.split_at_mut_checked(scratch_at).and_then(|(first, rest)| {
+            let (scratch, rest) = rest.split_at_mut_checked(scratch)?;
+            let output = if output == 0 { rest } else { rest.get_mut(..output)? };
+            Some(Self { request, input: first.get_mut(..input)?, scratch, output })
+        });
+        parts.ok_or(Stop::Lacking(lacking))
+    }
+}
+
+fn sides(size: Size) -> (usize, usize) {
+    (size.width.into(), size.height.into())
+}
+
+/// What differs between the kinds of model.
+pub trait Tasks {
+    fn fingerprint(&self) -> u32;
+
+    fn scratch_bytes(&self, size: Size) -> usize;
+
+    fn run<P: Read + Write>(
+        &self,
+        session: &mut Session<'_, P, impl Board>,
+        job: Job<'_>,
+    ) -> Result<(), Stop<P::Error>>;
+}
+
+impl<const PARTS: u8> Tasks for codec::Model<'_, PARTS> {
+    fn fingerprint(&self) -> u32 {
+        self.fingerprint()
+    }
+
+    fn scratch_bytes(&self, size: Size) -> usize {
+        self.scratch_bytes(size)
+    }
+
+    fn run<P: Read + Write>(
+        &self,
+        session: &mut Session<'_, P, impl Board>,
+        job: Job<'_>,
+    ) -> Result<(), Stop<P::Error>> {
+        let Job { request, input, scratch, output } = job;
+        let (format, quality) = (request.format, Quality::new(request.quality)?);
+        let (width, height) = sides(request.size);
+        match request.task {
+            Task::Encode => {
+                let frame = Frame::new(format, input, width, height)?;
+                let stream = session.measure(|| self.encode(frame, quality, scratch, output))?;
+                session.send(stream)
+            }
+            Task::EncodeToFit => {
+                let frame = Frame::new(format, input, width, height)?;
+                let stream = session.measure(|| self.encode_to_fit(frame, scratch, output))?;
+                session.send(stream)
+            }
+            Task::EncodeStrips => {
+                let mut encoder =
+                    session.measure(|| self.strip_encoder(request.size, quality, scratch))?;
+                session.memory += size_of_val(&encoder);
+                let mut rows_left = height;
+                loop {
+                    let rows = rows_left.min(codec::TILE);
+                    let strip = Frame::new(format, input, width, rows)?;
+                    let bytes = session.measure(|| encoder.push(strip, output))?;
+                    session.send(bytes)?;
+                    rows_left -= rows;
+                    if rows_left == 0 {
+                        return Ok(());
+                    }
+                    session.reply(Ok(Status::Done))?;
+                    if session.receive(input)?.0 != request {
+                        return Err(Stop::Status(Status::Garbled));
+                    }
+                }
+            }
+            Task::Decode => {
+                let picture = FrameMut::new(format, output, width, height)?;
+                session.measure(|| self.decode(input, scratch, picture))?;
+                session.send_block(0, 0, Frame::new(format, output, width, height)?)
+            }
+            Task::DecodeWith => {
+                // Once for the cost and once for the pixels, so that sending is not counted.
+                let mut ignore = |x, y, block: Frame<'_>| _ = core::hint::black_box((x, y, &block));
+                session.measure(|| self.decode_with(input, scratch, format, &mut ignore))?;
+                let mut sent = Ok(());
+                self.decode_with(input, scratch, format, &mut |x, y, block| {
+                    if sent.is_ok() {
+                        sent = session.send_block(x, y, block);
+                    }
+                })?;
+                sent
+            }
+            Task::Hello | Task::Capture => Err(Stop::Status(Status::Refused)),
+        }
+    }
+}
+
+impl Tasks for paper::Model<'_> {
+    fn fingerprint(&self) -> u32 {
+        self.fingerprint()
+    }
+
+    fn scratch_bytes(&self, _: Size) -> usize {
+        self.scratch_len() * size_of::<f32>()
+    }
+
+    fn run<P: Read + Write>(
+        &self,
+        session: &mut Session<'_, P, impl Board>,
+        job: Job<'_>,
+    ) -> Result<(), Stop<P::Error>> {
+        let Job { request, input, scratch, output } = job;
+        let scratch = bytemuck::try_cast_slice_mut(scratch).unwrap_or_default();
+        let (format, (width, height)) = (request.format, sides(request.size));
+        match request.task {
+            Task::Encode => {
+                let frame = Frame::new(format, input, width, height)?;
+                let stream = session.measure(|| self.encode(frame, scratch, output))?;
+                session.send(stream)
+            }
+            Task::Decode => {
+                let picture = FrameMut::new(format, output, width, height)?;
+                session.measure(|| self.decode(input, scratch, picture))?;
+                session.send_block(0, 0, Frame::new(format, output, width, height)?)
+            }
+            _ => Err(Stop::Status(Status::Refused)),
+        }
+    }
+}
