@@ -1,1 +1,69 @@
-//! Models as source code.
+//! Models as source code, for firmware to build in.
+//!
+//! ```
+//! use tpca_host::{export, model::Model};
+//!
+//! let tables = export::rust(&Model::built_in(), "any")?;
+//! assert!(tables.contains("pub const MODEL"));
+//! # anyhow::Ok(())
+//! ```
+
+mod c;
+mod rust;
+
+pub use c::c;
+pub use rust::rust;
+
+use tpca::stream::Size;
+
+use crate::model::Model;
+
+/// The sentence that heads the file.
+fn title(model: &Model, Name(name): &Name) -> String {
+    let frames = match model.size() {
+        Some(Size { width, height, colour }) => {
+            format!("{width}x{height} {} frames", if colour { "colour" } else { "grey" })
+        }
+        None => "frames of any size".to_owned(),
+    };
+    let (kind, fingerprint) = (model.kind(), model.fingerprint());
+    format!("{name}: a tpca {kind} model for {frames}, fingerprint {fingerprint:08x}.")
+}
+
+const NOTICE: &str = "Written by `tpca export`; do not edit.";
+
+/// A name that is an identifier in C and C++, and so harmless in a comment too.
+struct Name(String);
+
+impl Name {
+    fn new(text: &str) -> Self {
+        let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty());
+        let mut words: Vec<_> = words.map(str::to_ascii_lowercase).collect();
+        // Names that begin with `tpca_` are the library's.
+        let usable = |word: &String| word != "tpca" && word.starts_with(char::is_alphabetic);
+        if !words.first().is_some_and(usable) {
+            words.insert(0, "tables".to_owned());
+        }
+        Self(words.join("_"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Name;
+
+    #[test]
+    fn any_text_becomes_an_identifier() {
+        let cases = [
+            ("Meter", "meter"),
+            ("gate 2 (night)", "gate_2_night"),
+            ("2nd", "tables_2nd"),
+            ("__水表__", "tables"),
+            ("tpca", "tables_tpca"),
+            ("a*/\n#error \\\u{202e}\"", "a_error"),
+        ];
+        for (text, name) in cases {
+            assert_eq!(Name::new(text).0, name);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! One function for each way to use the model, which nothing calls.
+//!
+//! The host links the library again from some of them, without the rest of the runner. What the
+//! linker keeps is the code that firmware needs for that use, with every pixel format.
+
+#[cfg(not(feature = "paper"))]
+mod codec {
+    use core::hint::black_box;
+
+    use tpca::codec::Quality;
+    use tpca::stream::Size;
+    use tpca::{Frame, FrameMut, PixelFormat};
+
+    use crate::tables::MODEL;
+
+    #[unsafe(no_mangle)]
+    fn encode(frame: Frame<'_>, quality: Quality, scratch: &mut [u8], out: &mut [u8]) {
+        _ = black_box(MODEL.encode(frame, quality, scratch, out));
+    }
+
+    #[unsafe(no_mangle)]
+    fn encode_to_fit(frame: Frame<'_>, scratch: &mut [u8], out: &mut [u8]) {
+        _ = black_box(MODEL.encode_to_fit(frame, scratch, out));
+    }
+
+    #[unsafe(no_mangle)]
+    fn encode_strips(size: Size, quality: Quality, strip: Frame<'_>, memory: [&mut [u8]; 2]) {
+        let [scratch, out] = memory;
+        if let Ok(mut encoder) = MODEL.strip_encoder(size, quality, scratch) {
+            _ = black_box(black_box(&mut encoder).push(strip, out));
+        }
+    }
+
+    #[unsafe(no_mangle)]
+    fn decode(stream: &[u8], scratch: &mut [u8], picture: FrameMut<'_>) {
+        _ = black_box(MODEL.decode(stream, scratch, picture));
+    }
+
+    #[unsafe(no_mangle)]
+    fn decode_with(
+        stream: &[u8],
+        scratch: &mut [u8],
+        format: PixelFormat,
+        draw: &mut dyn FnMut(usize, usize, Frame<'_>),
+    ) {
+        _ = black_box(MODEL.decode_with(stream, scratch, format, draw));
+    }
+}
+
+#[cfg(feature = "paper")]
+mod paper {
+    use core::hint::black_box;
+
+    use tpca::{Frame, FrameMut};
+
+    use crate::tables::MODEL;
+
+    #[unsafe(no_mangle)]
+    fn encode(frame: Frame<'_>, scratch: &mut [f32], out: &mut [u8]) {
+        _ = black_box(MODEL.encode(frame, scratch, out));
+    }
+
+    #[unsafe(no_mangle)]
+    fn decode(stream: &[u8], scratch: &mut [f32], picture: FrameMut<'_>) {
+        _ = black_box(MODEL.decode(stream, scratch, picture));
+    }
+}

@@ -1,0 +1,89 @@
+//! `tpca verify`
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use tpca::PixelFormat;
+use tpca_host::files::Raw;
+use tpca_host::verify::{Device, Firmware, Options, Target, Verifier};
+
+use crate::args::{ImageArgs, ModelArg, RateArgs};
+use crate::batch::Batch;
+
+const EXAMPLES: &str = "\
+Examples:
+  tpca verify -m meter.tpcm later/ --device cortex-m4
+  tpca verify photo.png --device cortex-m0 --pixel-format rgb565be --strips
+  tpca verify -m meter.tpcm later/ --device serial:/dev/ttyACM0
+
+It fails unless the device's streams and pixels are the host's, and its PSNR is within 0.1 dB of
+the f64 reference's. Firmware for the emulator is built with cargo, and kept in TPCA_CACHE or else
+the user's cache folder.";
+
+/// Run images through an emulated or a real device, and compare the results with the host's
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    model: ModelArg,
+    /// host, cortex-m4, cortex-m0, cortex-m33, riscv32, microbit (16 KB of RAM) or serial:PORT
+    #[arg(long, default_value = "host")]
+    device: Target,
+    #[command(flatten)]
+    baud: BaudArg,
+    /// How the device gets and returns pixels: grey, rgb565be, rgb565le, rgb888, bgr888, yuyv or
+    /// uyvy (those two come back as rgb888) [default: grey or rgb888]
+    #[arg(long, value_name = "FORMAT", value_parser = Raw::format_named)]
+    pixel_format: Option<PixelFormat>,
+    /// Encode eight rows at a time, and decode with no frame buffer
+    #[arg(long)]
+    strips: bool,
+    /// Print the results as JSON, with each image's
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    rate: RateArgs,
+    #[command(flatten)]
+    images: ImageArgs,
+}
+
+#[derive(clap::Args)]
+pub struct BaudArg {
+    /// The serial port's speed
+    #[arg(long, default_value_t = 115_200)]
+    pub baud: u32,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let (model, images) = (args.model.load()?, args.images.open()?);
+    let options =
+        Options { rate: args.rate.rate(&model)?, format: args.pixel_format, strips: args.strips };
+    options.check(&model)?;
+
+    let device = match args.device {
+        Target::Host => Device::host(&model)?,
+        Target::Serial(port) => Device::serial(&port, args.baud.baud)?,
+        Target::Emulated(core) => {
+            let spinner = ProgressBar::new_spinner().with_message("building the firmware");
+            spinner.enable_steady_tick(Duration::from_millis(100));
+            let firmware = Firmware::build(core, &model);
+            spinner.finish_and_clear();
+            Device::emulate(firmware?)?
+        }
+    };
+
+    let verifier = Verifier::new(&model, device, options)?;
+    let batch = Batch::run("verifying", images.count(), |index| {
+        images.with(index, |picture| verifier.check(images.label(index), &picture))
+    });
+    let code = batch.finish();
+    let report = verifier.finish(batch.done)?;
+    if args.json {
+        outln!("{}", serde_json::to_string_pretty(&report)?);
+    } else {
+        outln!("{report}");
+    }
+    Ok(if report.passed { code } else { ExitCode::FAILURE })
+}
