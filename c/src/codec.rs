@@ -1,0 +1,224 @@
+//! Codec models, and whole frames.
+
+use core::ffi::c_void;
+
+use kernel::codec::{self, Quality, Report, parts};
+
+use crate::frame::{self, tpca_format, tpca_frame, tpca_frame_mut, tpca_size};
+use crate::pointers::{fill, many, many_mut, put, store, stored};
+use crate::status::{status_of, tpca_status};
+
+/// The stages to link, from the variable `TPCA_PARTS`.
+pub(crate) const PARTS: u8 = match option_env!("TPCA_PARTS") {
+    None => parts::ALL,
+    Some(text) => match u8::from_str_radix(text, 10) {
+        Ok(parts) => parts,
+        Err(_) => panic!("TPCA_PARTS must be the number that `tpca export` gives as NAME_PARTS"),
+    },
+};
+
+pub(crate) type Model = codec::Model<'static, PARTS>;
+
+/// An open codec model.
+#[repr(C)]
+pub struct tpca_model {
+    opaque: [usize; 28],
+}
+
+/// What the decoder learned of a stream.
+#[repr(C)]
+pub struct tpca_report {
+    /// The quality that it was encoded at.
+    pub quality: u8,
+    /// Whether the encoder found the model's scene of use.
+    pub predicted: bool,
+    /// How well the model still fits, from 0 to 100. If it stays under 50, train again. It is -1
+    /// for the built-in model.
+    pub fit: i8,
+}
+
+impl From<Report> for tpca_report {
+    fn from(report: Report) -> Self {
+        let fit = report.fit.map_or(-1, u8::cast_signed);
+        Self { quality: report.quality.get(), predicted: report.predicted, fit }
+    }
+}
+
+/// Takes a rectangle of decoded pixels, whose top left corner is at (`x`, `y`). Its rows follow one
+/// another without a gap, and last until this returns.
+pub type tpca_draw =
+    Option<unsafe extern "C" fn(context: *mut c_void, x: u16, y: u16, pixels: *const tpca_frame)>;
+
+pub(crate) unsafe fn opened<'a>(model: *const tpca_model) -> Result<&'a Model, tpca_status> {
+    // SAFETY: only `tpca_open` fills a `tpca_model`, and with this type.
+    unsafe { Ok(&*stored(model)?) }
+}
+
+/// The quality that `tpca encode` uses by default.
+#[unsafe(no_mangle)]
+pub extern "C" fn tpca_default_quality() -> u8 {
+    Quality::DEFAULT.get()
+}
+
+/// Checks the model that `bytes` begins with: an exported array, or a flash partition. The bytes are
+/// not copied, and must last as long as `model` is used.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_open(
+    model: *mut tpca_model,
+    bytes: *const u8,
+    bytes_len: usize,
+) -> tpca_status {
+    // SAFETY: the header's contract.
+    status_of(|| unsafe {
+        store(model, many(bytes, bytes_len).and_then(|bytes| Ok(Model::from_bytes(bytes)?)))
+    })
+}
+
+/// The size of the model's frames. It is all zeros if the model takes any size, or is not open.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_model_size(model: *const tpca_model) -> tpca_size {
+    // SAFETY: the header's contract.
+    let size = unsafe { opened(model) }.ok().and_then(Model::size);
+    size.map_or(tpca_size { width: 0, height: 0, colour: false }, Into::into)
+}
+
+/// The scratch that any call needs for a picture of this size, or 0 if the model is not open.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_scratch_bytes(model: *const tpca_model, size: tpca_size) -> usize {
+    // SAFETY: the header's contract.
+    unsafe { opened(model) }.map_or(0, |model| model.scratch_bytes(size.into()))
+}
+
+/// A length that no stream of a picture of this size exceeds, or 0 if the model is not open.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_max_stream_bytes(model: *const tpca_model, size: tpca_size) -> usize {
+    // SAFETY: the header's contract.
+    unsafe { opened(model) }.map_or(0, |model| model.max_stream_bytes(size.into()))
+}
+
+/// Encodes a frame at a quality from 0 to 100, and sets `*len` to the stream's length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_encode(
+    model: *const tpca_model,
+    frame: *const tpca_frame,
+    quality: u8,
+    scratch: *mut u8,
+    scratch_len: usize,
+    out: *mut u8,
+    capacity: usize,
+    len: *mut usize,
+) -> tpca_status {
+    // SAFETY: the header's contract.
+    status_of(|| unsafe {
+        let (model, frame, quality) =
+            (opened(model)?, frame::input(frame)?, Quality::new(quality)?);
+        let scratch = many_mut(scratch, scratch_len)?;
+        fill((out, capacity, len), |out| model.encode(frame, quality, scratch, out))
+    })
+}
+
+/// Encodes a frame at the finest quality that fits `capacity`, which takes several times as long as
+/// `tpca_encode`. A change in the scene is never dropped to fit: that is an error instead.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_encode_to_fit(
+    model: *const tpca_model,
+    frame: *const tpca_frame,
+    scratch: *mut u8,
+    scratch_len: usize,
+    out: *mut u8,
+    capacity: usize,
+    len: *mut usize,
+) -> tpca_status {
+    // SAFETY: the header's contract.
+    status_of(|| unsafe {
+        let (model, frame) = (opened(model)?, frame::input(frame)?);
+        let scratch = many_mut(scratch, scratch_len)?;
+        fill((out, capacity, len), |out| model.encode_to_fit(frame, scratch, out))
+    })
+}
+
+/// Writes a frame's features, and sets `*len` to their number.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_features(
+    model: *const tpca_model,
+    frame: *const tpca_frame,
+    out: *mut i32,
+    capacity: usize,
+    len: *mut usize,
+) -> tpca_status {
+    // SAFETY: the header's contract.
+    status_of(|| unsafe {
+        let (model, frame) = (opened(model)?, frame::input(frame)?);
+        fill((out, capacity, len), |out| model.features(frame, out))
+    })
+}
+
+/// Checks a stream, and sets `*size` to its picture's size. `size` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_stream_size(
+    model: *const tpca_model,
+    stream: *const u8,
+    stream_len: usize,
+    size: *mut tpca_size,
+) -> tpca_status {
+    // SAFETY: the header's contract.
+    status_of(|| unsafe {
+        put(size, opened(model)?.stream_size(many(stream, stream_len)?)?.into());
+        Ok(())
+    })
+}
+
+/// Decodes a stream into `picture`, which is untouched on an error. `report` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_decode(
+    model: *const tpca_model,
+    stream: *const u8,
+    stream_len: usize,
+    scratch: *mut u8,
+    scratch_len: usize,
+    picture: *const tpca_frame_mut,
+    report: *mut tpca_report,
+) -> tpca_status {
+    // SAFETY: the header's contract.
+    status_of(|| unsafe {
+        let (stream, scratch) = (many(stream, stream_len)?, many_mut(scratch, scratch_len)?);
+        put(report, opened(model)?.decode(stream, scratch, frame::output(picture)?)?.into());
+        Ok(())
+    })
+}
+
+/// Decodes a stream with no frame buffer. `draw` is given each pixel once, in rectangles of at most
+/// 8x8, and is never called on an error. `context` and `report` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_decode_with(
+    model: *const tpca_model,
+    stream: *const u8,
+    stream_len: usize,
+    scratch: *mut u8,
+    scratch_len: usize,
+    format: tpca_format,
+    draw: tpca_draw,
+    context: *mut c_void,
+    report: *mut tpca_report,
+) -> tpca_status {
+    // SAFETY: the header's contract.
+    status_of(|| unsafe {
+        let (stream, scratch) = (many(stream, stream_len)?, many_mut(scratch, scratch_len)?);
+        let draw = draw.ok_or(tpca_status::TPCA_ERROR_ARGUMENT)?;
+        let layout = frame::pixel_format(format)?;
+        let decoded = opened(model)?.decode_with(stream, scratch, layout, &mut |x, y, block| {
+            // The kernel's rows may have gaps, which a display's driver could not take.
+            let (mut packed, mut len) = ([0; 3 * codec::TILE * codec::TILE], 0);
+            let bytes = (0..block.height()).flat_map(|row| block.row(row));
+            for (to, &byte) in packed.iter_mut().zip(bytes) {
+                (*to, len) = (byte, len + 1);
+            }
+            let (width, height) = (block.width() as u16, block.height() as u16);
+            let pixels =
+                tpca_frame { pixels: packed.as_ptr(), len, format, width, height, stride: 0 };
+            draw(context, x as u16, y as u16, &pixels);
+        })?;
+        put(report, decoded.into());
+        Ok(())
+    })
+}

@@ -1,0 +1,175 @@
+//! Takes the address of every public function of the kernel. The compiler then has to keep each one
+//! whole, for any model, frame and stream.
+
+#![no_std]
+
+use core::hint::black_box;
+
+use embedded_graphics_core::pixelcolor::Rgb565;
+use embedded_graphics_core::prelude::{DrawTarget, OriginDimensions, Pixel, Size};
+use embedded_io::{ErrorKind, ErrorType, Read, Write};
+use tpca::codec::{self, Quality, parts};
+use tpca::link::{self, Board, Cost};
+use tpca::{Error, Frame, FrameMut, PixelFormat, header, paper, stream};
+
+/// Keeps a type's methods, or a module's functions.
+macro_rules! keep {
+    ($type:ty: $($method:ident),+) => { $(black_box(<$type>::$method as *const ());)+ };
+    ($($function:expr),+) => { $(black_box($function as *const ());)+ };
+}
+
+/// Keeps a call with any arguments. For a function that is generic, or returns an iterator.
+macro_rules! call {
+    (|$($name:ident: $type:ty),*| $call:expr) => {{
+        fn any($($name: $type),*) {
+            _ = black_box($call);
+        }
+        black_box(any as *const ());
+    }};
+}
+
+#[unsafe(no_mangle)]
+fn tpca_frames() {
+    keep!(PixelFormat: pixel_bytes, row_bytes);
+    keep!(Frame: new, with_stride, window, format, width, height, row, read_grey, read_rgb);
+    keep!(FrameMut: new, with_stride, window, format, width, height, as_frame);
+}
+
+#[unsafe(no_mangle)]
+fn tpca_envelopes() {
+    keep!(header::Header: to_bytes);
+    keep!(header::ModelFile: parse);
+    keep!(stream::Lead: parse);
+    call!(|lead: stream::Lead| lead.bytes().for_each(sink));
+    keep!(stream::checksum);
+}
+
+macro_rules! codec {
+    ($parts:expr) => {
+        type Model<'a> = codec::Model<'a, { $parts }>;
+        keep!(codec::Model<{ $parts }>: from_bytes, parts, fingerprint, size, summary, usual_bytes);
+        keep!(codec::Model<{ $parts }>: scratch_bytes, max_stream_bytes, stream_size, features);
+        keep!(codec::Model<{ $parts }>: encode, encode_to_fit, strip_encoder, decode, decode_with);
+        keep!(codec::StripEncoder<{ $parts }>: push, is_done);
+        call!(|model: &Model, limit: usize, bytes: fn(Quality) -> Result<usize, Error>| {
+            codec::Model::finest_quality(model, limit, bytes)
+        });
+        call!(|model: &Model, stream: &[u8], scratch: &mut [u8], display: &mut Unknown| {
+            codec::Model::draw(model, stream, scratch, black_box(Default::default()), display)
+        });
+    };
+}
+
+#[unsafe(no_mangle)]
+fn tpca_codec() {
+    keep!(codec::Quality: new, get);
+    codec!(parts::ALL);
+}
+
+/// What a model that is exported for a grey camera usually links.
+#[unsafe(no_mangle)]
+fn tpca_codec_in_part() {
+    codec!(parts::BASES | parts::FILTER);
+}
+
+#[unsafe(no_mangle)]
+fn tpca_paper() {
+    keep!(paper::Model: from_bytes, fingerprint, size, samples, shape, precision, dims);
+    keep!(paper::Model: feature_count, table_bytes, stream_bytes, scratch_len);
+    keep!(paper::Model: features, reconstruct, encode, decode);
+    keep!(paper::Precision: bytes);
+    keep!(paper::Shape: new, side, depth, centre, entries, spectrum_len, frequencies, table_bytes);
+    call!(|shape: paper::Shape| shape.slices().for_each(sink));
+    keep!(paper::Slice: read);
+    keep!(paper::extend::Extension: new);
+    call!(|run: &paper::extend::Extension, at: usize| run.t_scalar(at).for_each(sink));
+    keep!(paper::transform::forward, paper::transform::inverse);
+    keep!(paper::project::accumulate, paper::reconstruct::centres);
+}
+
+#[unsafe(no_mangle)]
+fn tpca_link() {
+    call!(|model: &codec::Model, memory: &mut [u8]| link::serve(
+        Unknown,
+        model,
+        &mut Unknown,
+        memory
+    ));
+    call!(|model: &paper::Model, memory: &mut [u8]| link::serve(Unknown, model, &mut (), memory));
+    keep!(link::message::Request: new, to_bytes, parse);
+    keep!(link::message::Reply: to_bytes, parse);
+    keep!(link::message::Block: to_bytes, parse);
+    keep!(link::wire::Wire<Unknown>: new, port, send, finish);
+    call!(|wire: &mut link::wire::Wire<Unknown>| wire.receive(sink));
+}
+
+fn sink<T>(value: T) {
+    black_box(value);
+}
+
+/// A port, a board and a display that may answer anything.
+struct Unknown;
+
+impl ErrorType for Unknown {
+    type Error = ErrorKind;
+}
+
+impl Read for Unknown {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize, ErrorKind> {
+        black_box(Ok(black_box(buffer).len()))
+    }
+}
+
+impl Write for Unknown {
+    fn write(&mut self, bytes: &[u8]) -> Result<usize, ErrorKind> {
+        black_box(Ok(black_box(bytes).len()))
+    }
+
+    fn flush(&mut self) -> Result<(), ErrorKind> {
+        black_box(Ok(()))
+    }
+}
+
+impl Board for Unknown {
+    fn measure(&mut self, call: &mut dyn FnMut()) -> Cost {
+        black_box(call)();
+        black_box(Cost::default())
+    }
+
+    fn capture<'a>(&'a mut self, _: &'a mut [u8]) -> Option<Frame<'a>> {
+        black_box(None)
+    }
+}
+
+impl OriginDimensions for Unknown {
+    fn size(&self) -> Size {
+        black_box(Size::zero())
+    }
+}
+
+impl DrawTarget for Unknown {
+    type Color = Rgb565;
+    type Error = ();
+
+    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb565>>>(&mut self, _: I) -> Result<(), ()> {
+        black_box(Ok(()))
+    }
+
+    fn fill_contiguous<I: IntoIterator<Item = Rgb565>>(
+        &mut self,
+        area: &embedded_graphics_core::primitives::Rectangle,
+        colours: I,
+    ) -> Result<(), ()> {
+        colours.into_iter().for_each(sink);
+        sink(area);
+        black_box(Ok(()))
+    }
+}
+
+#[panic_handler]
+#[inline(never)]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    loop {
+        core::hint::spin_loop();
+    }
+}
