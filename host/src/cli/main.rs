@@ -10,13 +10,18 @@ macro_rules! outln {
 
 mod args;
 mod batch;
+mod capture;
 mod completions;
 mod decode;
+mod demo;
 mod encode;
+mod eval;
+mod export;
 mod features;
 mod info;
 mod paper;
 mod train;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -42,10 +47,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::Args),
     Train(train::Args),
     Encode(encode::Args),
     Decode(decode::Args),
     Features(features::Args),
+    Export(export::Args),
+    Capture(capture::Args),
+    Verify(verify::Args),
+    Eval(eval::Args),
     Paper(paper::Args),
     Info(info::Args),
     Completions(completions::Args),
@@ -53,10 +63,15 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Demo(args) => demo::run(args),
         Command::Train(args) => train::run(args),
         Command::Encode(args) => encode::run(args),
         Command::Decode(args) => decode::run(args),
         Command::Features(args) => features::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Capture(args) => capture::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Eval(args) => eval::run(args),
         Command::Paper(args) => paper::run(args),
         Command::Info(args) => info::run(args),
         Command::Completions(args) => completions::run(args),

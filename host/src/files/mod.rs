@@ -33,7 +33,7 @@ use anyhow::{Result, ensure};
 
 pub(crate) use array::pictures_in_gzipped_idx;
 pub use find::{Found, find_streams, is_one_file};
-pub(crate) use formats::decode;
+pub(crate) use formats::{decode, jpeg_scans};
 pub use formats::{decoded_png, png};
 pub use images::ImageFiles;
 pub use options::{Background, Crop, Raw, ReadOptions};

@@ -29,6 +29,7 @@ use crate::quality::Distortion;
 use crate::{Picture, files};
 pub use info::{Info, ModelInfo, StreamInfo};
 pub use rate::{Rate, Trial};
+pub(crate) use score::Decibels;
 pub use score::{Fit, Score, Scores};
 
 /// The kernel's view of a model's bytes.

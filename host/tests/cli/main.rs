@@ -1,3 +1,9 @@
 //! The `tpca` command and the library under it, tried as a user would.
 
+mod coding;
+mod desk;
+mod docs;
+mod evaluating;
+mod keeping;
 mod reading;
+mod training;

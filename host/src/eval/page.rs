@@ -1,0 +1,145 @@
+//! An evaluation as one HTML page.
+
+use anyhow::Result;
+use maud::{Markup, html};
+use tpca::header::Kind;
+
+use super::curve::Point;
+use super::peers::Peer;
+use super::pictures::{WHITE_ERROR, at_equal_bytes, figure, with_error};
+use super::{Evaluation, components};
+use crate::Picture;
+use crate::files::ImageFiles;
+use crate::model::{Model, Rate};
+use crate::report::{self, Chart, Series};
+use crate::train::Components;
+
+const WORST_SHOWN: usize = 3;
+const COMPONENTS_SHOWN: usize = 11;
+
+impl Evaluation {
+    /// A self-contained page, from the model and the images that were evaluated.
+    pub fn page(&self, title: &str, model: &Model, images: &ImageFiles) -> Result<String> {
+        let load = |at: usize| images.with(self.indices[at], |picture| model.prepare(&picture));
+        let (table, components) = (self.table(), components(model)?);
+        let body = html! {
+            @if let Some(warning) = self.warning() { p.warning { b { "Warning: " } (warning) "." } }
+            p { b { (self.verdict()) } }
+            p { (self.footprint()) " " code { "tpca verify --device" } " measures that, and the code." }
+
+            h2 { "At equal PSNR" }
+            (report::table(&table[0], &table[1..]))
+            p { small {
+                "Means over " (self.extent()) ". tpca is charged its whole stream. JPEG (libjpeg, \
+                 baseline) and WebP (libwebp, method 6) are charged their payload alone, as if both \
+                 ends knew the headers and tables, and are interpolated between two settings. \
+                 Messages are LoRaWAN's, at its slowest and fastest: each codec's \
+                 bytes over the message's size, with no overhead."
+                @if components.as_ref().is_some_and(|components| components.mean.is_some()) {
+                    " “WebP − mean” sends each image's difference from the model's mean."
+                }
+            } }
+            div.charts {
+                (self.chart("PSNR, in dB", "PSNR", |point| point.psnr)?)
+                (self.chart("SSIM of the luma", "SSIM", |point| point.ssim)?)
+            }
+
+            (self.typical(model, &load)?)
+            (self.worst(model, &load)?)
+            @if let Some(components) = &components { (learned(components)?) }
+        };
+        Ok(report::page(title, body))
+    }
+
+    fn chart(&self, y_label: &str, name: &str, value: fn(&Point) -> f64) -> Result<Markup> {
+        let series = self.curves.iter().enumerate().map(|(colour, curve)| {
+            Series::new(curve.codec, colour, curve.points.iter().map(|p| (p.bytes, value(p))))
+        });
+        let (title, series) = (&format!("{name} against bytes"), series.collect());
+        Chart { title, x_label: "bytes an image", y_label, log_x: true, series }.render()
+    }
+
+    /// The places of the scores, in the order of `key`.
+    fn ranked(&self, key: impl Fn(usize) -> f64) -> Vec<usize> {
+        let mut order: Vec<_> = (0..self.indices.len()).collect();
+        order.sort_by(|&a, &b| key(a).total_cmp(&key(b)));
+        order
+    }
+
+    fn typical(&self, model: &Model, load: &dyn Fn(usize) -> Result<Picture>) -> Result<Markup> {
+        let each = self.scores.each();
+        let median = self.ranked(|at| each[at].bytes as f64)[each.len() / 2];
+        let picture = load(median)?;
+        // A peer's lowest quality may take more than tpca did. Then tpca is given as much.
+        let smallest = Peer::Jpeg.code(&picture, *Peer::QUALITIES.start())?.bytes;
+        let second_row = model.kind() == Kind::Codec && smallest > each[median].bytes;
+        Ok(html! {
+            h2 { "At equal bytes" }
+            p { "The image whose stream is of the median size, " code { (each[median].image) } "." }
+            (at_equal_bytes(model, &picture, self.rate)?)
+            @if second_row {
+                p { "JPEG cannot go so low. Here tpca may use as many bytes as JPEG's smallest:" }
+                (at_equal_bytes(model, &picture, Rate::MaxBytes(smallest))?)
+            }
+        })
+    }
+
+    fn worst(&self, model: &Model, load: &dyn Fn(usize) -> Result<Picture>) -> Result<Markup> {
+        let each = self.scores.each();
+        let order = self.ranked(|at| each[at].distortion.worst_tile_psnr());
+        Ok(html! {
+            h2 { "The worst images" }
+            p {
+                "Those with the worst 8×8 tile, which is where a missed change would show. The map \
+                 runs from black, for no error, to white, for " (WHITE_ERROR) " levels or more."
+            }
+            @for &at in order.iter().take(WORST_SHOWN) {
+                p { code { (each[at].image) } }
+                (with_error(model, &load(at)?, self.rate)?)
+            }
+        })
+    }
+}
+
+fn learned(components: &Components) -> Result<Markup> {
+    let Components { mean, pictures, variances, derived_variance, residual_variance } = components;
+    if mean.is_none() && pictures.is_empty() {
+        return Ok(html! {
+            h2 { "What the model learned" }
+            p { "It has no mean and no components, only the probabilities of the entropy coder." }
+        });
+    }
+    let total = derived_variance + variances.iter().sum::<f64>() + residual_variance;
+    let percent = |variance: f64| 100.0 * variance / total;
+    let explained = (0..=variances.len()).map(|count| {
+        (count as f64, percent(derived_variance + variances[..count].iter().sum::<f64>()))
+    });
+    let chart = Chart {
+        title: "Explained variance, as the model estimates it",
+        x_label: "trained components",
+        y_label: "percent",
+        log_x: false,
+        series: vec![Series::new("", 0, explained)],
+    };
+    Ok(html! {
+        h2 { "What the model learned" }
+        p {
+            @if pictures.is_empty() {
+                "The usual scene. No trained component paid for its bytes on the held-back images."
+            } @else {
+                "The strongest components, each with its share of the variance. Mid-grey is zero."
+            }
+            @if *derived_variance > 0.0 {
+                (format!(" Components derived from the mean (exposure, sway and focus) explain \
+                          {:.1}% of the variance.", percent(*derived_variance)))
+            }
+        }
+        div.pictures {
+            @if let Some(mean) = mean { (figure(mean, html! { b { "Mean" } })) }
+            @for (at, picture) in pictures.iter().take(COMPONENTS_SHOWN).enumerate() {
+                (figure(picture, html! { b { (at + 1) } (format!(": {:.1}%", percent(variances[at]))) }))
+            }
+        }
+        @if !pictures.is_empty() { div.charts { (chart.render()?) } }
+    })
+}

@@ -1,0 +1,105 @@
+//! An evaluation in words, for a terminal and for the page.
+
+use std::fmt;
+
+use super::{Entry, Evaluation, MESSAGE_BYTES};
+use crate::model::Decibels;
+
+const COLUMNS: usize = 8;
+/// In dB: twice the squared error.
+const NOTABLY_WORSE: f64 = 3.0;
+
+impl Evaluation {
+    /// The answer in brief.
+    pub(super) fn verdict(&self) -> String {
+        let (ours, peers) = (self.comparison[0].point, &self.comparison[1..]);
+        let took =
+            format!("tpca takes {:.0} bytes an image at {}", ours.bytes, Decibels(ours.psnr));
+        let able = peers.iter().filter(|peer| peer.point.psnr >= ours.psnr);
+        let Some(Entry { codec, point, .. }) =
+            able.min_by(|a, b| a.point.bytes.total_cmp(&b.point.bytes))
+        else {
+            return format!("{took}, which neither JPEG nor WebP reaches.");
+        };
+        let how = if point.psnr > ours.psnr {
+            format!(" at its nearest setting ({})", Decibels(point.psnr))
+        } else {
+            String::new()
+        };
+        let ratio = point.bytes / ours.bytes;
+        let ratio = match ratio {
+            ..1.0 => format!("{:.0}% fewer", 100.0 * (1.0 - ratio)),
+            ..2.0 => format!("{:.0}% more", 100.0 * (ratio - 1.0)),
+            _ => format!("{ratio:.1} times as many"),
+        };
+        let [our_tile, their_tile] = [ours.worst_tile_psnr, point.worst_tile_psnr];
+        let but = if their_tile - our_tile > NOTABLY_WORSE {
+            format!(
+                " Its worst tile is better: {} to {}.",
+                Decibels(their_tile),
+                Decibels(our_tile)
+            )
+        } else {
+            String::new()
+        };
+        format!(
+            "{took}. The best of the others, {codec}, takes {:.0}{how}: {ratio}.{but}",
+            point.bytes
+        )
+    }
+
+    /// What the model costs on a device.
+    pub(super) fn footprint(&self) -> String {
+        let (flash, ram) = (self.model.flash_bytes, self.ram_bytes);
+        format!("The model takes {flash} bytes of flash, and about {ram} of RAM beside the frame.")
+    }
+
+    /// Which images the table is of.
+    pub(super) fn extent(&self) -> String {
+        match (self.compared, self.indices.len()) {
+            (_, 1) => "one image".into(),
+            (some, all) if some == all => format!("all {all} images"),
+            (some, all) => format!("{some} of the {all} images, evenly spaced"),
+        }
+    }
+
+    /// The table's head, then a row for each codec.
+    pub(super) fn table(&self) -> Vec<[String; COLUMNS]> {
+        let [small, large] = MESSAGE_BYTES.map(|bytes| format!("{bytes} B messages"));
+        let head = ["", "bytes", "× tpca", "PSNR", "worst tile", "SSIM", &small, &large];
+        let rows = self.comparison.iter().map(|&Entry { codec, point, messages }| {
+            let [small, large] = messages.map(|n| n.map_or("-".into(), |n| format!("{n:.1}")));
+            [
+                codec.into(),
+                format!("{:.1}", point.bytes),
+                format!("{:.2}", point.bytes / self.comparison[0].point.bytes),
+                Decibels(point.psnr).to_string(),
+                Decibels(point.worst_tile_psnr).to_string(),
+                format!("{:.3}", point.ssim),
+                small,
+                large,
+            ]
+        });
+        [head.map(String::from)].into_iter().chain(rows).collect()
+    }
+}
+
+impl fmt::Display for Evaluation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}\n\nAt equal PSNR, on {}:", self.scores, self.extent())?;
+        let table = self.table();
+        let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max();
+        for row in &table {
+            write!(f, "  {:1$}", row[0], width(0).unwrap_or(0))?;
+            for (column, cell) in row.iter().enumerate().skip(1) {
+                write!(f, "  {cell:>0$}", width(column).unwrap_or(0))?;
+            }
+            writeln!(f)?;
+        }
+        writeln!(
+            f,
+            "  tpca is charged all its bytes; JPEG and WebP are not charged their headers."
+        )?;
+        write!(f, "\n{}\n{}", self.verdict(), self.footprint())
+    }
+}

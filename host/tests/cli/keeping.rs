@@ -1,0 +1,90 @@
+//! Nothing is lost, and nothing past a limit is tried.
+
+use std::fs::File;
+
+use tpca::header::MAX_MODEL_BYTES;
+use tpca_host::files::MAX_FILE_BYTES;
+
+use crate::desk::{Desk, FRAMES, PHOTO};
+
+#[test]
+fn an_input_is_never_replaced() {
+    let desk = Desk::new();
+    let before = ["photo.png", "meter.tpcm", "frames/0000.png"].map(|name| desk.read(name));
+    desk.run("ln -s photo.png link.png; tpca encode photo.png -o a.tpca");
+    for command in [
+        "encode photo.png -o photo.png",
+        "encode photo.png -o later/../photo.png",
+        "encode photo.png -o link.png",
+        "encode link.png -o photo.png",
+        "encode -m meter.tpcm later/0040.png -o meter.tpcm",
+        "decode a.tpca -o a.tpca",
+        "train frames -o frames/0000.png",
+        "eval photo.png --report photo.png",
+    ] {
+        desk.fails(&format!("tpca {command} --force"), &["is an input"]);
+    }
+    assert_eq!(["photo.png", "meter.tpcm", "frames/0000.png"].map(|name| desk.read(name)), before);
+}
+
+#[test]
+fn originals_and_models_are_replaced_only_when_asked() {
+    let desk = Desk::new();
+    desk.run("tpca encode photo.png -o a.tpca; tpca decode a.tpca -o a.png");
+    desk.fails("tpca decode a.tpca -o photo.png", &["did not decode", "--force"]);
+    desk.fails("tpca encode photo.png -o meter.tpcm", &["another model", "--force"]);
+    assert_eq!(desk.load("photo.png"), *PHOTO);
+
+    let first = desk.read("a.png");
+    desk.run("tpca encode photo.png -o a.tpca -q 5; tpca decode a.tpca -o a.png");
+    assert_ne!(desk.read("a.png"), first);
+    desk.run("tpca decode a.tpca -o photo.png --force");
+    assert_eq!(desk.read("photo.png"), desk.read("a.png"));
+}
+
+#[test]
+fn two_inputs_are_not_merged_into_one_output() {
+    let desk = Desk::empty();
+    for (name, frame) in ["in/a.png", "in/A.jpg", "in/b.png", "too/b.png"].iter().zip(&*FRAMES) {
+        desk.save(name, frame);
+    }
+    desk.fails("tpca encode in -o s", &["in/a.png", "in/A.jpg", "neither"]);
+    assert_eq!(desk.list("s"), ["b.tpca"]);
+    desk.fails("tpca encode in/b.png too -o t", &["in/b.png", "too/b.png"]);
+    assert!(desk.list("t").is_empty());
+}
+
+#[test]
+fn a_failed_or_killed_write_leaves_the_old_file() {
+    let desk = Desk::empty();
+    desk.save("photo.png", &PHOTO);
+    desk.write("out/a.tpca", b"old");
+    let command = "ulimit -c 0; ulimit -f 1; tpca encode photo.png -o out/a.tpca -q 90";
+    // With the signal ignored, a write past the limit fails as it does on a full disk.
+    desk.fails(&format!("trap '' XFSZ; {command}"), &["cannot write out/a.tpca"]);
+    assert_eq!(desk.list("out"), ["a.tpca"]);
+    assert_eq!(desk.run(&format!("{command} || kill -l $?")).trim(), "XFSZ");
+    assert_eq!(desk.read("out/a.tpca"), b"old");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_is_past_a_limit_is_refused_in_little_memory() {
+    let desk = Desk::empty();
+    let sparse = |name, length| File::create(desk.path(name)).unwrap().set_len(length).unwrap();
+    sparse("long.jpg", MAX_FILE_BYTES + 1);
+    sparse("long.tpca", MAX_FILE_BYTES + 1);
+    sparse("long.tpcm", MAX_MODEL_BYTES as u64 + 1);
+    desk.write("wide.ppm", b"P6 60000 60000 255 ");
+    desk.write("many.idx", b"\0\0\x08\x03\0\x01\0\0\0\0\x20\0\0\0\x20\0");
+    for (command, why) in [
+        ("encode long.jpg -o x", "over the limit"),
+        ("decode long.tpca -o x", "over the limit"),
+        ("encode -m long.tpcm wide.ppm -o x", "over the limit"),
+        ("encode wide.ppm -o x", "1 to 8192"),
+        ("train many.idx -o x", "over the limit"),
+    ] {
+        // Each thread reserves address space, whatever the input.
+        desk.fails(&format!("ulimit -v 262144; RAYON_NUM_THREADS=2 tpca {command}"), &[why]);
+    }
+}
