@@ -28,7 +28,7 @@ mod train;
 use anyhow::Result;
 pub use method::{Dims, Tpca};
 pub use tpca::paper::{Precision, Shape};
-pub use train::{Options, Summary, Trained, train};
+pub use train::{Options, Summary, Trained, ram_bytes, train};
 
 use crate::Picture;
 

@@ -91,7 +91,8 @@ pub fn train(images: &dyn Images, options: &Options) -> Result<Trained> {
     Ok(Trained { bytes, summary })
 }
 
-fn ram_bytes(model: &Model<'_>) -> usize {
+/// An upper bound on the RAM that a device needs to run `model`: its scratch and its stack.
+pub fn ram_bytes(model: &Model<'_>) -> usize {
     model.scratch_len() * size_of::<f32>() + STACK_BYTES
 }
 

@@ -1,7 +1,8 @@
 //! Self-contained HTML pages of charts, tables and pictures.
 //!
 //! Text is escaped wherever it appears. The style sheet lays out charts inside `div.charts` and
-//! pictures inside `div.pictures` (`.small` for many) to suit the window's width, and sets `p.warning` apart.
+//! pictures inside `div.pictures` (`.small` for many, `.row` for four across) to suit the
+//! window's width, and sets `p.warning` apart.
 
 mod chart;
 

@@ -16,9 +16,8 @@ use core::ops::Range;
 use super::{MAX_RUN, Shape};
 use crate::Frame;
 
-/// The width of the widest neighbourhood.
-const MAX_WINDOW: usize = 9;
-pub(super) const MAX_COLUMNS: usize = MAX_RUN + MAX_WINDOW - 1;
+/// The columns that the longest run's widest neighbourhoods cover.
+pub(super) const MAX_COLUMNS: usize = MAX_RUN + 8;
 
 /// Which of a pixel's values to extend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,61 +29,63 @@ pub enum Channel {
     Luma,
 }
 
-/// The t-scalars of a run of pixels in one row. They overlap, so each pixel is held once.
+/// The t-scalars of a run of pixels in one row. They overlap, so this is only a view of the frame.
 #[derive(Clone, Debug)]
-pub struct Extension {
+pub struct Extension<'a> {
+    frame: Frame<'a>,
+    channel: Channel,
     pub(super) shape: Shape,
-    /// The number of t-scalars.
-    pub(super) len: usize,
-    /// The neighbourhood of the run's pixel `i` begins at column `i`.
-    pub(super) rows: [[u8; MAX_COLUMNS]; MAX_WINDOW],
+    pub(super) columns: Range<usize>,
+    y: usize,
 }
 
-impl Extension {
+impl<'a> Extension<'a> {
     /// Extends the pixels of row `y` that are in `columns`, up to [`MAX_RUN`] of them.
-    #[inline]
     pub fn new(
-        frame: Frame<'_>,
+        frame: Frame<'a>,
         channel: Channel,
         shape: Shape,
         columns: Range<usize>,
         y: usize,
     ) -> Self {
-        let len = columns.len().min(MAX_RUN);
-        let mut extension = Self { shape, len, rows: [[0; MAX_COLUMNS]; MAX_WINDOW] };
-
-        let reach = shape.depth() * shape.centre();
-        let (x, padding) =
-            (columns.start.saturating_sub(reach), reach.saturating_sub(columns.start));
-        let end = (len + shape.window() - 1).min(padding + frame.width().saturating_sub(x));
-        for (down, row) in extension.rows.iter_mut().enumerate().take(shape.window()) {
-            // A row above the picture wraps round to one far below it.
-            let y = y.saturating_add(down).wrapping_sub(reach);
-            if let Some(inside @ [_, ..]) = row.get_mut(padding..end)
-                && y < frame.height()
-            {
-                read(frame, channel, x, y, inside);
-            }
-        }
-        extension
+        let columns = columns.start..columns.start + columns.len().min(MAX_RUN);
+        Self { frame, channel, shape, columns, y }
     }
 
     /// The entries of the t-scalar of the run's pixel `i`, which are none if it has no such pixel.
     ///
     /// The axes are down and across for each level in turn, and the last changes fastest.
     pub fn t_scalar(&self, i: usize) -> impl Iterator<Item = u8> {
-        let entries = if i < self.len { self.shape.entries() } else { 0 };
-        (0..entries).filter_map(move |entry| {
+        let entries = if i < self.columns.len() { self.shape.entries() } else { 0 };
+        (0..entries).map(move |entry| {
             let [down, across] = self.shape.indices(entry).map(|levels| levels.iter().sum::<u8>());
-            self.rows.get(usize::from(down))?.get(i + usize::from(across)).copied()
+            let mut pixel = [0];
+            self.read(down.into(), i + usize::from(across), &mut pixel);
+            pixel[0]
         })
+    }
+
+    /// Copies one row of the neighbourhoods into `out`, from column `across` on. Both count from
+    /// the top left of the first neighbourhood. What is outside the picture is left as it was.
+    pub(super) fn read(&self, down: usize, across: usize, out: &mut [u8]) {
+        let reach = self.shape.depth() * self.shape.centre();
+        let (left, width) = (self.columns.start.saturating_add(across), self.frame.width());
+        let (x, padding) = (left.saturating_sub(reach), reach.saturating_sub(left));
+        let end = out.len().min(padding + width.saturating_sub(x));
+        if let Some(y) = self.y.saturating_add(down).checked_sub(reach)
+            && y < self.frame.height()
+            && let Some(inside @ [_, ..]) = out.get_mut(padding..end)
+        {
+            match self.channel {
+                Channel::Luma => self.frame.read_grey(x, y, inside),
+                colour => read_colour(self.frame, colour, x, y, inside),
+            }
+        }
     }
 }
 
-fn read(frame: Frame<'_>, channel: Channel, x: usize, y: usize, out: &mut [u8]) {
-    if channel == Channel::Luma {
-        return frame.read_grey(x, y, out);
-    }
+#[inline(never)]
+fn read_colour(frame: Frame<'_>, channel: Channel, x: usize, y: usize, out: &mut [u8]) {
     let mut colours = [[0; 3]; MAX_COLUMNS];
     frame.read_rgb(x, y, &mut colours[..out.len().min(MAX_COLUMNS)]);
     for (out, colour) in out.iter_mut().zip(&colours) {

@@ -10,7 +10,7 @@
 //! | [`project`] | the spectra of all pixels | the features Uᴴ(y − m), in each slice |
 //! | [`reconstruct`] | the features | the centre entry of U·features + m, for each pixel |
 //!
-//! A [`Model`] takes a picture through the stages a few dozen pixels at a time, so the extended
+//! A [`Model`] takes a picture through the stages a short run of pixels at a time, so the extended
 //! picture is never in RAM. Every size is a `const fn` of the model:
 //!
 //! ```
@@ -51,7 +51,9 @@ pub use shape::{Shape, Slice, UnknownShape};
 pub use tables::Precision;
 
 /// The most pixels that go through a stage at once.
-pub const MAX_RUN: usize = 64;
+pub const MAX_RUN: usize = 128;
+/// The stages are quickest when a run is a multiple of this many pixels.
+const BLOCK: usize = 16;
 
 /// The first `needed` elements of what a caller passed in.
 fn input<T>(values: &[T], needed: usize) -> Result<&[T], Error> {
@@ -62,4 +64,15 @@ fn input<T>(values: &[T], needed: usize) -> Result<&[T], Error> {
 fn output<T>(buffer: &mut [T], needed: usize) -> Result<&mut [T], Error> {
     let len = buffer.len();
     buffer.get_mut(..needed).ok_or(Error::OutputTooSmall { len, needed })
+}
+
+/// `len` values from the start of `values`, and again every `stride` further on: one slice of each
+/// spectrum, say. Unlike `chunks`, it neither divides nor panics.
+#[inline(always)]
+fn strided<T>(mut values: &[T], len: usize, stride: usize) -> impl Iterator<Item = &[T]> {
+    core::iter::from_fn(move || {
+        let first = values.get(..len)?;
+        values = values.get(stride..).unwrap_or_default();
+        Some(first)
+    })
 }

@@ -9,13 +9,14 @@ use core::fmt;
 use core::ops::Range;
 
 use super::tables::STEP_BYTES;
-use super::{MAX_RUN, Precision, Shape};
+use super::transform::{Forward, forward_for};
+use super::{BLOCK, MAX_RUN, Precision, Shape};
 use crate::Error;
 use crate::header::{Header, Kind, ModelFile};
 use crate::stream::{CHECK_BYTES, Size};
 
-/// A run is kept so short that its spectra take at most this many numbers: 6.4 KB.
-const RUN_NUMBERS: usize = 1600;
+/// A run is kept so short that its spectra take at most this many numbers: 10.4 KB.
+const RUN_NUMBERS: usize = 2600;
 
 /// A trained `paper` model. See the [module](super) for an example.
 #[derive(Clone, Copy)]
@@ -26,6 +27,7 @@ pub struct Model<'a> {
     precision: Precision,
     dims: usize,
     pub(super) tables: &'a [u8],
+    pub(super) forward: Forward,
 }
 
 impl<'a> Model<'a> {
@@ -52,7 +54,8 @@ impl<'a> Model<'a> {
         let dims = u32::from_le_bytes([d0, d1, d2, d3]) as usize;
 
         // The tables are at most 64 MB, and every other size is smaller, so none can overflow.
-        let model = Self { fingerprint, size, shape, precision, dims, tables };
+        let forward = forward_for(shape);
+        let model = Self { fingerprint, size, shape, precision, dims, tables, forward };
         let table_bytes = shape.table_bytes(model.samples(), dims, precision);
         if dims == 0 || dims > model.samples() || table_bytes != tables.len() {
             return Err(Error::DamagedModel);
@@ -122,11 +125,10 @@ impl<'a> Model<'a> {
 
     /// The pixels that are extended, transformed and projected together.
     pub(super) const fn run(&self) -> usize {
-        let mut run = MAX_RUN;
-        while run * self.shape.spectrum_len() > RUN_NUMBERS {
-            run /= 2;
+        match RUN_NUMBERS.checked_div(self.shape.spectrum_len()) {
+            Some(run @ ..MAX_RUN) => run - run % BLOCK,
+            _ => MAX_RUN,
         }
-        run
     }
 }
 

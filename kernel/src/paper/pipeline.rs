@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::extend::{Channel, Extension};
-use super::{MAX_RUN, Model, input, output, project, reconstruct, transform};
+use super::{BLOCK, MAX_RUN, Model, input, output, project, reconstruct};
 use crate::frame::format::{luma, to_rgb565};
 use crate::stream::{self, PAPER};
 use crate::{Error, Frame, FrameMut, PixelFormat};
@@ -108,8 +108,8 @@ impl Model<'_> {
                 let spectra = output(spectra, run.len() * spectrum_len)?;
                 for Row { y, columns, within_run } in rows(run.clone(), frame.width()) {
                     let extension = Extension::new(frame, channel, shape, columns, y);
-                    let rest = spectra.get_mut(within_run.start * spectrum_len..);
-                    transform::forward(&extension, rest.unwrap_or_default())?;
+                    let place = within_run.start * spectrum_len..within_run.end * spectrum_len;
+                    (self.forward)(&extension, spectra.get_mut(place).unwrap_or_default());
                 }
                 project::accumulate(self, start + run.start, spectra, features)?;
             }
@@ -155,10 +155,14 @@ fn write_rgb(frame: &mut FrameMut<'_>, x: usize, y: usize, colours: impl Iterato
     }
 }
 
-/// Cuts a picture's pixels into runs. A run goes on into the next row, so that a narrow picture's
-/// runs are no shorter than a wide one's.
+/// Cuts a picture's pixels into runs of whole blocks, and one of what is left. A run goes on into
+/// the next row, so that a narrow picture's runs are no shorter than a wide one's.
 fn runs(pixels: usize, len: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..pixels).step_by(len.max(1)).map(move |start| start..pixels.min(start + len))
+    let (mut start, in_blocks) = (0, pixels - pixels % BLOCK);
+    core::iter::from_fn(move || {
+        let end = if start < in_blocks { in_blocks.min(start + len) } else { pixels };
+        (start < end).then(|| core::mem::replace(&mut start, end)..end)
+    })
 }
 
 /// The part of a run that lies in one row of the picture.

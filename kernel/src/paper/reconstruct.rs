@@ -14,12 +14,11 @@
 //! # Ok::<(), tpca::Error>(())
 //! ```
 
-use super::tables::{Entry, F32, I16, Tables};
-use super::{Model, Precision, input};
-use crate::Error;
+use core::array::from_fn;
 
-/// The entries whose sums are kept in registers while all the basis vectors pass.
-const BLOCK: usize = 16;
+use super::tables::{Entry, F32, I16, Tables};
+use super::{BLOCK, Model, Precision, input, strided};
+use crate::Error;
 
 /// Fills `out` with the samples that `features` stand for, from number `first` on (see
 /// [`Model::samples`]), neither rounded nor clamped. Past the last sample it holds zeros.
@@ -39,49 +38,60 @@ pub fn centres(
 }
 
 fn add_slices<E: Entry>(model: &Model<'_>, features: &[f32], first: usize, out: &mut [f32]) {
-    let shape = model.shape();
+    let (stride, entries) = (model.shape().spectrum_len(), model.shape().entries());
     for tables in Tables::<E>::each(model, model.clip(first, out.len())) {
-        let share = tables.slice.count as f32 / shape.entries() as f32;
-        let features = features.chunks_exact(shape.spectrum_len().max(1));
+        let share = tables.slice.count as f32 / entries as f32;
+        let features = features.get(tables.slice.offset..).unwrap_or_default();
         match tables.slice.parts {
-            1 => add_slice::<E, 1>(&tables, features, share, out),
-            _ => add_slice::<E, 2>(&tables, features, share, out),
+            1 => add_slice::<E, 1>(&tables, features, stride, share, out),
+            _ => add_slice::<E, 2>(&tables, features, stride, share, out),
         }
     }
 }
 
-/// Adds `share` × Re(U·features + m) for one slice, whose numbers each have `PARTS` parts.
+/// Adds `share` × Re(U·features + m) for one slice. The values of the features have `PARTS` parts
+/// and are `stride` apart.
 #[inline(never)]
-fn add_slice<'f, E: Entry, const PARTS: usize>(
+fn add_slice<E: Entry, const PARTS: usize>(
     tables: &Tables<'_, E>,
-    features: impl Iterator<Item = &'f [f32]> + Clone,
+    features: &[f32],
+    stride: usize,
     share: f32,
     out: &mut [f32],
 ) {
-    let blocks = tables.mean.chunks(BLOCK).zip(out.chunks_mut(BLOCK / PARTS));
-    for (block, (mean, out)) in blocks.enumerate() {
-        let mut sums = [0.0; BLOCK];
-        for (feature, u) in features.clone().zip(tables.basis()) {
-            let feature = tables.slice.read(feature);
+    let mut first = 0;
+    let mut add = |sums: &[f32]| {
+        let means = tables.mean.get(first..).unwrap_or_default().as_chunks::<PARTS>().0;
+        let out = out.get_mut(first / PARTS..).unwrap_or_default();
+        for ((out, m), sums) in out.iter_mut().zip(means).zip(sums.as_chunks::<PARTS>().0) {
             // Re(u·f) = Re u·Re f − Im u·Im f
-            let factors = [feature.re, -feature.im];
-            let u = u.get(block * BLOCK..).unwrap_or_default();
-            let u = u.first_chunk().copied().unwrap_or_else(|| padded(u));
-            for (entry, (sum, u)) in sums.iter_mut().zip(u).enumerate() {
-                *sum += u.to_f32() * factors[entry % PARTS];
-            }
+            let real_part = sums[0] - sums.get(1).unwrap_or(&0.0);
+            *out += share * (real_part * tables.basis_step + m[0].to_f32() * tables.mean_step);
         }
+        first += sums.len();
+    };
 
-        let terms = sums.as_chunks::<PARTS>().0.iter().zip(mean.as_chunks::<PARTS>().0);
-        for (out, (sums, m)) in out.iter_mut().zip(terms) {
-            let sum: f32 = sums.iter().sum();
-            *out += share * (sum * tables.basis_step + m[0].to_f32() * tables.mean_step);
-        }
+    let in_blocks = tables.mean.len() - tables.mean.len() % BLOCK;
+    for first in (0..in_blocks).step_by(BLOCK) {
+        add(&combine::<E, PARTS, BLOCK>(tables, first, features, stride));
+    }
+    for first in (in_blocks..tables.mean.len()).step_by(PARTS) {
+        add(&combine::<E, PARTS, PARTS>(tables, first, features, stride));
     }
 }
 
-/// The last entries of a vector, and zeros to make up a block.
-#[cold]
-fn padded<E: Entry>(entries: &[E]) -> [E; BLOCK] {
-    core::array::from_fn(|entry| entries.get(entry).copied().unwrap_or_default())
+/// Sums `N` entries of every basis vector, from entry `first` on, each times the same part of its
+/// feature. The sums stay in registers while the vectors pass.
+#[inline(never)]
+fn combine<E: Entry, const PARTS: usize, const N: usize>(
+    tables: &Tables<'_, E>,
+    first: usize,
+    features: &[f32],
+    stride: usize,
+) -> [f32; N] {
+    let mut sums = [0.0; N];
+    for (feature, u) in strided(features, PARTS, stride).zip(tables.basis(first, N)) {
+        sums = from_fn(|entry| sums[entry] + u[entry].to_f32() * feature[entry % PARTS]);
+    }
+    sums
 }

@@ -11,8 +11,6 @@
 use core::fmt;
 use core::str::FromStr;
 
-use num_complex::Complex32;
-
 /// The frequencies of each bin of a shape nested two deep, and three deep.
 const NESTED_2: [[u8; 2]; 6] = [[0, 0], [0, 1], [1, 1], [1, 2], [2, 2], [0, 2]];
 #[rustfmt::skip]
@@ -50,18 +48,6 @@ pub struct Slice {
     pub parts: usize,
     /// How many of the t-scalar's slices are this one or its conjugate.
     pub count: usize,
-}
-
-impl Slice {
-    /// Its value in `spectrum`, or zero if that is too short to hold it.
-    #[inline(always)]
-    pub fn read(&self, spectrum: &[f32]) -> Complex32 {
-        match spectrum.get(self.offset..self.offset + self.parts) {
-            Some(&[re]) => re.into(),
-            Some(&[re, im]) => Complex32::new(re, im),
-            _ => Complex32::ZERO,
-        }
-    }
 }
 
 impl Shape {
@@ -150,11 +136,6 @@ impl Shape {
     /// The number of distinct slices: the real ones, and half of the rest.
     pub(super) const fn slice_count(self) -> usize {
         self.spectrum_len() / 2 + if self.bins().is_multiple_of(2) { 2 } else { 1 }
-    }
-
-    /// The width of the neighbourhood, in pixels.
-    pub(super) const fn window(self) -> usize {
-        self.depth() * (self.side() - 1) + 1
     }
 
     pub(super) const fn bins(self) -> usize {

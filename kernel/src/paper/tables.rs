@@ -10,7 +10,7 @@
 use core::fmt;
 use core::ops::Range;
 
-use super::{Model, Slice};
+use super::{Model, Slice, strided};
 
 /// The bytes that a slice's two steps take.
 pub(super) const STEP_BYTES: usize = 8;
@@ -55,7 +55,7 @@ impl core::str::FromStr for Precision {
 }
 
 /// A table's entry: the little-endian bytes of a number, which need no alignment.
-pub(super) trait Entry: Copy + Default {
+pub(super) trait Entry: Copy {
     fn all(bytes: &[u8]) -> &[Self];
     fn to_f32(self) -> f32;
 }
@@ -120,14 +120,9 @@ impl<'a, E: Entry + 'a> Tables<'a, E> {
         })
     }
 
-    /// The run's part of each basis vector.
+    /// `len` entries of each basis vector, from the run's entry `first` on.
     #[inline(always)]
-    pub fn basis(&self) -> impl Iterator<Item = &'a [E]> {
-        let (mut rest, stride, len) = (self.basis, self.vector_len, self.mean.len());
-        core::iter::from_fn(move || {
-            let vector = rest.get(..len)?;
-            rest = rest.get(stride..).unwrap_or_default();
-            Some(vector)
-        })
+    pub fn basis(&self, first: usize, len: usize) -> impl Iterator<Item = &'a [E]> {
+        strided(self.basis.get(first..).unwrap_or_default(), len, self.vector_len)
     }
 }

@@ -80,7 +80,6 @@ fn tpca_paper() {
     keep!(paper::Precision: bytes);
     keep!(paper::Shape: new, side, depth, centre, entries, spectrum_len, frequencies, table_bytes);
     call!(|shape: paper::Shape| shape.slices().for_each(sink));
-    keep!(paper::Slice: read);
     keep!(paper::extend::Extension: new);
     call!(|run: &paper::extend::Extension, at: usize| run.t_scalar(at).for_each(sink));
     keep!(paper::transform::forward, paper::transform::inverse);

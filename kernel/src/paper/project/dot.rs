@@ -59,33 +59,37 @@ impl Dot for I16 {
     /// The trainer chooses a step with which no picture's difference wraps.
     #[inline(always)]
     fn less(y: f32, mean: Self) -> i16 {
-        (y as i32 as i16).wrapping_sub(i16::from_le_bytes(mean))
+        // Adding 1.5 × 2²³ rounds `y` to a whole number, and leaves that in the low bits.
+        ((y + 12_582_912.0).to_bits() as i16).wrapping_sub(i16::from_le_bytes(mean))
     }
 
     #[inline(always)]
     fn dot<const PARTS: usize>(u: &[Self], y: &Run<i16>) -> [f32; 2] {
         #[cfg(arm_dsp)]
-        let (done, sums) = super::dsp::whole_blocks::<PARTS>(u, y);
+        let sums = super::dsp::dot::<PARTS>(u, y);
         #[cfg(not(arm_dsp))]
-        let (done, sums) = (0, [0; 2]);
-
-        let (u, y) = (u.get(done..).unwrap_or_default(), y.0.get(done..).unwrap_or_default());
-        // A run has 2⁷ products of at most 2³⁰, so this fits an `i32`, which converts to `f32` in
+        let sums = portable::<PARTS>(u, &y.0);
+        // A run has 2⁸ products of at most 2³⁰, so this fits an `i32`, which converts to `f32` in
         // one instruction.
-        add_products::<PARTS>(sums, u, y).map(|sum| (sum >> 7) as i32 as f32 * 128.0)
+        sums.map(|sum| (sum >> 8) as i32 as f32 * 256.0)
     }
 }
 
-/// Adds uᴴy to `sums`, exactly. This is the portable twin of the DSP routine.
-#[inline(always)]
-fn add_products<const PARTS: usize>([mut re, mut im]: [i64; 2], u: &[I16], y: &[i16]) -> [i64; 2] {
-    let product = |u: I16, y: i16| i64::from(i32::from(i16::from_le_bytes(u)) * i32::from(y));
-    for (u, y) in u.as_chunks::<PARTS>().0.iter().zip(y.as_chunks::<PARTS>().0) {
-        re += product(u[0], y[0]);
-        if let (&[u_re, u_im], &[y_re, y_im]) = (&u[..], &y[..]) {
-            re += product(u_im, y_im);
-            im += product(u_re, y_im) - product(u_im, y_re);
+/// uᴴy, exactly. This is the portable twin of the DSP routine.
+#[cfg_attr(arm_dsp, cold, inline(never))]
+pub(super) fn portable<const PARTS: usize>(u: &[I16], y: &[i16]) -> [i64; 2] {
+    let (mut re, mut im) = (0, 0);
+    let product = |u: I16, y: i16| i32::from(i16::from_le_bytes(u)) * i32::from(y);
+    let (pairs, last) = u.as_chunks();
+    for (&[u0, u1], &[y0, y1]) in pairs.iter().zip(y.as_chunks().0) {
+        // Two products can add up to 2³¹, but not to −2³¹, so it is their negative that fits.
+        re -= i64::from(product(u0, y0).wrapping_add(product(u1, y1)).wrapping_neg());
+        if PARTS == 2 {
+            im += i64::from(product(u0, y1) - product(u1, y0));
         }
+    }
+    if let (&[u], Some(&y)) = (last, y.get(2 * pairs.len())) {
+        re += i64::from(product(u, y));
     }
     [re, im]
 }

@@ -27,6 +27,8 @@ mod dot;
 #[cfg(arm_dsp)]
 mod dsp;
 
+use core::array::from_fn;
+
 use dot::{Dot, Run};
 
 use super::tables::{F32, I16, Tables};
@@ -53,43 +55,51 @@ pub fn accumulate(
 }
 
 fn project_run<E: Dot>(model: &Model<'_>, first: usize, spectra: &[f32], features: &mut [f32]) {
-    let spectrum_len = model.shape().spectrum_len().max(1);
-    let samples = model.clip(first, spectra.len() / spectrum_len);
+    let stride = model.shape().spectrum_len();
+    let samples = model.clip(first, spectra.len() / stride.max(1));
     let mut centred = Run::default();
     for tables in Tables::<E>::each(model, samples) {
-        let ys = spectra.chunks_exact(spectrum_len);
-        let features = features.chunks_exact_mut(spectrum_len);
-        match tables.slice.parts {
-            1 => project_slice::<E, 1>(&tables, ys, &mut centred, features),
-            _ => project_slice::<E, 2>(&tables, ys, &mut centred, features),
-        };
+        let Some(features) = features.get_mut(tables.slice.offset..) else { return };
+        if tables.slice.parts == 1 {
+            centre::<E, 1>(&tables, spectra, stride, &mut centred);
+            multiply::<E, 1>(&tables, &centred, features, stride);
+        } else {
+            centre::<E, 2>(&tables, spectra, stride, &mut centred);
+            multiply::<E, 2>(&tables, &centred, features, stride);
+        }
     }
 }
 
-/// Uᴴ(y − m) for one slice, whose numbers each have `PARTS` parts.
+/// y − m for one slice, counted in the mean's steps. Its values have `PARTS` parts.
 #[inline(never)]
-fn project_slice<'s, E: Dot, const PARTS: usize>(
+fn centre<E: Dot, const PARTS: usize>(
     tables: &Tables<'_, E>,
-    spectra: impl Iterator<Item = &'s [f32]>,
+    spectra: &[f32],
+    stride: usize,
     centred: &mut Run<E::Number>,
-    features: impl Iterator<Item = &'s mut [f32]>,
-) -> Option<()> {
-    let offset = tables.slice.offset;
-
-    // y − m, counted in the mean's steps.
-    let per_step = 1.0 / tables.mean_step;
-    let means = tables.mean.as_chunks::<PARTS>().0;
-    for ((centred, spectrum), m) in centred.0.as_chunks_mut().0.iter_mut().zip(spectra).zip(means) {
-        let y: &[f32; PARTS] = spectrum.get(offset..)?.first_chunk()?;
-        *centred = core::array::from_fn::<_, PARTS, _>(|part| E::less(y[part] * per_step, m[part]));
+) {
+    let (offset, per_step) = (tables.slice.offset, 1.0 / tables.mean_step);
+    let ys = spectra.chunks_exact(stride.max(1));
+    let (centred, means) = (centred.0.as_chunks_mut().0, tables.mean.as_chunks::<PARTS>().0);
+    for ((centred, m), spectrum) in centred.iter_mut().zip(means).zip(ys) {
+        let Some(y) = spectrum.get(offset..).and_then(<[_]>::first_chunk::<PARTS>) else { return };
+        *centred = from_fn::<_, PARTS, _>(|part| E::less(y[part] * per_step, m[part]));
     }
+}
 
+/// Adds Uᴴ·`centred` to the features, whose values have `PARTS` parts and are `stride` apart.
+#[inline(never)]
+fn multiply<E: Dot, const PARTS: usize>(
+    tables: &Tables<'_, E>,
+    centred: &Run<E::Number>,
+    features: &mut [f32],
+    stride: usize,
+) {
     let scale = tables.mean_step * tables.basis_step;
-    for (feature, u) in features.zip(tables.basis()) {
-        let feature: &mut [f32; PARTS] = feature.get_mut(offset..)?.first_chunk_mut()?;
+    for (feature, u) in features.chunks_mut(stride.max(1)).zip(tables.basis(0, tables.mean.len())) {
+        let Some(feature) = feature.first_chunk_mut::<PARTS>() else { return };
         for (part, sum) in feature.iter_mut().zip(E::dot::<PARTS>(u, centred)) {
             *part += sum * scale;
         }
     }
-    Some(())
 }

@@ -35,45 +35,63 @@ use super::{Shape, input, output};
 use crate::Error;
 
 /// Writes the spectrum of each t-scalar of `extension`, one after another.
-pub fn forward(extension: &Extension, spectra: &mut [f32]) -> Result<(), Error> {
+pub fn forward(extension: &Extension<'_>, spectra: &mut [f32]) -> Result<(), Error> {
     let shape = extension.shape;
-    let spectra = output(spectra, extension.len * shape.spectrum_len())?;
-    match (shape.side(), shape.depth()) {
-        (1, _) => slide::<1, 1>(extension, spectra, Line::dft),
-        (2, _) => slide::<2, 2>(extension, spectra, Line::dft),
-        (3, 1) => slide::<3, 3>(extension, spectra, Line::dft),
-        (3, 2) => slide(extension, spectra, line::nested_2),
-        (3, _) => slide(extension, spectra, line::nested_3),
-        (4, _) => slide::<4, 4>(extension, spectra, Line::dft),
-        (5, _) => slide::<5, 5>(extension, spectra, Line::dft),
-        (6, _) => slide::<6, 6>(extension, spectra, Line::dft),
-        (7, _) => slide::<7, 7>(extension, spectra, Line::dft),
-        (8, _) => slide::<8, 8>(extension, spectra, Line::dft),
-        _ => slide::<9, 9>(extension, spectra, Line::dft),
-    }
+    forward_for(shape)(extension, output(spectra, extension.columns.len() * shape.spectrum_len())?);
     Ok(())
+}
+
+/// [`forward`] for one shape, into a buffer of just the right length.
+pub(super) type Forward = fn(&Extension<'_>, &mut [f32]);
+
+/// A model keeps its shape's transform, so firmware with a `const` model links no other.
+pub(super) const fn forward_for(shape: Shape) -> Forward {
+    match (shape.side(), shape.depth()) {
+        (1, _) => square::<1>,
+        (2, _) => square::<2>,
+        (3, 1) => square::<3>,
+        (3, 2) => |extension, spectra| slide(extension, spectra, line::nested_2),
+        (3, _) => |extension, spectra| slide(extension, spectra, line::nested_3),
+        (4, _) => square::<4>,
+        (5, _) => square::<5>,
+        (6, _) => square::<6>,
+        (7, _) => square::<7>,
+        (8, _) => square::<8>,
+        _ => square::<9>,
+    }
+}
+
+fn square<const N: usize>(extension: &Extension<'_>, spectra: &mut [f32])
+where
+    [Complex32; N]: Line,
+{
+    slide::<N, N>(extension, spectra, Line::dft);
 }
 
 /// Moves a window along the run. A column is transformed once, as it enters, for all the
 /// t-scalars that hold it; each t-scalar then needs only its transforms across.
-#[inline(never)]
 fn slide<const WINDOW: usize, const BINS: usize>(
-    extension: &Extension,
+    extension: &Extension<'_>,
     spectra: &mut [f32],
     transform: impl Fn([Complex32; WINDOW]) -> [Complex32; BINS],
 ) {
+    let columns = (extension.columns.len() + WINDOW - 1).min(MAX_COLUMNS);
+    let mut pixels = [[0; MAX_COLUMNS]; WINDOW];
+    for (down, row) in pixels.iter_mut().enumerate() {
+        extension.read(down, 0, &mut row[..columns]);
+    }
+
     let mut window = [[Complex32::ZERO; WINDOW]; BINS];
-    let mut spectra = spectra.chunks_exact_mut(BINS * BINS);
-    for x in 0..MAX_COLUMNS {
-        let column = transform(from_fn(|y| f32::from(extension.rows[y][x]).into()));
+    let enter = |window: &mut [[Complex32; WINDOW]; BINS], x: usize| {
+        let column = transform(from_fn(|y| f32::from(*pixels[y].get(x).unwrap_or(&0)).into()));
         for (row, entering) in window.iter_mut().zip(column).take(BINS / 2 + 1) {
             *row = from_fn(|x| row.get(x + 1).copied().unwrap_or(entering));
         }
-        if x + 1 < WINDOW {
-            continue;
-        }
+    };
+    (0..WINDOW - 1).for_each(|x| enter(&mut window, x));
 
-        let Some(spectrum) = spectra.next() else { return };
+    for (x, spectrum) in (WINDOW - 1..MAX_COLUMNS).zip(spectra.chunks_exact_mut(BINS * BINS)) {
+        enter(&mut window, x);
         let mut numbers = spectrum.iter_mut();
         let mut put = |value| numbers.next().map(|number| *number = value);
         for (down, &row) in window.iter().enumerate().take(BINS / 2 + 1) {
@@ -122,7 +140,8 @@ fn unpack(shape: Shape, spectrum: &[f32], index: usize) -> Option<Complex32> {
     let conjugate = wanted.map(|bin| if bin == 0 { 0 } else { bins - bin });
 
     let slice = shape.slices().find(|slice| slice.bins == wanted || slice.bins == conjugate)?;
-    let value = slice.read(spectrum);
+    let part = |part| spectrum.get(slice.offset + part).filter(|_| part < slice.parts);
+    let value = Complex32::new(*part(0)?, *part(1).unwrap_or(&0.0));
     Some(if slice.bins == wanted { value } else { value.conj() })
 }
 
@@ -135,7 +154,7 @@ fn invert_axes<const N: usize>(
     let centre = (N - 1) / 2;
     let mut stride = 1;
     while stride < entries.len() {
-        for block in entries.chunks_exact_mut((N * stride).max(1)) {
+        for block in entries.chunks_mut((N * stride).max(1)) {
             for start in 0..stride {
                 let at = |t: usize| start + t * stride;
                 let bin = |t| block.get(at((t + N - centre) % N)).copied().unwrap_or_default();
