@@ -68,7 +68,7 @@ impl Stages {
     pub fn show(&self, stage: &str, done: f32) {
         if self.0.message() != stage {
             self.0.set_message(stage.to_owned());
-            if self.0.is_hidden() {
+            if self.0.is_hidden() && done < 1.0 {
                 eprintln!("{stage}");
             }
         }

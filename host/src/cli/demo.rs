@@ -33,7 +33,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let Outcome { training, evaluation } =
             scene.run(&folder, &outputs, &|stage, done| stages.show(stage, done))?;
         drop(stages);
-        outln!("{}\n\n{evaluation}\n", training.trim_end());
+        outln!("{}\n", training.trim_end());
+        match scene {
+            // Beside JPEG it has nothing to show: it is not for compression.
+            Scene::Digits => outln!("Reconstructed from their features, {}\n", evaluation.scores()),
+            Scene::Dial | Scene::Street => outln!("Tested on {evaluation}\n"),
+        }
     }
     outln!("Each folder has a model, its tables in Rust and C, streams and decoded pictures.");
     outln!("Open a report in a browser:");

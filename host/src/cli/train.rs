@@ -27,8 +27,8 @@ pub struct Args {
     /// Where to write the model
     #[arg(short, long, value_name = "MODEL.tpcm")]
     output: PathBuf,
-    /// The kind of model
-    #[arg(long, default_value = "codec")]
+    /// codec is for compression; paper is for features and reconstruction
+    #[arg(long, default_value = "codec", hide_possible_values = true)]
     method: Method,
     /// The most that the model may take [default: to suit the images]
     #[arg(long, value_name = "BYTES", value_parser = args::bytes)]
@@ -62,9 +62,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Method {
-    /// For compression
     Codec,
-    /// The paper's TPCA, for features and reconstruction
     Paper,
 }
 

@@ -21,7 +21,6 @@ use crate::model::{Model, ModelInfo, Rate, Score, Scores};
 use crate::train::{self, Components};
 use curve::{Curve, Point};
 use peers::{Coded, Peer};
-pub use pictures::at_equal_bytes;
 
 /// The curves take over fifty encodings of each image, so they use at most about this many pixels.
 const COMPARED_PIXELS: usize = 5_000_000;
@@ -124,6 +123,11 @@ impl Evaluation {
                 .context("no images")?,
             rate,
         })
+    }
+
+    /// The model's own figures, on all the images.
+    pub fn scores(&self) -> &Scores {
+        &self.scores
     }
 
     /// Why the figures are better than the camera's will be, if they are.

@@ -24,11 +24,15 @@ impl Evaluation {
         let (table, components) = (self.table(), components(model)?);
         let body = html! {
             @if let Some(warning) = self.warning() { p.warning { b { "Warning: " } (warning) "." } }
+            @if model.kind() == Kind::Paper {
+                p.warning { "A paper model is for features and reconstruction. To compress, train a codec model." }
+            }
             p { b { (self.verdict()) } }
             p { (self.footprint()) " " code { "tpca verify --device" } " measures that, and the code." }
 
             h2 { "At equal PSNR" }
             (report::table(&table[0], &table[1..]))
+            @if let Some(note) = self.footnote() { p { small { (note) } } }
             p { small {
                 "Means over " (self.extent()) ". tpca is charged its whole stream. JPEG (libjpeg, \
                  baseline) and WebP (libwebp, method 6) are charged their payload alone, as if both \
@@ -41,7 +45,7 @@ impl Evaluation {
             } }
             div.charts {
                 (self.chart("PSNR, in dB", "PSNR", |point| point.psnr)?)
-                (self.chart("SSIM of the luma", "SSIM", |point| point.ssim)?)
+                (self.chart("SSIM", "SSIM", |point| point.ssim)?)
             }
 
             (self.typical(model, &load)?)
@@ -134,7 +138,7 @@ fn learned(components: &Components) -> Result<Markup> {
                           {:.1}% of the variance.", percent(*derived_variance)))
             }
         }
-        div.pictures {
+        div.pictures.row[pictures.len() < 4] {
             @if let Some(mean) = mean { (figure(mean, html! { b { "Mean" } })) }
             @for (at, picture) in pictures.iter().take(COMPONENTS_SHOWN).enumerate() {
                 (figure(picture, html! { b { (at + 1) } (format!(": {:.1}%", percent(variances[at]))) }))

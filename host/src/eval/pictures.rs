@@ -18,8 +18,7 @@ pub(super) const WHITE_ERROR: u8 = 48;
 ///
 /// A peer gets its lowest quality that takes at least as many. Where even its lowest takes more,
 /// the caption says so.
-pub fn at_equal_bytes(model: &Model, picture: &Picture, rate: Rate) -> Result<Markup> {
-    let picture = &model.prepare(picture)?;
+pub(super) fn at_equal_bytes(model: &Model, picture: &Picture, rate: Rate) -> Result<Markup> {
     let ours = code(model, picture, rate)?;
     let mut figures = vec![original(picture), coded("tpca", "", picture, &ours)];
     for peer in [Peer::Jpeg, Peer::WebP] {

@@ -63,16 +63,26 @@ impl Evaluation {
         }
     }
 
+    /// What the table's star means, if it has one.
+    pub(super) fn footnote(&self) -> Option<&'static str> {
+        let unequal = |entry: &Entry| entry.point.psnr != self.comparison[0].point.psnr;
+        self.comparison
+            .iter()
+            .any(unequal)
+            .then_some("* No setting gives this PSNR; the nearest is shown.")
+    }
+
     /// The table's head, then a row for each codec.
     pub(super) fn table(&self) -> Vec<[String; COLUMNS]> {
         let [small, large] = MESSAGE_BYTES.map(|bytes| format!("{bytes} B messages"));
         let head = ["", "bytes", "× tpca", "PSNR", "worst tile", "SSIM", &small, &large];
+        let ours = self.comparison[0].point;
         let rows = self.comparison.iter().map(|&Entry { codec, point, messages }| {
             let [small, large] = messages.map(|n| n.map_or("-".into(), |n| format!("{n:.1}")));
             [
-                codec.into(),
+                format!("{codec}{}", if point.psnr == ours.psnr { "" } else { " *" }),
                 format!("{:.1}", point.bytes),
-                format!("{:.2}", point.bytes / self.comparison[0].point.bytes),
+                format!("{:.2}", point.bytes / ours.bytes),
                 Decibels(point.psnr).to_string(),
                 Decibels(point.worst_tile_psnr).to_string(),
                 format!("{:.3}", point.ssim),
@@ -100,6 +110,7 @@ impl fmt::Display for Evaluation {
             f,
             "  tpca is charged all its bytes; JPEG and WebP are not charged their headers."
         )?;
+        self.footnote().map_or(Ok(()), |note| writeln!(f, "  {note}"))?;
         write!(f, "\n{}\n{}", self.verdict(), self.footprint())
     }
 }

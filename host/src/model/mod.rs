@@ -144,7 +144,7 @@ impl Model {
     pub fn ram_bytes(&self, size: Size) -> usize {
         match self.kernel() {
             Kernel::Codec(model) => crate::train::ram_bytes(&model, size),
-            Kernel::Paper(_) => self.scratch_bytes(size),
+            Kernel::Paper(model) => crate::paper::ram_bytes(&model),
         }
     }
 
@@ -178,10 +178,17 @@ impl Model {
         let (size, frame) = (self.size_for(picture)?, picture.frame());
         Ok(match self.kernel() {
             Kernel::Codec(model) => {
-                let mut out = vec![0; model.max_stream_bytes(size)];
-                model
-                    .encode(frame, quality, &mut vec![0; model.scratch_bytes(size)], &mut out)?
-                    .to_vec()
+                let mut scratch = vec![0; model.scratch_bytes(size)];
+                let mut encode = |room: usize| {
+                    model
+                        .encode(frame, quality, &mut scratch, &mut vec![0; room])
+                        .map(<[u8]>::to_vec)
+                };
+                // Few streams are larger than their picture; the worst case is many times larger.
+                match encode(picture.samples().len()) {
+                    Err(Error::OutputTooSmall { needed, .. }) => encode(needed),
+                    stream => stream,
+                }?
             }
             Kernel::Paper(model) => {
                 let mut out = vec![0; model.stream_bytes()];
