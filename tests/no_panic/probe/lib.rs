@@ -10,7 +10,7 @@ use embedded_graphics_core::prelude::{DrawTarget, OriginDimensions, Pixel, Size}
 use embedded_io::{ErrorKind, ErrorType, Read, Write};
 use tpca::codec::{self, Quality, parts};
 use tpca::link::{self, Board, Cost};
-use tpca::{Error, Frame, FrameMut, PixelFormat, header, paper, stream};
+use tpca::{Error, Frame, FrameMut, PixelFormat, header, packet, paper, stream};
 
 /// Keeps a type's methods, or a module's functions.
 macro_rules! keep {
@@ -50,6 +50,7 @@ macro_rules! codec {
         keep!(codec::Model<{ $parts }>: from_bytes, parts, fingerprint, size, summary, usual_bytes);
         keep!(codec::Model<{ $parts }>: scratch_bytes, max_stream_bytes, stream_size, features);
         keep!(codec::Model<{ $parts }>: encode, encode_to_fit, strip_encoder, decode, decode_with);
+        keep!(codec::Model<{ $parts }>: packets, packet_bytes, encode_to_fit_packets);
         keep!(codec::StripEncoder<{ $parts }>: push, is_done);
         call!(|model: &Model, limit: usize, bytes: fn(Quality) -> Result<usize, Error>| {
             codec::Model::finest_quality(model, limit, bytes)
@@ -76,7 +77,7 @@ fn tpca_codec_in_part() {
 fn tpca_paper() {
     keep!(paper::Model: from_bytes, fingerprint, size, samples, shape, precision, dims);
     keep!(paper::Model: feature_count, table_bytes, stream_bytes, scratch_len);
-    keep!(paper::Model: features, reconstruct, encode, decode);
+    keep!(paper::Model: features, reconstruct, encode, decode, packets);
     keep!(paper::Precision: bytes);
     keep!(paper::Shape: new, side, depth, centre, entries, spectrum_len, frequencies, table_bytes);
     call!(|shape: paper::Shape| shape.slices().for_each(sink));
@@ -84,6 +85,12 @@ fn tpca_paper() {
     call!(|run: &paper::extend::Extension, at: usize| run.t_scalar(at).for_each(sink));
     keep!(paper::transform::forward, paper::transform::inverse);
     keep!(paper::project::accumulate, paper::reconstruct::centres);
+}
+
+#[unsafe(no_mangle)]
+fn tpca_packets() {
+    keep!(packet::Options: new);
+    keep!(packet::Packets: next, total_bytes);
 }
 
 #[unsafe(no_mangle)]

@@ -1,0 +1,193 @@
+//! Sorting packets into pictures, and each picture's back into a stream.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Error, Result, bail, ensure};
+use tpca::packet::MAX_BYTES;
+use tpca::packet::receiving::{Address, Tag, is_stream};
+use tpca::stream::{self, Size};
+
+use super::blocks::{self, Blocks};
+use super::received::{Gap, Received};
+use super::segments;
+use super::send::with_room;
+use crate::model::Model;
+
+/// All that it takes of a model to sort its packets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Key {
+    fingerprint: u32,
+    any_size: bool,
+}
+
+/// A packet that may be sound.
+pub(super) enum Packet<'a> {
+    /// A whole stream, whose checksum agrees.
+    Stream(&'a [u8]),
+    /// Part of a picture. If it is damaged, it is the only part with its tag.
+    Part(Tag, Address, &'a [u8]),
+}
+
+impl Key {
+    pub fn of(model: &Model) -> Self {
+        Self { fingerprint: model.fingerprint(), any_size: model.size().is_none() }
+    }
+
+    pub fn open(self, packet: &[u8]) -> Option<Packet<'_>> {
+        if packet.len() > MAX_BYTES {
+            return None;
+        }
+        if is_stream(packet, self.any_size) {
+            let (content, &check) = packet.split_last_chunk()?;
+            let agrees = stream::checksum(self.fingerprint, content) == check;
+            return agrees.then_some(Packet::Stream(packet));
+        }
+        let (tag, rest) = Tag::unseal(self.fingerprint, packet)?;
+        let (address, bytes) = Address::parse(rest)?;
+        blocks::is_possible(address, bytes.len()).then_some(Packet::Part(tag, address, bytes))
+    }
+}
+
+/// The packets of one tag.
+#[derive(Debug)]
+pub(super) struct Assembly {
+    pub tag: Tag,
+    /// How many of them had something new.
+    pub packets: usize,
+    blocks: Blocks,
+    /// Whether two of them disagree, so that they cannot all be of one picture.
+    mixed: bool,
+}
+
+impl Assembly {
+    pub fn new(tag: Tag) -> Self {
+        Self { tag, packets: 0, blocks: Blocks::default(), mixed: false }
+    }
+
+    /// Returns whether the packet had anything new.
+    pub fn add(&mut self, address: Address, bytes: &[u8]) -> bool {
+        let added = self.blocks.add(address, bytes);
+        self.mixed |= added.is_err();
+        let is_new = added.unwrap_or(false);
+        self.packets += usize::from(is_new);
+        is_new
+    }
+
+    /// Whether no more packets are needed.
+    pub fn is_complete(&self) -> bool {
+        self.blocks.is_complete()
+    }
+
+    pub fn footprint(&self) -> usize {
+        self.blocks.footprint
+    }
+
+    /// Makes what can be made of the packets. `admit` may refuse a size before it costs anything.
+    pub fn finish(&self, model: &Model, admit: &dyn Fn(Size) -> Result<()>) -> Result<Received> {
+        let (mut content, gaps) = match self.join(model, admit)? {
+            Some(joined) => joined,
+            None if self.is_complete() => {
+                (self.blocks.prefixes().flat_map(|prefix| prefix.bytes).collect(), Vec::new())
+            }
+            None if self.packets == 1 => bail!(
+                "a packet is damaged, was made with another model, or is all that came of its picture"
+            ),
+            None => bail!(
+                "{} packets make no picture: its features are lost, or it was made with another model",
+                self.packets
+            ),
+        };
+        let fingerprint = model.fingerprint();
+        let counter = if gaps.is_empty() {
+            let check = |block_bytes| self.tag.counter(fingerprint, &content, block_bytes);
+            let counter = self.blocks.block_bytes().and_then(check);
+            Some(counter.with_context(|| {
+                format!("the picture in {} packets fails its checksum", self.packets)
+            })?)
+        } else {
+            ensure!(!self.mixed, "{} packets with one tag are of two pictures", self.packets);
+            None
+        };
+        content.extend(stream::checksum(fingerprint, &content));
+        let received = Received::of_stream(model, content, admit)?;
+        let (packets, repaired) = (self.packets, self.blocks.repaired);
+        Ok(Received { packets, repaired, counter, gaps, ..received })
+    }
+
+    /// The stream without its checksum, if the blocks hold segments and one of those the head.
+    fn join(
+        &self,
+        model: &Model,
+        admit: &dyn Fn(Size) -> Result<()>,
+    ) -> Result<Option<(Vec<u8>, Vec<Gap>)>> {
+        let (Ok(codec), mut found) = (model.codec(), segments::find(&self.blocks)) else {
+            return Ok(None);
+        };
+        let Some(preamble) = segments::preamble(&codec, self.tag, &found) else { return Ok(None) };
+        admit(preamble.size)?;
+        let segments = segments::read(&codec, (self.tag, preamble), &mut found);
+        let mut scratch = vec![0; codec.scratch_bytes(preamble.size)];
+        let joined = with_room(2 * self.footprint(), |out| {
+            let mut gaps = Vec::new();
+            let mut missing = |tile, predicted| Gap::extend(&mut gaps, tile, predicted);
+            let bytes = codec.join(preamble, &segments, &mut scratch, out, &mut missing)?;
+            Ok((out[..bytes].to_vec(), gaps))
+        });
+        Ok(joined.ok())
+    }
+}
+
+/// What a heap of packets comes to.
+#[derive(Debug, Default)]
+pub struct Reassembled {
+    /// Each picture once, in the order of their first packets.
+    pub pictures: Vec<Received>,
+    /// Why packets that belong together made no picture.
+    pub failures: Vec<Error>,
+    /// The number of packets that belong with no other: damaged, or not of this model.
+    pub strays: usize,
+}
+
+/// Sorts out packets that came in any order, twice, damaged, or of several pictures.
+pub fn reassemble(model: &Model, packets: &[impl AsRef<[u8]>]) -> Reassembled {
+    enum Entry<'a> {
+        Stream(&'a [u8]),
+        Parts(Assembly),
+    }
+    let (key, mut result) = (Key::of(model), Reassembled::default());
+    let (mut entries, mut places, mut streams) = (Vec::new(), HashMap::new(), HashSet::new());
+    for packet in packets {
+        match key.open(packet.as_ref()) {
+            None => result.strays += 1,
+            Some(Packet::Stream(stream)) => {
+                entries.extend(streams.insert(stream).then_some(Entry::Stream(stream)));
+            }
+            Some(Packet::Part(tag, address, bytes)) => {
+                let place = *places.entry(tag).or_insert_with(|| {
+                    entries.push(Entry::Parts(Assembly::new(tag)));
+                    entries.len() - 1
+                });
+                if let Entry::Parts(assembly) = &mut entries[place]
+                    && !assembly.is_complete()
+                {
+                    assembly.add(address, bytes);
+                }
+            }
+        }
+    }
+    let any_size = |_| Ok(());
+    for entry in entries {
+        let (picture, packets) = match &entry {
+            Entry::Stream(stream) => (Received::of_stream(model, stream.to_vec(), &any_size), 1),
+            Entry::Parts(assembly) => (assembly.finish(model, &any_size), assembly.packets),
+        };
+        match picture {
+            // It was sent whole, and then again in parts when the payload shrank.
+            Ok(picture) if picture.counter.is_some() && streams.contains(&picture.stream[..]) => {}
+            Ok(picture) => result.pictures.push(picture),
+            Err(_) if packets <= 1 => result.strays += 1,
+            Err(error) => result.failures.push(error),
+        }
+    }
+    result
+}

@@ -1,0 +1,121 @@
+//! Packets as people keep them: a file each, or a line of text each.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Error, Result, anyhow, ensure};
+use base64::Engine as _;
+use base64::alphabet::STANDARD;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use tpca::packet::MAX_BYTES;
+use walkdir::WalkDir;
+
+use crate::files;
+
+/// The size of the largest log.
+const MAX_LOG_BYTES: u64 = 64 << 20;
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+/// Reads a payload in hex or in base64.
+///
+/// Hex is in either case, and may have spaces, colons or commas between its bytes and `0x` before
+/// them. Base64 is in either alphabet, padded or not. Text that could be both is taken as hex.
+pub fn parse_payload(text: &str) -> Result<Vec<u8>> {
+    let text = text.trim();
+    let words = text.split(|c: char| c.is_whitespace() || matches!(c, ':' | ','));
+    let words =
+        words.map(|word| word.strip_prefix("0x").or(word.strip_prefix("0X")).unwrap_or(word));
+    let as_hex = words.map(hex::decode).collect::<Result<Vec<_>, _>>().map(|words| words.concat());
+    let bytes = as_hex.or_else(|_| BASE64.decode(text.replace('-', "+").replace('_', "/")));
+    let bytes = bytes.ok().filter(|bytes| !bytes.is_empty());
+    let bytes = bytes.with_context(|| format!("{} is neither hex nor base64", quoted(text)))?;
+    let count = bytes.len();
+    ensure!(count <= MAX_BYTES, "the payload has {count} bytes, over the limit of {MAX_BYTES}");
+    Ok(bytes)
+}
+
+/// The start of someone's text, safe to print.
+pub(super) fn quoted(text: &str) -> String {
+    let start: String = text.chars().take(40).collect();
+    format!("{start:?}{}", if start.len() < text.len() { "…" } else { "" })
+}
+
+/// A line without its end, and without the byte-order mark that it has if it began a file. `None`
+/// if it is blank or a comment.
+pub(super) fn content(line: &str) -> Option<&str> {
+    let line = line.trim_start_matches('\u{feff}').trim();
+    (!line.is_empty() && !line.starts_with('#')).then_some(line)
+}
+
+/// The packets in a folder or a log.
+#[derive(Debug, Default)]
+pub struct Capture {
+    /// The packets.
+    pub packets: Vec<Vec<u8>>,
+    /// The files that were read.
+    pub paths: Vec<PathBuf>,
+    /// Why some files or lines were passed over.
+    pub skipped: Vec<Error>,
+}
+
+impl Capture {
+    /// Reads a folder with one packet a file, or a log with one payload a line.
+    pub fn read(path: &Path) -> Result<Self> {
+        let capture = if path.is_dir() {
+            Self::of_folder(path)
+        } else {
+            let log = files::read(path, MAX_LOG_BYTES);
+            let log = log.with_context(|| path.display().to_string())?;
+            Self { paths: vec![path.into()], ..Self::of_log(&log) }
+        };
+        if capture.packets.is_empty() {
+            let why = capture.skipped.first().map_or_else(String::new, |why| format!(" ({why:#})"));
+            return Err(anyhow!(
+                "{} holds no packets{why}; give a folder with one packet a file, or a log with one \
+                 hex or base64 payload a line",
+                path.display()
+            ));
+        }
+        Ok(capture)
+    }
+
+    fn of_log(log: &[u8]) -> Self {
+        let (text, mut capture) = (String::from_utf8_lossy(log), Self::default());
+        for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+            if let Some(line) = content(line) {
+                capture.take(parse_payload(line).with_context(|| format!("line {number}")));
+            }
+        }
+        capture
+    }
+
+    fn of_folder(folder: &Path) -> Self {
+        let mut capture = Self::default();
+        let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        let is_hidden = |name: &[u8]| name.starts_with(b".");
+        for entry in entries.filter_entry(|entry| {
+            entry.depth() == 0 || !is_hidden(entry.file_name().as_encoded_bytes())
+        }) {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    let packet = files::read(entry.path(), MAX_BYTES as u64);
+                    capture.paths.extend(packet.is_ok().then(|| entry.path().into()));
+                    capture.take(packet.with_context(|| entry.path().display().to_string()));
+                }
+                Ok(_) => {}
+                Err(error) => capture.skipped.push(error.into()),
+            }
+        }
+        capture
+    }
+
+    fn take(&mut self, packet: Result<Vec<u8>>) {
+        match packet {
+            Ok(packet) => self.packets.push(packet),
+            Err(error) => self.skipped.push(error),
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! The sender's public face.
+
+use super::body::{Body, Cursor, Layout, Load, room};
+use super::wire::{NOT_A_STREAM, TAG_BYTES, Tag};
+use super::{MAX_BYTES, Options};
+use crate::codec::band::Job;
+use crate::codec::entropy::range::Sink;
+use crate::stream::{self, CHECK_BYTES};
+use crate::{Error, Frame, codec, paper};
+
+/// A picture's packets, made one at a time. A clone sends the rest of them again.
+#[derive(Clone, Debug)]
+pub struct Packets<'a> {
+    fingerprint: u32,
+    stream: &'a [u8],
+    options: Options,
+    form: Form<'a>,
+}
+
+#[derive(Clone, Debug)]
+enum Form<'a> {
+    /// The stream fits one packet. Repair packets are copies of it.
+    Single {
+        copies: usize,
+        sent: usize,
+    },
+    Blocks {
+        tag: Tag,
+        layout: Layout,
+        body: Body<'a>,
+        at: Cursor,
+    },
+}
+
+/// A stream without its checksum, whose work the tag does.
+fn content(stream: &[u8]) -> &[u8] {
+    stream.split_last_chunk::<CHECK_BYTES>().map_or(&[], |(content, _)| content)
+}
+
+impl<'a> Packets<'a> {
+    /// A checked stream, sent as it is.
+    fn uncut(fingerprint: u32, stream: &'a [u8], options: Options) -> Result<Self, Error> {
+        let form = if stream.len() <= room(options.size)? + TAG_BYTES {
+            Form::Single { copies: 1 + options.repair.blocks(1), sent: 0 }
+        } else {
+            // Any loss would cost the whole picture, so there is always a repair packet.
+            let bytes = content(stream);
+            let layout = Layout::fit(options, bytes.len(), 1, &mut |_| bytes.len())?;
+            let tag = Tag::new(fingerprint, bytes, layout.block_bytes, options.counter);
+            Form::Blocks { tag, layout, body: Body { bytes, pointers: &[] }, at: Cursor::default() }
+        };
+        Ok(Self { fingerprint, stream, options, form })
+    }
+
+    /// The bytes of all the picture's packets, if each is given [`Options::size`].
+    pub fn total_bytes(&self) -> usize {
+        match &self.form {
+            Form::Single { copies, .. } => copies * self.stream.len(),
+            Form::Blocks { layout, .. } => layout.sent_bytes(),
+        }
+    }
+
+    /// Writes the next packet to the start of `out`, and returns it. `None` follows the last.
+    ///
+    /// `out` is as long as the radio allows now, and at least [`MIN_BYTES`](super::MIN_BYTES).
+    /// After an error, the same packet can be asked for again.
+    pub fn next<'o>(&mut self, out: &'o mut [u8]) -> Result<Option<&'o [u8]>, Error> {
+        let (size, room) = (out.len(), room(out.len())?);
+        if matches!(self.form, Form::Single { copies, sent } if sent < copies)
+            && self.stream.len() > size
+        {
+            *self = Self::uncut(self.fingerprint, self.stream, Options { size, ..self.options })?;
+        }
+        let mut sink = Sink { out, len: 0 };
+        match &mut self.form {
+            Form::Single { copies, sent } if *sent < *copies => {
+                self.stream.iter().for_each(|&byte| sink.push(byte));
+                *sent += 1;
+            }
+            Form::Blocks { tag, layout, body, at } if at.block < layout.blocks() => {
+                let Load { address, bytes, end } = layout.load(*at, room);
+                address
+                    .write(self.stream.first().map_or(0, |lead| !lead & NOT_A_STREAM), &mut sink);
+                let load = sink.out.get_mut(sink.len..sink.len + bytes).unwrap_or_default();
+                for (i, part) in load.chunks_mut(layout.block_bytes.max(1)).enumerate() {
+                    body.read(layout, Cursor { block: at.block + i, ..*at }, part);
+                }
+                sink.len += bytes;
+                let seal = tag.seal(self.fingerprint, sink.out.get(..sink.len).unwrap_or_default());
+                seal.into_iter().for_each(|byte| sink.push(byte));
+                *at = end;
+            }
+            _ => return Ok(None),
+        }
+        let Sink { out, len } = sink;
+        Ok(out.get(..len))
+    }
+}
+
+impl<const PARTS: u8> codec::Model<'_, PARTS> {
+    /// Prepares a stream of this model for the radio.
+    ///
+    /// `scratch` has at least [`Self::scratch_bytes`]. `blocks` holds the picture while it is sent,
+    /// and [`Self::packet_bytes`] is always enough for that. If it is too small, the error says
+    /// what size would do.
+    pub fn packets<'a>(
+        &self,
+        stream: &'a [u8],
+        options: Options,
+        scratch: &mut [u8],
+        blocks: &'a mut [u8],
+    ) -> Result<Packets<'a>, Error> {
+        let fingerprint = self.fingerprint();
+        let Some((tag, layout, bytes)) = self.lay_out(stream, options, scratch, blocks)? else {
+            return Packets::uncut(fingerprint, stream, options);
+        };
+        let too_small = Error::OutputTooSmall { len: blocks.len(), needed: bytes + layout.data };
+        let (bytes, rest) = blocks.split_at_checked(bytes).ok_or(too_small)?;
+        let pointers = rest.get(rest.len().wrapping_sub(layout.data)..).ok_or(too_small)?;
+        let (body, at) = (Body { bytes, pointers }, Cursor::default());
+        Ok(Packets { fingerprint, stream, options, form: Form::Blocks { tag, layout, body, at } })
+    }
+
+    /// What [`Packets::total_bytes`] would be, found without room for the blocks.
+    pub fn packet_bytes(
+        &self,
+        stream: &[u8],
+        options: Options,
+        scratch: &mut [u8],
+    ) -> Result<usize, Error> {
+        match self.lay_out(stream, options, scratch, &mut [])? {
+            Some((_, layout, _)) => Ok(layout.sent_bytes()),
+            None => Ok(Packets::uncut(self.fingerprint(), stream, options)?.total_bytes()),
+        }
+    }
+
+    /// As [`Self::encode_to_fit`], but it is the stream's packets, repair and all, that take no more
+    /// than `out.len()` bytes. Blocks of that size are then enough for [`Self::packets`].
+    pub fn encode_to_fit_packets<'o>(
+        &self,
+        frame: Frame<'_>,
+        options: Options,
+        scratch: &mut [u8],
+        out: &'o mut [u8],
+    ) -> Result<&'o [u8], Error> {
+        // A stream that overflows `out` cannot be measured in packets, so this is a safe guess.
+        let each = room(options.size)?.saturating_sub(6).max(1);
+        let ample = |bytes: usize| {
+            let data = (2 * bytes / each + 3).min(super::MAX_PACKETS);
+            (data + options.repair.blocks(data).max(1)) * options.size.min(MAX_BYTES)
+        };
+        let quality = self.finest_quality(out.len(), |quality| {
+            let bytes = self
+                .encode(frame, quality, scratch, out)
+                .and_then(|stream| self.packet_bytes(stream, options, scratch));
+            match bytes {
+                Err(Error::OutputTooSmall { needed, .. }) => Ok(ample(needed).max(needed)),
+                Err(Error::TooManyPackets { .. }) => Ok(usize::MAX),
+                bytes => bytes,
+            }
+        })?;
+        self.encode(frame, quality, scratch, out)
+    }
+
+    /// Cuts a stream into `blocks`, unless it is better sent as it is. The number that is returned
+    /// is the size of its segments.
+    fn lay_out(
+        &self,
+        stream: &[u8],
+        options: Options,
+        scratch: &mut [u8],
+        blocks: &mut [u8],
+    ) -> Result<Option<(Tag, Layout, usize)>, Error> {
+        let (size, quality, payload) = self.open(stream)?;
+        let (len, needed) = (scratch.len(), 2 * self.above_bytes(size));
+        let scratch = scratch.get_mut(..needed).ok_or(Error::ScratchTooSmall { len, needed })?;
+        let job = Job { model: self, size, quality };
+        if stream.len() <= options.size.min(MAX_BYTES) || !job.is_worth_cutting(payload) {
+            return Ok(None);
+        }
+        let (mut tag, mut bytes) = (Tag([0; TAG_BYTES]), 0);
+        let layout = Layout::fit(options, payload.len(), 0, &mut |block_bytes| {
+            tag = Tag::new(self.fingerprint(), content(stream), block_bytes, options.counter);
+            let pointers;
+            (bytes, pointers) = job.cut(payload, tag, block_bytes, scratch, blocks);
+            bytes + pointers
+        })?;
+        Ok(Some((tag, layout, bytes)))
+    }
+}
+
+impl paper::Model<'_> {
+    /// Prepares a stream of this model for the radio. All of it is features, so it arrives whole
+    /// or not at all.
+    pub fn packets<'a>(&self, stream: &'a [u8], options: Options) -> Result<Packets<'a>, Error> {
+        stream::open(self.fingerprint(), stream)?;
+        Packets::uncut(self.fingerprint(), stream, options)
+    }
+}
