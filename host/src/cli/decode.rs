@@ -10,20 +10,22 @@ use tpca_host::model::{Decoded, Fit};
 
 use crate::args::{ForceArg, ModelArg};
 use crate::batch::{Batch, counted};
+use crate::packets::{self, ReceiveArgs};
 
 const EXAMPLES: &str = "\
 The fit is a usual stream's bytes over this one's. If it stays under 50%, train again.
 
 Examples:
   tpca decode photo.tpca -o back.png
-  tpca decode -m meter.tpcm streams/ -o pictures/";
+  tpca decode -m meter.tpcm streams/ -o pictures/
+  tpca decode --packets packets/ -o received.png";
 
 /// Turn streams back into PNG pictures, and say how well the model still fits
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Streams, and folders of .tpca files
-    #[arg(required = true)]
+    #[arg(required_unless_present = "packets")]
     streams: Vec<PathBuf>,
     #[command(flatten)]
     model: ModelArg,
@@ -35,6 +37,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     force: ForceArg,
+    #[command(flatten)]
+    receive: ReceiveArgs,
 }
 
 #[derive(Serialize)]
@@ -46,6 +50,9 @@ struct Figures {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    if args.receive.packets.is_some() {
+        return packets::decode(&args.receive, &args.model, (&args.force, &args.output), args.json);
+    }
     let (model, streams) = (args.model.load()?, files::find_streams(&args.streams)?);
     let inputs = streams.iter().map(|stream| stream.path.as_path());
     let outputs = args.force.outputs(inputs.chain(args.model.path()));

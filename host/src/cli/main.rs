@@ -19,7 +19,9 @@ mod eval;
 mod export;
 mod features;
 mod info;
+mod packets;
 mod paper;
+mod receive;
 mod train;
 mod verify;
 
@@ -51,6 +53,7 @@ enum Command {
     Train(train::Args),
     Encode(encode::Args),
     Decode(decode::Args),
+    Receive(receive::Args),
     Features(features::Args),
     Export(export::Args),
     Capture(capture::Args),
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
         Command::Train(args) => train::run(args),
         Command::Encode(args) => encode::run(args),
         Command::Decode(args) => decode::run(args),
+        Command::Receive(args) => receive::run(args),
         Command::Features(args) => features::run(args),
         Command::Export(args) => export::run(args),
         Command::Capture(args) => capture::run(args),

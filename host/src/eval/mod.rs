@@ -15,10 +15,10 @@ use serde::Serialize;
 use tpca::codec::Quality;
 use tpca::header::Kind;
 
-use crate::Picture;
 use crate::files::ImageFiles;
 use crate::model::{Model, ModelInfo, Rate, Score, Scores};
 use crate::train::{self, Components};
+use crate::{Picture, packets};
 use curve::{Curve, Point};
 use peers::{Coded, Peer};
 
@@ -80,7 +80,7 @@ struct Entry {
     codec: &'static str,
     #[serde(flatten)]
     point: Point,
-    /// For each of [`MESSAGE_BYTES`].
+    /// For each of [`MESSAGE_BYTES`]. A `paper` model sends no packets.
     messages: [Option<f64>; 2],
 }
 
@@ -104,12 +104,12 @@ impl Evaluation {
         if model.kind() == Kind::Paper {
             curves[0].points = vec![ours];
         }
-        let messages = MESSAGE_BYTES.map(|size| Some((ours.bytes / size as f64).max(1.0)));
         let peers = curves[1..].iter().map(|curve| {
             let point = curve.at(ours.psnr);
-            let messages = MESSAGE_BYTES.map(|size| Some((point.bytes / size as f64).max(1.0)));
+            let messages = MESSAGE_BYTES.map(|size| Some((point.bytes / size as f64).ceil()));
             Entry { codec: curve.codec, point, messages }
         });
+        let messages = messages(model, &pictures, rate)?;
         let ours = Entry { codec: curves[0].codec, point: ours, messages };
         Ok(Self {
             model: model.info(),
@@ -150,6 +150,17 @@ fn components(model: &Model) -> Result<Option<Components>> {
 fn code(model: &Model, picture: &Picture, rate: Rate) -> Result<Coded> {
     let trial = model.trial(picture, rate)?;
     Ok(Coded { bytes: trial.stream.len(), picture: trial.decoded.picture })
+}
+
+/// The mean number of packets of each size, if the pictures can be sent in them.
+fn messages(model: &Model, pictures: &[Picture], rate: Rate) -> Result<[Option<f64>; 2]> {
+    let streams = pictures.par_iter().map(|picture| model.encode(picture, rate));
+    let streams: Vec<_> = streams.collect::<Result<_>>()?;
+    Ok(MESSAGE_BYTES.map(|size| {
+        let split = |stream: &Vec<u8>| packets::split(model, stream, packets::Options::new(size));
+        let counts = streams.par_iter().map(|stream| Some(split(stream).ok()?.len()));
+        counts.sum::<Option<usize>>().map(|total| total as f64 / streams.len() as f64)
+    }))
 }
 
 /// The model's curve, then the peers'.

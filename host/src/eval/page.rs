@@ -37,8 +37,8 @@ impl Evaluation {
                 "Means over " (self.extent()) ". tpca is charged its whole stream. JPEG (libjpeg, \
                  baseline) and WebP (libwebp, method 6) are charged their payload alone, as if both \
                  ends knew the headers and tables, and are interpolated between two settings. \
-                 Messages are LoRaWAN's, at its slowest and fastest: each codec's \
-                 bytes over the message's size, with no overhead."
+                 Messages are LoRaWAN's, at its slowest and fastest: tpca's are real packets, and \
+                 the others' are bytes over the message's size, with no overhead."
                 @if components.as_ref().is_some_and(|components| components.mean.is_some()) {
                     " “WebP − mean” sends each image's difference from the model's mean."
                 }

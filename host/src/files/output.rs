@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf, is_separator};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
+use image::ImageFormat;
 use tpca::header::ModelFile;
 
 use super::formats;
@@ -19,7 +20,8 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let path = match fs::metadata(path) {
+    let old = fs::metadata(path);
+    let path = match &old {
         Ok(there) if there.is_dir() => bail!("it is a folder"),
         // A device or a pipe is written to, and must not be replaced.
         Ok(there) if !there.is_file() => return Ok(fs::write(path, bytes)?),
@@ -37,6 +39,9 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         }
         other => other,
     }?;
+    if let Ok(old) = old {
+        file.as_file().set_permissions(old.permissions())?;
+    }
     file.as_file_mut().write_all(bytes)?;
     // A model is the only key to its streams, so it has to outlast a power cut too.
     if is_model(bytes) {
@@ -125,6 +130,12 @@ impl Plan {
         single: bool,
     ) -> Result<Self> {
         if single && !out.is_dir() && !out.to_string_lossy().ends_with(is_separator) {
+            let named = ImageFormat::from_path(out).unwrap_or(ImageFormat::Png);
+            ensure!(
+                extension != "png" || named == ImageFormat::Png,
+                "pictures are written as PNG, so {} should end in .png",
+                out.display()
+            );
             return Ok(Self { paths: vec![out.into()], clashes: HashMap::new() });
         }
         ensure!(

@@ -105,6 +105,6 @@ impl Model {
             Kernel::Paper(model) if model.stream_bytes() > limit => model.stream_bytes(),
             Kernel::Paper(_) => return self.encode_at(picture, Quality::DEFAULT),
         };
-        bail!("the picture needs {needed} bytes to stay true, and the limit is {limit}")
+        bail!("the picture needs {needed} bytes, but the limit is {limit}")
     }
 }

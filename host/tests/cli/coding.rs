@@ -58,6 +58,7 @@ fn mistakes_are_explained() {
     desk.fails("tpca encode none -o x", &["none: there are no images"]);
     desk.fails("tpca encode missing.png -o x", &["missing.png"]);
     desk.fails("tpca encode later -o photo.png", &["has to be a folder"]);
+    desk.fails("tpca decode any.tpca -o x.jpg", &["should end in .png"]);
     desk.fails("tpca info photo.png", &["neither"]);
     for flags in ["--quality 101", "--psnr nan", "--psnr 30 --quality 5", "--raw rgb565:9x9"] {
         desk.exits(2, &format!("tpca encode photo.png -o x {flags}"));

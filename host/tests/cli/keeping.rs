@@ -43,6 +43,13 @@ fn originals_and_models_are_replaced_only_when_asked() {
 }
 
 #[test]
+fn a_replaced_file_keeps_its_permissions_and_its_links() {
+    let desk = Desk::new();
+    desk.run("touch private; chmod 600 private; ln -s private link; tpca encode photo.png -o link");
+    assert!(desk.run("test -s private; test -L link; ls -l private").starts_with("-rw-------"));
+}
+
+#[test]
 fn two_inputs_are_not_merged_into_one_output() {
     let desk = Desk::empty();
     for (name, frame) in ["in/a.png", "in/A.jpg", "in/b.png", "too/b.png"].iter().zip(&*FRAMES) {
