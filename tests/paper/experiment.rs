@@ -28,6 +28,7 @@ fn all_70_values_are_those_of_an_independent_implementation() {
 
     let page = experiment.to_html().unwrap();
     assert_eq!((page.matches("<svg").count(), page.matches("<img").count()), (6, 15));
+    assert!(page.contains("PCA is best in 10 of its 10 rows"));
     assert!(page.contains("72.141"), "the last published value");
 }
 
@@ -51,7 +52,7 @@ fn on_other_images_it_computes_what_the_library_does() {
             1e-4,
         );
     }
-    assert!(!experiment.to_html().unwrap().contains("Published"));
+    assert!(!experiment.to_html().unwrap().contains("published"));
 }
 
 #[test]

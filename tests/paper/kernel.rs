@@ -83,7 +83,7 @@ fn every_shape_size_and_precision_agrees_with_f64() {
 #[test]
 fn digits_lose_nothing_to_the_tables_or_to_f32() {
     let digits = digits();
-    for (name, dims) in [("3x3", 16), ("3x3", 50), ("3x3x3x3", 16)] {
+    for (name, dims) in [("3x3", 16), ("3x3", 140), ("3x3x3x3", 16)] {
         let training: Vec<_> = digits.train.iter().step_by(4).cloned().collect();
         let tpca = Tpca::fit(&training, shape(name), Dims::Count(dims)).unwrap();
         let psnr = |reconstruct: &dyn Fn(&Picture) -> Vec<f64>| {

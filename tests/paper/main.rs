@@ -1,6 +1,7 @@
 //! The paper's TPCA: the t-algebra, the f64 method, the kernel, the format and the experiment.
 
 mod algebra;
+mod device;
 mod experiment;
 mod format;
 mod kernel;

@@ -1,4 +1,4 @@
-//! A fitted TPCA as the model that the kernel runs, and back. `docs/format-paper.md` has the layout.
+//! A fitted TPCA as the model that the kernel runs, and back. See `docs/format-paper.md`.
 
 use anyhow::{Result, ensure};
 use faer::{Mat, c64};

@@ -13,9 +13,6 @@ use super::{Dims, Tpca};
 use crate::Picture;
 use crate::train::Images;
 
-/// More than the kernel's stack, with any shape.
-const STACK_BYTES: usize = 4096;
-
 /// What to train. The default is 3×3 with d = 16 and `i16` tables, and no budgets.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -93,7 +90,9 @@ pub fn train(images: &dyn Images, options: &Options) -> Result<Trained> {
 
 /// An upper bound on the RAM that a device needs to run `model`: its scratch and its stack.
 pub fn ram_bytes(model: &Model<'_>) -> usize {
-    model.scratch_len() * size_of::<f32>() + STACK_BYTES
+    // The transform's window grows with the shape. Tests hold this bound to the measured stacks.
+    let stack = 3328 + 32 * model.shape().spectrum_len();
+    model.scratch_len() * size_of::<f32>() + stack
 }
 
 /// Loads as many images as can be fitted, and gives them all the same channels.

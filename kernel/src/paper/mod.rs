@@ -25,7 +25,8 @@
 //! let mut out = [0; MODEL.stream_bytes()];
 //!
 //! let pixels = [10, 200, 30, 90];
-//! let stream = MODEL.encode(Frame::new(PixelFormat::Grey, &pixels, 2, 2)?, &mut scratch, &mut out)?;
+//! let frame = Frame::new(PixelFormat::Grey, &pixels, 2, 2)?;
+//! let stream = MODEL.encode(frame, &mut scratch, &mut out)?;
 //!
 //! let mut decoded = [0; 4];
 //! MODEL.decode(stream, &mut scratch, FrameMut::new(PixelFormat::Grey, &mut decoded, 2, 2)?)?;

@@ -14,11 +14,18 @@
 //! # Ok::<(), tpca::Error>(())
 //! ```
 
+mod term;
+
 use core::array::from_fn;
 
-use super::tables::{Entry, F32, I16, Tables};
-use super::{BLOCK, Model, Precision, input, strided};
+use term::{MAX_TERMS, Term};
+
+use super::tables::{F32, I16, Tables};
+use super::{Model, Precision, input, strided};
 use crate::Error;
+
+/// The samples whose sums stay in registers while the basis vectors pass.
+const SUMS: usize = 8;
 
 /// Fills `out` with the samples that `features` stand for, from number `first` on (see
 /// [`Model::samples`]), neither rounded nor clamped. Past the last sample it holds zeros.
@@ -37,61 +44,69 @@ pub fn centres(
     Ok(())
 }
 
-fn add_slices<E: Entry>(model: &Model<'_>, features: &[f32], first: usize, out: &mut [f32]) {
-    let (stride, entries) = (model.shape().spectrum_len(), model.shape().entries());
-    for tables in Tables::<E>::each(model, model.clip(first, out.len())) {
-        let share = tables.slice.count as f32 / entries as f32;
-        let features = features.get(tables.slice.offset..).unwrap_or_default();
+fn add_slices<E: Term>(model: &Model<'_>, features: &[f32], first: usize, out: &mut [f32]) {
+    let (shape, samples) = (model.shape(), model.clip(first, out.len()));
+    let out = out.get_mut(..samples.len()).unwrap_or_default();
+    for tables in Tables::<E>::each(model, samples) {
+        let share = tables.slice.count as f32 / shape.entries() as f32;
         match tables.slice.parts {
-            1 => add_slice::<E, 1>(&tables, features, stride, share, out),
-            _ => add_slice::<E, 2>(&tables, features, stride, share, out),
+            1 => add_slice::<E, 1>(tables, features, shape.spectrum_len(), share, out),
+            _ => add_slice::<E, 2>(tables, features, shape.spectrum_len(), share, out),
         }
     }
 }
 
-/// Adds `share` × Re(U·features + m) for one slice. The values of the features have `PARTS` parts
-/// and are `stride` apart.
+/// Adds `share` × Re(U·features + m) for one slice, whose values have `PARTS` parts. A feature's
+/// spectrum takes `stride` numbers.
 #[inline(never)]
-fn add_slice<E: Entry, const PARTS: usize>(
-    tables: &Tables<'_, E>,
+fn add_slice<E: Term, const PARTS: usize>(
+    mut tables: Tables<'_, E>,
     features: &[f32],
     stride: usize,
     share: f32,
     out: &mut [f32],
 ) {
-    let mut first = 0;
-    let mut add = |sums: &[f32]| {
-        let means = tables.mean.get(first..).unwrap_or_default().as_chunks::<PARTS>().0;
-        let out = out.get_mut(first / PARTS..).unwrap_or_default();
-        for ((out, m), sums) in out.iter_mut().zip(means).zip(sums.as_chunks::<PARTS>().0) {
-            // Re(u·f) = Re u·Re f − Im u·Im f
-            let real_part = sums[0] - sums.get(1).unwrap_or(&0.0);
-            *out += share * (real_part * tables.basis_step + m[0].to_f32() * tables.mean_step);
-        }
-        first += sums.len();
-    };
-
-    let in_blocks = tables.mean.len() - tables.mean.len() % BLOCK;
-    for first in (0..in_blocks).step_by(BLOCK) {
-        add(&combine::<E, PARTS, BLOCK>(tables, first, features, stride));
+    let mean_scale = share * tables.mean_step;
+    for (out, m) in out.iter_mut().zip(tables.mean.as_chunks::<PARTS>().0) {
+        *out += m[0].to_f32() * mean_scale;
     }
-    for first in (in_blocks..tables.mean.len()).step_by(PARTS) {
-        add(&combine::<E, PARTS, PARTS>(tables, first, features, stride));
+
+    let mut factors = [[E::Factor::default(); PARTS]; MAX_TERMS];
+    for batch in features.chunks((MAX_TERMS * stride).max(1)) {
+        let values = batch.get(tables.slice.offset..).unwrap_or_default();
+        let values = || strided(values, PARTS, stride);
+        let largest = values().flatten().fold(1.0, |most, part| part.abs().max(most));
+        let gain = E::FULL_SCALE / largest;
+        for (factors, f) in factors.iter_mut().zip(values()) {
+            // Re(u·f) = Re u·Re f − Im u·Im f
+            *factors = from_fn(|part| E::factor(f[part] * if part == 0 { gain } else { -gain }));
+        }
+
+        // The last batch may be short, but then the basis ends with it.
+        let scale = share * tables.basis_step / gain;
+        let (blocks, rest) = out.as_chunks_mut::<SUMS>();
+        for (block, out) in blocks.iter_mut().enumerate() {
+            add_terms(&tables, block * SUMS, &factors, scale, out);
+        }
+        for (sample, out) in (blocks.len() * SUMS..).zip(rest) {
+            add_terms(&tables, sample, &factors, scale, core::array::from_mut(out));
+        }
+        tables.skip_vectors(MAX_TERMS);
     }
 }
 
-/// Sums `N` entries of every basis vector, from entry `first` on, each times the same part of its
-/// feature. The sums stay in registers while the vectors pass.
+/// Adds `scale` × U·`factors` to `N` samples, from the run's sample `first` on.
 #[inline(never)]
-fn combine<E: Entry, const PARTS: usize, const N: usize>(
+fn add_terms<E: Term, const PARTS: usize, const N: usize>(
     tables: &Tables<'_, E>,
     first: usize,
-    features: &[f32],
-    stride: usize,
-) -> [f32; N] {
-    let mut sums = [0.0; N];
-    for (feature, u) in strided(features, PARTS, stride).zip(tables.basis(first, N)) {
-        sums = from_fn(|entry| sums[entry] + u[entry].to_f32() * feature[entry % PARTS]);
+    factors: &[[E::Factor; PARTS]],
+    scale: f32,
+    out: &mut [f32; N],
+) {
+    let mut sums = [E::Sum::default(); N];
+    for (&f, u) in factors.iter().zip(tables.basis(first * PARTS, N * PARTS)) {
+        sums = from_fn(|sample| E::add(sums[sample], &u[sample * PARTS..][..PARTS], f));
     }
-    sums
+    *out = from_fn(|sample| out[sample] + E::total(sums[sample]) * scale);
 }

@@ -120,6 +120,11 @@ impl<'a, E: Entry + 'a> Tables<'a, E> {
         })
     }
 
+    /// Leaves out the first `count` basis vectors from now on.
+    pub fn skip_vectors(&mut self, count: usize) {
+        self.basis = self.basis.get(count.saturating_mul(self.vector_len)..).unwrap_or_default();
+    }
+
     /// `len` entries of each basis vector, from the run's entry `first` on.
     #[inline(always)]
     pub fn basis(&self, first: usize, len: usize) -> impl Iterator<Item = &'a [E]> {

@@ -71,6 +71,7 @@ impl Experiment {
             }
         }
         let most = check_training_set(&train)?;
+        check_count(test.len(), &test[0], "test", MAX_TEST_SAMPLES)?;
         for (index, picture) in test.iter().enumerate() {
             check_size(picture, train[0].size()).with_context(|| {
                 format!("test image {} is unlike the training images", index + 1)
@@ -105,7 +106,8 @@ impl Experiment {
             "dims": self.dims,
             "psnr": each(&|method| json!(psnr(method, &self.dims))),
             "equal_storage": each(&|method| {
-                let dims: Vec<_> = self.dims.iter().map(|&n| dims_to_keep(n, method.shape)).collect();
+                let dims = self.dims.iter().map(|&kept| dims_to_keep(kept, method.shape));
+                let dims = Vec::from_iter(dims);
                 json!({ "dims": dims, "psnr": psnr(method, &dims) })
             }),
         })
@@ -221,7 +223,12 @@ fn middle(dims: &[usize]) -> usize {
 fn load(images: &dyn Images, role: &str, limit: usize) -> Result<Vec<Picture>> {
     let count = images.count();
     ensure!(count > 0, "there are no {role} images");
-    let most = limit / images.load(0)?.samples().len();
-    ensure!(count <= most, "there are {count} {role} images, but at this size the limit is {most}");
+    check_count(count, &images.load(0)?, role, limit)?;
     (0..count).into_par_iter().map(|index| images.load(index)).collect()
+}
+
+fn check_count(count: usize, like: &Picture, role: &str, limit: usize) -> Result<()> {
+    let most = limit / like.samples().len();
+    ensure!(count <= most, "there are {count} {role} images, but at this size the limit is {most}");
+    Ok(())
 }

@@ -35,12 +35,15 @@ impl Experiment {
     }
 
     fn against_dims(&self) -> Result<Markup> {
-        let curve = |psnr: &dyn Fn(usize, usize) -> f64| -> Vec<_> {
-            self.dims.iter().enumerate().map(|(row, &d)| (d as f64, psnr(row, d))).collect()
+        let ours = |row: usize, column: usize| self.methods[column].psnr(self.dims[row]);
+        let theirs = |row: usize, column: usize| published::PSNR[row][column];
+        let against_d = |title, value: &dyn Fn(usize, usize) -> f64| {
+            let lines = self.lines(|column, _| {
+                let rows = self.dims.iter().enumerate();
+                rows.map(|(row, &d)| (d as f64, value(row, column))).collect()
+            });
+            chart(title, "features, d", lines)
         };
-        let ours = self.lines(|_, method| curve(&|_, d| method.psnr(d)));
-        let title = if self.bundled { "This split" } else { "These images" };
-        let published = |row: usize, column: usize| published::PSNR[row][column];
         Ok(html! {
             h2 { "PSNR against d" }
             @if self.bundled {
@@ -51,15 +54,16 @@ impl Experiment {
                 }
             }
             div.charts {
-                (chart(title, "features, d", ours).render()?)
+                (against_d("All test images", &ours).render()?)
                 @if self.bundled {
-                    @let theirs = self.lines(|column, _| curve(&|row, _| published(row, column)));
-                    (chart("Published", "features, d", theirs).render()?)
+                    @let gap = |row, column| ours(row, column) - theirs(row, column);
+                    @let gaps = against_d("Ours less the published value", &gap);
+                    (Chart { y_label: "difference, dB", ..gaps }.render()?)
                 }
             }
             (self.table("d", |row, column| html! {
-                (format!("{:.3}", self.methods[column].psnr(self.dims[row])))
-                @if self.bundled { " " small { (format!("{:.3}", published(row, column))) } }
+                (format!("{:.3}", ours(row, column)))
+                @if self.bundled { " " small { (format!("{:.3}", theirs(row, column))) } }
             }))
         })
     }
@@ -67,6 +71,7 @@ impl Experiment {
     fn each_image(&self) -> Result<Markup> {
         let mut dims = vec![middle(&self.dims), self.dims[self.dims.len() - 1]];
         dims.dedup();
+        let x_label = "images, in order of their PSNR with PCA";
         Ok(html! {
             h2 { "Each test image" }
             div.charts {
@@ -76,7 +81,7 @@ impl Experiment {
                         let psnr = order.iter().map(|&image| method.errors[&d][image].psnr());
                         (1..).map(f64::from).zip(psnr).collect()
                     });
-                    (chart(&format!("d = {d}"), "images, in order of their PSNR with PCA", lines).render()?)
+                    (chart(&format!("d = {d}"), x_label, lines).render()?)
                 }
             }
         })
@@ -95,7 +100,8 @@ impl Experiment {
             div.pictures.small {
                 (report::picture(original, "original"))
                 @for method in &self.methods {
-                    @let (picture, psnr) = (&method.pictures[image], method.errors[&d][image].psnr());
+                    @let picture = &method.pictures[image];
+                    @let psnr = method.errors[&d][image].psnr();
                     div {
                         (report::picture(picture, name(method)))
                         (report::picture(&error_map(original, picture), format!("{psnr:.1} dB")))
@@ -114,6 +120,10 @@ impl Experiment {
             let dims = self.dims.iter().map(|&kept| dims_to_keep(kept, method.shape));
             dims.map(|d| (numbers(method, d), method.psnr(d))).collect()
         });
+        let pca_wins = self.dims.iter().filter(|&&kept| {
+            let psnr = |method: &Method| method.psnr(dims_to_keep(kept, method.shape));
+            self.methods[1..].iter().all(|method| psnr(method) < psnr(&self.methods[0]))
+        });
         let x_label = "real numbers kept";
         Ok(html! {
             h2 { "At equal storage" }
@@ -124,7 +134,8 @@ impl Experiment {
                     (method.shape.spectrum_len()) " for " (name(method)) ", "
                 }
                 "and the image itself takes " (self.test[0].samples().len()) ". In the table, each \
-                 method has the least d that keeps at least so many numbers."
+                 method has the least d that keeps at least so many numbers. "
+                b { "PCA is best in " (pca_wins.count()) " of its " (self.dims.len()) " rows." }
             }
             div.charts {
                 (chart("Within PCA’s range", x_label, close_up).render()?)
