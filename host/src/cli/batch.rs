@@ -48,8 +48,10 @@ pub fn progress(doing: &str, steps: usize) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
+/// Prints an error. It may quote a file or its name, which must not steer the terminal.
 pub fn complain(error: &Error) {
-    eprintln!("error: {error:#}");
+    let steers = |character: char| character.is_control() && character != '\n';
+    eprintln!("error: {}", format!("{error:#}").replace(steers, "\u{fffd}"));
 }
 
 /// The progress of a job with named stages: a bar on a terminal, and elsewhere a line a stage.

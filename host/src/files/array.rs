@@ -71,7 +71,8 @@ impl Layout {
             "the header claims {length} bytes, over the limit of {MAX_NPY_HEADER_BYTES}"
         );
         let header = NpyHeader::from_reader(b"\x93NUM".chain(&start[..]).chain(file))
-            .context("the .npy header cannot be read")?;
+            .ok()
+            .context("the .npy header is damaged or cut short")?;
         let DType::Plain(kind) = header.dtype() else {
             bail!("the array holds records, not samples")
         };

@@ -15,6 +15,8 @@ fn the_figures_are_those_of_encode_and_the_peers_are_at_equal_psnr() {
     };
     assert_eq!([&ours["codec"], &jpeg["codec"], &webp["codec"]], ["tpca", "JPEG", "WebP"]);
     assert_eq!([&ours["bytes"], &ours["psnr"]], [&encoded["bytes_mean"], &encoded["psnr"]]);
+    let sent = desk.json("tpca encode -m meter.tpcm later -o packets --packet-size 51 --json");
+    assert_eq!(ours["messages"][0], sent["packets"].as_f64().unwrap() / 8.0);
     assert_eq!([&jpeg["psnr"], &webp["psnr"]], [&ours["psnr"]; 2]);
     let [ours, jpeg, webp, less] =
         [ours, jpeg, webp, less].map(|entry| entry["bytes"].as_f64().unwrap());
