@@ -5,7 +5,7 @@
 //! use tpca_host::paper::{Dims, Tpca};
 //!
 //! let pictures = [[9, 200, 30, 90], [50, 100, 70, 250], [0, 40, 220, 10]]
-//!     .map(|pixels| Picture::grey(2, 2, pixels.to_vec()).unwrap());
+//!     .map(|pixels| Picture::grey(4, 1, pixels.to_vec()).unwrap());
 //! let tpca = Tpca::fit(&pictures, "3x3".parse()?, Dims::Variance(0.99))?;
 //! assert_eq!(tpca.dims(), 2);
 //!
