@@ -1,6 +1,7 @@
 //! Working through many inputs, with progress and errors on stderr.
 
 use std::process::ExitCode;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Error, Result};
@@ -55,7 +56,7 @@ pub fn complain(error: &Error) {
 }
 
 /// The progress of a job with named stages: a bar on a terminal, and elsewhere a line a stage.
-pub struct Stages(ProgressBar);
+pub struct Stages(Mutex<ProgressBar>);
 
 impl Stages {
     const STEPS: usize = 1000;
@@ -63,18 +64,20 @@ impl Stages {
     pub fn new() -> Self {
         let bar = progress("", Self::STEPS);
         bar.enable_steady_tick(Duration::from_millis(200));
-        Self(bar)
+        Self(Mutex::new(bar))
     }
 
     /// `done` runs from 0 to 1.
     pub fn show(&self, stage: &str, done: f32) {
-        if self.0.message() != stage {
-            self.0.set_message(stage.to_owned());
-            if self.0.is_hidden() && done < 1.0 {
+        // Threads report together, and a stage is to be printed once.
+        let Ok(bar) = self.0.lock() else { return };
+        if bar.message() != stage {
+            bar.set_message(stage.to_owned());
+            if bar.is_hidden() && done < 1.0 {
                 eprintln!("{stage}");
             }
         }
-        self.0.set_position((done * Self::STEPS as f32) as u64);
+        bar.set_position((done * Self::STEPS as f32) as u64);
     }
 }
 

@@ -64,7 +64,7 @@ impl Scene {
         self,
         folder: &Path,
         outputs: &Outputs,
-        progress: &(dyn Fn(&str, f32) + Sync),
+        progress: train::Progress<'_>,
     ) -> Result<Outcome> {
         let split = match self {
             Self::Digits => samples::digits(),

@@ -9,6 +9,8 @@ mod pictures;
 mod ssim;
 mod summary;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -17,7 +19,7 @@ use tpca::header::Kind;
 
 use crate::files::ImageFiles;
 use crate::model::{Model, ModelInfo, Rate, Score, Scores};
-use crate::train::{self, Components};
+use crate::train::{self, Components, Progress};
 use crate::{Picture, packets};
 use curve::{Curve, Point};
 use peers::{Coded, Peer};
@@ -91,7 +93,7 @@ impl Evaluation {
         images: &ImageFiles,
         samples: Vec<Sample>,
         rate: Rate,
-        progress: &(dyn Fn(&str, f32) + Sync),
+        progress: Progress<'_>,
     ) -> Result<Self> {
         let largest = samples.iter().max_by_key(|sample| sample.pixels).context("no images")?;
         let load = |sample: &Sample| images.with(sample.index, |picture| model.prepare(&picture));
@@ -164,14 +166,12 @@ fn messages(model: &Model, pictures: &[Picture], rate: Rate) -> Result<[Option<f
 }
 
 /// The model's curve, then the peers'.
-fn curves(
-    model: &Model,
-    pictures: &[Picture],
-    progress: &(dyn Fn(&str, f32) + Sync),
-) -> Result<Vec<Curve>> {
+fn curves(model: &Model, pictures: &[Picture], progress: Progress<'_>) -> Result<Vec<Curve>> {
     let trace = |codec, qualities: &[u8], code: &(dyn Fn(&Picture, u8) -> Result<Coded> + Sync)| {
-        let points = qualities.iter().enumerate().map(|(done, &quality)| {
-            progress(&format!("measuring {codec}"), done as f32 / qualities.len() as f32);
+        let started = AtomicUsize::new(0);
+        let points = qualities.par_iter().map(|&quality| {
+            let done = started.fetch_add(1, Ordering::Relaxed) as f32 / qualities.len() as f32;
+            progress(&format!("measuring {codec}"), done);
             Point::measure(pictures, |picture| code(picture, quality))
         });
         Ok(Curve { codec, points: points.collect::<Result<_>>()? })
