@@ -30,24 +30,18 @@ pub struct Series {
     name: String,
     colour: RGBColor,
     points: Vec<(f64, f64)>,
-    dashed: bool,
 }
 
 impl Series {
     /// A line through `points`, in the palette's colour of that number. Points that are not
-    /// finite are left out, and a line with an empty name is not in the legend.
+    /// finite are left out.
     pub fn new(
         name: impl Into<String>,
         colour: usize,
         points: impl IntoIterator<Item = (f64, f64)>,
     ) -> Self {
         let points = points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite()).collect();
-        Self { name: name.into(), colour: COLOURS[colour % COLOURS.len()], points, dashed: false }
-    }
-
-    /// The same line, dashed.
-    pub fn dashed(self) -> Self {
-        Self { dashed: true, ..self }
+        Self { name: name.into(), colour: COLOURS[colour % COLOURS.len()], points }
     }
 }
 
@@ -80,9 +74,9 @@ impl Chart<'_> {
                 figcaption { (self.title) }
                 (PreEscaped(svg))
                 ul.legend {
-                    @for series in self.series.iter().filter(|series| !series.name.is_empty()) {
+                    @for series in &self.series {
                         @let RGBColor(r, g, b) = series.colour;
-                        li.dashed[series.dashed] style=(format!("--line: rgb({r} {g} {b})")) {
+                        li style=(format!("--line: rgb({r} {g} {b})")) {
                             (series.name)
                         }
                     }
@@ -125,12 +119,8 @@ impl Chart<'_> {
             .max_light_lines(0)
             .draw()?;
 
-        for Series { colour, points, dashed, .. } in &self.series {
+        for Series { colour, points, .. } in &self.series {
             let line = points.iter().copied();
-            if *dashed {
-                chart.draw_series(DashedLineSeries::new(line, 5, 4, colour.stroke_width(1)))?;
-                continue;
-            }
             chart.draw_series(LineSeries::new(line.clone(), colour.stroke_width(2)))?;
             if points.len() <= MARKED_POINTS {
                 chart.draw_series(line.map(|point| Circle::new(point, 3, colour.filled())))?;
