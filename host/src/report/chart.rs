@@ -34,7 +34,7 @@ pub struct Series {
 
 impl Series {
     /// A line through `points`, in the palette's colour of that number. Points that are not
-    /// finite are left out.
+    /// finite are left out, and a line with an empty name is not in the legend.
     pub fn new(
         name: impl Into<String>,
         colour: usize,
@@ -74,7 +74,7 @@ impl Chart<'_> {
                 figcaption { (self.title) }
                 (PreEscaped(svg))
                 ul.legend {
-                    @for series in &self.series {
+                    @for series in self.series.iter().filter(|series| !series.name.is_empty()) {
                         @let RGBColor(r, g, b) = series.colour;
                         li style=(format!("--line: rgb({r} {g} {b})")) {
                             (series.name)
