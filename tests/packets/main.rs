@@ -1,5 +1,7 @@
 //! Pictures sent in packets, and what a radio does to those.
 
 mod air;
+mod format;
+mod gateway;
 mod loss;
 mod sending;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::fs;
-use std::path::{Path, PathBuf, is_separator};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -151,8 +151,10 @@ pub fn decode(
         let packets = counted(packets.len(), "packet");
         bail!("{}: no picture can be made of its {packets}; {model}", path.display());
     }
-    let is_folder = out.is_dir() || out.to_string_lossy().ends_with(is_separator);
-    if !is_folder && pictures.len() > 1 {
+    let names = (0..pictures.len()).map(|index| format!("{index:04}").into());
+    let plan = Plan::new(out, names, "png", true)?;
+    let path = |index| plan.path(index, |other| other.to_string());
+    if path(0)? == out && pictures.len() > 1 {
         eprintln!(
             "warning: these packets are of {} pictures, and only the first of the most complete \
              is written; for all, give a folder as -o DIR/",
@@ -163,10 +165,9 @@ pub fn decode(
     }
 
     let batch = Batch::run("decoding", pictures.len(), |index| {
-        let path = if is_folder { out.join(format!("{index:04}.png")) } else { out.into() };
         let decoded = pictures[index].decode(&model, missing(args.conceal))?;
-        outputs.write(&path, &files::decoded_png(&decoded.picture))?;
-        Ok((path, pictures[index].figures(&decoded)))
+        outputs.write(path(index)?, &files::decoded_png(&decoded.picture))?;
+        Ok((path(index)?, pictures[index].figures(&decoded)))
     });
     if as_json {
         let each = batch.done.iter().map(|(path, figures)| {

@@ -18,7 +18,7 @@ goes to DIR/DEVICE/TIME.png, and gets a line of JSON on stdout.
 Examples:
   tpca receive --models models/ -o pictures/ < feed.log
   mosquitto_sub -t 'application/+/device/+/event/up' \\
-    | jq --unbuffered -r '\"\\(.deviceInfo.devEui) \\(.data)\"' \\
+    | jq --unbuffered -r 'select(.data) | \"\\(.deviceInfo.devEui) \\(.data)\"' \\
     | tpca receive --models models/ -o pictures/";
 
 /// Be the gateway for many cameras: packets on stdin, pictures in a folder

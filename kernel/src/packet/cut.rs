@@ -15,8 +15,10 @@ use crate::codec::entropy::range::{Interval, Reader, Sink, Source, Writer};
 use crate::codec::entropy::tiles::Levels;
 use crate::stream::Lead;
 
-/// A segment costs about three bytes, so it spans blocks that are smaller than this.
-const SEGMENT_BYTES: usize = 32;
+/// A new segment costs four or five bytes, so among small blocks one begins about this often.
+const SEGMENT_BYTES: usize = 64;
+/// But it begins within this many, since a loss costs all the rest of a segment.
+const SEGMENT_BLOCKS: usize = 6;
 /// Copies of the head are at most this many times its size apart.
 const HEAD_SPACING: usize = 32;
 /// How far a reader looks past the bytes that the writer had put out.
@@ -113,7 +115,9 @@ struct Cutter {
     each: usize,
     /// Half the stream: the furthest apart that copies of the head are.
     half: usize,
-    /// The next segment begins as soon as it can after this.
+    /// Where the next segment would begin if blocks were no matter.
+    ideal: usize,
+    /// The start of a block. The next segment begins as soon as it can after this.
     due: usize,
     /// The first block that the last head does not need.
     after_head: usize,
@@ -126,7 +130,17 @@ struct Cutter {
 impl Cutter {
     fn new(tag: Tag, block_bytes: usize, stream_bytes: usize) -> Self {
         let (each, half) = (block_bytes - 1, stream_bytes / 2);
-        Self { tag, each, half, due: 0, after_head: 0, head_due: 0, heads: 0, pointers: 0 }
+        Self {
+            tag,
+            each,
+            half,
+            ideal: 0,
+            due: 0,
+            after_head: 0,
+            head_due: 0,
+            heads: 0,
+            pointers: 0,
+        }
     }
 
     /// The block that holds this place, and the offset in it.
@@ -186,8 +200,9 @@ impl Cutter {
         }
         // However large the band's head, it is at most half of a segment that repeats it.
         let least = if job.repeats(band, false) { end + spent } else { end };
-        let blocks = SEGMENT_BYTES.div_ceil(self.each.max(1));
-        self.due = (block + blocks).max(self.locate(least).0 + 1) * self.each;
+        let span = SEGMENT_BYTES.min(SEGMENT_BLOCKS * self.each);
+        self.ideal = self.ideal.max(start - offset) + span;
+        self.due = self.locate(self.ideal.max(least + self.each)).0 * self.each;
     }
 
     /// Ends the picture with a segment of no tiles, for a second copy of the head.
