@@ -21,7 +21,14 @@ fn trained(name: &'static str, split: samples::Split, strips: bool) -> Camera {
     let options = train::Options { strips, ..Default::default() };
     let images = split.train[..split.train.len().min(200)].to_vec();
     let model = Model::new(train::train(&images, &options, &|_, _| {}).unwrap().bytes).unwrap();
-    Camera { name, model, frames: split.test }
+    // Two frames are unlike the scene, one only in its lower half, so some bands go unpredicted.
+    let mut frames = split.test;
+    for (frame, from) in [(3, 1), (4, 0)] {
+        let samples = frames[frame].samples_mut();
+        let start = samples.len() * from / 2;
+        samples[start..].iter_mut().for_each(|sample| *sample /= 8);
+    }
+    Camera { name, model, frames }
 }
 
 fn short_dial(colour: bool) -> samples::Split {
