@@ -39,8 +39,8 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         coder.even_bits(0, usize::BITS - self.tiles().leading_zeros(), tile as u32) as usize
     }
 
-    /// Whether segments would limit the harm of a loss. They would not for tiles of one pixel, or
-    /// where half the stream is features.
+    /// Whether segments are worth their cost. Tiles of one pixel cannot be cut, and where a quarter
+    /// of the stream is the head, a repair packet protects more in fewer bytes than a second head.
     pub(super) fn is_worth_cutting(&self, payload: &[u8]) -> bool {
         let Some(band) = self.band_after(None) else { return false };
         let (mut head, mut count) = (Head::PLAIN, Sink { out: &mut [], len: 0 });
@@ -48,7 +48,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         let mut writer = Writer { interval: Interval::WHOLE, sink: &mut count };
         self.code_head(&mut writer, &band, &mut head);
         let pixels = head.predicted && self.rung().is_some();
-        !pixels && 2 * (TAG_BYTES + LOOKAHEAD + count.len) < payload.len()
+        !pixels && 4 * (TAG_BYTES + LOOKAHEAD + count.len) < payload.len()
     }
 
     /// Writes the segments to the start of `out`, and the blocks' pointers backwards from its end.
