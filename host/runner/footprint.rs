@@ -8,6 +8,7 @@ mod codec {
     use core::hint::black_box;
 
     use tpca::codec::Quality;
+    use tpca::packet::Options;
     use tpca::stream::Size;
     use tpca::{Frame, FrameMut, PixelFormat};
 
@@ -21,6 +22,20 @@ mod codec {
     #[unsafe(no_mangle)]
     fn encode_to_fit(frame: Frame<'_>, scratch: &mut [u8], out: &mut [u8]) {
         _ = black_box(MODEL.encode_to_fit(frame, scratch, out));
+    }
+
+    #[unsafe(no_mangle)]
+    fn encode_to_fit_packets(frame: Frame<'_>, options: Options, memory: [&mut [u8]; 2]) {
+        let [scratch, out] = memory;
+        _ = black_box(MODEL.encode_to_fit_packets(frame, options, scratch, out));
+    }
+
+    #[unsafe(no_mangle)]
+    fn packets(stream: &[u8], options: Options, memory: [&mut [u8]; 3]) {
+        let [scratch, blocks, out] = memory;
+        if let Ok(mut packets) = MODEL.packets(stream, options, scratch, blocks) {
+            _ = black_box(black_box(&mut packets).next(out));
+        }
     }
 
     #[unsafe(no_mangle)]
@@ -51,6 +66,7 @@ mod codec {
 mod paper {
     use core::hint::black_box;
 
+    use tpca::packet::Options;
     use tpca::{Frame, FrameMut};
 
     use crate::tables::MODEL;
@@ -58,6 +74,13 @@ mod paper {
     #[unsafe(no_mangle)]
     fn encode(frame: Frame<'_>, scratch: &mut [f32], out: &mut [u8]) {
         _ = black_box(MODEL.encode(frame, scratch, out));
+    }
+
+    #[unsafe(no_mangle)]
+    fn packets(stream: &[u8], options: Options, out: &mut [u8]) {
+        if let Ok(mut packets) = MODEL.packets(stream, options) {
+            _ = black_box(black_box(&mut packets).next(out));
+        }
     }
 
     #[unsafe(no_mangle)]

@@ -11,6 +11,7 @@ use tpca_host::verify::{Device, Firmware, Options, Target, Verifier};
 
 use crate::args::{ImageArgs, ModelArg, RateArgs};
 use crate::batch::Batch;
+use crate::packets::SendArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,6 +47,8 @@ pub struct Args {
     #[command(flatten)]
     rate: RateArgs,
     #[command(flatten)]
+    packets: SendArgs,
+    #[command(flatten)]
     images: ImageArgs,
 }
 
@@ -58,8 +61,12 @@ pub struct BaudArg {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (model, images) = (args.model.load()?, args.images.open()?);
-    let options =
-        Options { rate: args.rate.rate(&model)?, format: args.pixel_format, strips: args.strips };
+    let options = Options {
+        rate: args.rate.rate(&model)?,
+        format: args.pixel_format,
+        strips: args.strips,
+        packets: args.packets.options(),
+    };
     options.check(&model)?;
 
     let device = match args.device {

@@ -1,21 +1,21 @@
 //! One image: what the host makes of it, and what the device does.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use tpca::codec::{self, Quality};
 use tpca::link::message::{Block, Reply, Request, Task};
 use tpca::stream::{Lead, Size};
 use tpca::{Frame, PixelFormat};
 
+use super::Options;
 use super::connection::{Connection, next_block};
 use super::pixels::Pixels;
-use super::{Options, Route};
 use crate::model::{Kernel, Model, Rate};
 use crate::quality::Distortion;
-use crate::{Picture, paper, reference};
+use crate::{Picture, packets, paper, reference};
 
 /// An image as the device is to get it, with the results that it should give.
 pub struct Case {
-    route: Route,
+    tasks: [Task; 2],
     request: Request,
     input: Pixels,
     /// The input as the model sees it, which PSNR is measured against.
@@ -29,8 +29,15 @@ pub struct Case {
 
 #[derive(PartialEq, Eq)]
 pub struct Results {
-    pub stream: Vec<u8>,
+    stream: Vec<u8>,
+    packets: Vec<Vec<u8>>,
     pub picture: Pixels,
+}
+
+impl Results {
+    pub fn bytes_sent(&self) -> usize {
+        if self.packets.is_empty() { self.stream.len() } else { self.packets.concat().len() }
+    }
 }
 
 /// What encoding or decoding cost the device.
@@ -42,10 +49,12 @@ pub struct Spent {
 }
 
 impl Spent {
-    fn add(&mut self, reply: Reply) {
+    /// Adds the cost of an answer, and returns its data.
+    fn on(&mut self, (data, reply): (Vec<u8>, Reply)) -> Vec<u8> {
         self.time += u64::from(reply.cost.time);
         self.stack = self.stack.max(reply.cost.stack);
         self.memory = self.memory.max(reply.memory);
+        data
     }
 
     /// State, scratch and stack, if the device has measured its stack.
@@ -69,7 +78,8 @@ impl Case {
             format => format,
         };
 
-        let mut request = Request { format: input.format, size, ..Request::new(Task::Encode) };
+        let (format, packets) = (input.format, options.packets);
+        let mut request = Request { format, size, packets, ..Request::new(Task::Encode) };
         let mut decoded = Pixels::blank(output, size);
         let (stream, exact, longest_stream) = match model.kernel() {
             Kernel::Codec(kernel) => {
@@ -91,7 +101,10 @@ impl Case {
             Kernel::Paper(kernel) => {
                 if !matches!(options.rate, Rate::Quality(_)) {
                     // It has one rate, which meets the limit or does not.
-                    model.encode(&original, options.rate)?;
+                    match packets {
+                        Some(how) => drop(packets::send(model, &original, options.rate, how)?),
+                        None => drop(model.encode(&original, options.rate)?),
+                    }
                 }
                 let mut scratch = vec![0.0; kernel.scratch_len()];
                 let mut stream = vec![0; kernel.stream_bytes()];
@@ -100,14 +113,15 @@ impl Case {
                 (stream, paper::reference_picture(model.bytes(), &original)?, kernel.stream_bytes())
             }
         };
+        let packets = packets.map(|how| packets::split(model, &stream, how)).transpose()?;
         Ok(Self {
-            route: options.route(),
+            tasks: options.tasks(model),
             request,
             input,
             reference: distortion(&original, &Pixels::of(&exact, output)),
             original,
             longest_stream,
-            expected: Results { stream, picture: decoded },
+            expected: Results { stream, packets: packets.unwrap_or_default(), picture: decoded },
         })
     }
 
@@ -125,31 +139,65 @@ impl Case {
 
     /// Has the device encode the image, and decode its own stream. Says what each cost.
     pub fn run(&self, device: &mut Connection) -> Result<(Results, [Spent; 2])> {
-        let [encode, decode] = self.route.tasks();
         let (mut encoding, mut decoding) = (Spent::default(), Spent::default());
+        let stream = self.encode(device, &mut encoding)?;
+        let rest = self
+            .cut(device, &stream, &mut encoding)
+            .and_then(|packets| Ok((packets, self.decode(device, &stream, &mut decoding)?)));
+        let (packets, picture) = match rest {
+            Err(error) if stream != self.expected.stream => {
+                return Err(error.context("the device's stream is not the host's"));
+            }
+            rest => rest?,
+        };
+        Ok((Results { stream, packets, picture }, [encoding, decoding]))
+    }
 
-        let rows = if self.route == Route::Strips { codec::TILE } else { self.original.height() };
-        let mut stream = Vec::new();
+    fn encode(&self, device: &mut Connection, spent: &mut Spent) -> Result<Vec<u8>> {
+        let [task, _] = self.tasks;
+        let rows = if task == Task::EncodeStrips { codec::TILE } else { self.original.height() };
+        let (request, mut stream) = (Request { task, ..self.request }, Vec::new());
         for part in self.input.bytes.chunks(rows * self.input.row_bytes()) {
-            let request = Request { task: encode, ..self.request };
-            let (bytes, reply) = device.ask(request, part, self.longest_stream)?;
-            stream.extend(bytes);
-            encoding.add(reply);
+            stream.extend(spent.on(device.ask(request, part, self.longest_stream)?));
         }
+        Ok(stream)
+    }
 
+    fn cut(
+        &self,
+        device: &mut Connection,
+        stream: &[u8],
+        spent: &mut Spent,
+    ) -> Result<Vec<Vec<u8>>> {
+        let mut packets = Vec::new();
+        if self.request.packets.is_some() {
+            let request = Request { task: Task::Packets, ..self.request };
+            let longest = 2 * self.expected.bytes_sent() + self.longest_stream;
+            let answer = spent.on(device.ask(request, stream, longest)?);
+            let mut rest = answer.as_slice();
+            while let Some((&len, after)) = rest.split_first_chunk() {
+                let packet;
+                (packet, rest) = after
+                    .split_at_checked(u16::from_le_bytes(len).into())
+                    .context("the device's answer is not packets")?;
+                packets.push(packet.to_vec());
+            }
+        }
+        Ok(packets)
+    }
+
+    fn decode(&self, device: &mut Connection, stream: &[u8], spent: &mut Spent) -> Result<Pixels> {
         let mut picture = Pixels::blank(self.expected.picture.format, self.size());
-        let request = Request { task: decode, format: picture.format, ..self.request };
-        let pixels = self.original.width() * self.original.height();
-        let (answer, reply) =
-            device.ask(request, &stream, picture.bytes.len() + pixels * Block::BYTES)?;
-        decoding.add(reply);
+        let request = Request { task: self.tasks[1], format: picture.format, ..self.request };
+        let longest = picture.bytes.len() * (1 + Block::BYTES);
+        let answer = spent.on(device.ask(request, stream, longest)?);
         let mut rest = answer.as_slice();
         ensure!(!rest.is_empty(), "the device sent no picture");
         while !rest.is_empty() {
             let (block, rows) = next_block(&mut rest)?;
             picture.paste(block, rows)?;
         }
-        Ok((Results { stream, picture }, [encoding, decoding]))
+        Ok(picture)
     }
 }
 
@@ -164,7 +212,10 @@ fn round_trip(
     let mut scratch = vec![0; model.scratch_bytes(request.size)];
     let stream = if let Rate::MaxBytes(_) = rate {
         let out = &mut vec![0; request.max_bytes as usize];
-        model.encode_to_fit(frame, &mut scratch, out)?.to_vec()
+        match request.packets {
+            Some(how) => model.encode_to_fit_packets(frame, how, &mut scratch, out)?.to_vec(),
+            None => model.encode_to_fit(frame, &mut scratch, out)?.to_vec(),
+        }
     } else {
         let out = &mut vec![0; model.max_stream_bytes(request.size)];
         model.encode(frame, Quality::new(request.quality)?, &mut scratch, out)?.to_vec()

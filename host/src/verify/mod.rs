@@ -25,10 +25,10 @@ mod report;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
-use tpca::PixelFormat;
 use tpca::codec::Quality;
 use tpca::header::Kind;
 use tpca::link::message::Task;
+use tpca::{PixelFormat, packet};
 
 use crate::Picture;
 use crate::model::{Model, Rate};
@@ -48,6 +48,8 @@ pub struct Options {
     pub format: Option<PixelFormat>,
     /// Whether to encode in strips and decode in tiles, with no frame buffer.
     pub strips: bool,
+    /// How to cut each stream into packets, which then count as part of encoding it.
+    pub packets: Option<packet::Options>,
 }
 
 impl Options {
@@ -71,41 +73,25 @@ impl Options {
         Ok(())
     }
 
-    fn route(&self) -> Route {
+    /// The encoder and the decoder to call.
+    fn tasks(&self, model: &Model) -> [Task; 2] {
         match self.rate {
-            _ if self.strips => Route::Strips,
-            Rate::MaxBytes(_) => Route::Fit,
-            _ => Route::Whole,
-        }
-    }
-}
-
-/// A way through the kernel: one of its encoders, and one of its decoders.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Route {
-    Whole,
-    Fit,
-    Strips,
-}
-
-impl Route {
-    const ALL: &[Self] = &[Self::Whole, Self::Fit, Self::Strips];
-
-    fn tasks(self) -> [Task; 2] {
-        match self {
-            Self::Whole => [Task::Encode, Task::Decode],
-            Self::Fit => [Task::EncodeToFit, Task::Decode],
-            Self::Strips => [Task::EncodeStrips, Task::DecodeWith],
+            _ if self.strips => [Task::EncodeStrips, Task::DecodeWith],
+            Rate::MaxBytes(_) if model.kind() == Kind::Codec => [Task::EncodeToFit, Task::Decode],
+            _ => [Task::Encode, Task::Decode],
         }
     }
 
-    /// Their names in the runner's `footprint` module.
-    fn functions(self) -> [&'static str; 2] {
-        match self {
-            Self::Whole => ["encode", "decode"],
-            Self::Fit => ["encode_to_fit", "decode"],
-            Self::Strips => ["encode_strips", "decode_with"],
-        }
+    /// What those call in the runner's `footprint` module. The decoder is the last.
+    fn functions(&self, model: &Model) -> Vec<&'static str> {
+        let packets = self.packets.map(|_| "packets");
+        let (encoder, decoder) = match self.tasks(model)[0] {
+            Task::EncodeStrips => ("encode_strips", "decode_with"),
+            Task::EncodeToFit if packets.is_some() => ("encode_to_fit_packets", "decode"),
+            Task::EncodeToFit => ("encode_to_fit", "decode"),
+            _ => ("encode", "decode"),
+        };
+        [encoder].into_iter().chain(packets).chain([decoder]).collect()
     }
 }
 
@@ -169,7 +155,7 @@ impl<'a> Verifier<'a> {
         let has_clock = !is_emulated && encoding.time + decoding.time > 0;
         let figures = Figures {
             pixels: u64::from(case.size().width) * u64::from(case.size().height),
-            bytes: results.stream.len() as u64,
+            bytes: results.bytes_sent() as u64,
             identical: results == case.expected,
             device: case.distortion(&results.picture),
             reference: case.reference,
@@ -189,10 +175,10 @@ impl<'a> Verifier<'a> {
         let total = per_image.iter().map(|image| image.figures).reduce(Figures::plus);
         let total = total.context("no image could be checked")?;
 
-        let functions = self.options.route().functions();
+        let functions = self.options.functions(self.model);
         let code = |functions: &[&str]| match &device.far {
-            Far::Emulator(firmware, _) => firmware.code.get(&functions.join("+")).copied(),
-            _ => None,
+            Far::Emulator(firmware, _) => firmware.code_size(functions).map(Some),
+            _ => Ok(None),
         };
         // A `paper` model computes in floating point, so only its PSNR is promised.
         let is_paper = self.model.kind() == Kind::Paper;
@@ -202,8 +188,8 @@ impl<'a> Verifier<'a> {
             images: per_image.len(),
             bytes_mean: total.bytes as f64 / per_image.len() as f64,
             total,
-            flash_code: code(&functions),
-            flash_code_encoder: code(&functions[..1]),
+            flash_code: code(&functions)?,
+            flash_code_encoder: code(&functions[..functions.len() - 1])?,
             flash_model: self.model.bytes().len(),
             per_image,
         })

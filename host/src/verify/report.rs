@@ -8,9 +8,10 @@ use crate::quality::Distortion;
 
 /// How far a device's PSNR may be under the reference's, in dB.
 const TOLERANCE: f64 = 0.1;
-/// Above this PSNR, the tolerance is the mean squared error that [`TOLERANCE`] stands for here:
-/// 0.048. In dB it would shrink to nothing, though the kernel's rounding stays the same.
+/// Above this PSNR, the error is so small that the kernel's own rounding shows.
 const FINE: f64 = 45.0;
+/// The tolerance there: the mean squared error of rounding to 8 bits once more.
+const ROUNDING: f64 = 1.0 / 12.0;
 
 /// The result for a set of images. As JSON it is what `tpca verify --json` prints: a figure that
 /// the device cannot give is left out, and an infinite PSNR is `null`.
@@ -22,7 +23,7 @@ pub struct Report {
     pub passed: bool,
     /// How many images were checked.
     pub images: usize,
-    /// The mean size of the device's streams.
+    /// The mean size of the device's streams, or of their packets.
     pub bytes_mean: f64,
     /// The figures of all the images together.
     #[serde(flatten)]
@@ -54,9 +55,9 @@ pub struct Image {
 pub struct Figures {
     /// Width × height.
     pub pixels: u64,
-    /// The size of the device's streams.
+    /// The size of the device's streams, or of their packets.
     pub bytes: u64,
-    /// Whether the device's streams and pixels equal the host kernel's.
+    /// Whether the device's streams, packets and pixels equal the host kernel's.
     pub identical: bool,
     /// The error of the device's pictures.
     #[serde(flatten, serialize_with = "device_psnr")]
@@ -108,16 +109,19 @@ impl Figures {
     }
 
     /// Whether the device's PSNR is as good as the reference's, to 0.1 dB. Above 45 dB, its mean
-    /// squared error may be over the reference's by what 0.1 dB allows at 45 dB.
+    /// squared error may be over the reference's by 1/12.
     pub fn within_tolerance(&self) -> bool {
         within_tolerance(self.device.psnr(), self.reference.psnr())
     }
 }
 
 fn within_tolerance(device: f64, reference: f64) -> bool {
-    let error = |psnr: f64| 10f64.powf(-psnr / 10.0);
-    let edge = reference.min(FINE);
-    error(device) - error(reference) <= error(edge - TOLERANCE) - error(edge)
+    let error = |psnr: f64| 255.0 * 255.0 * 10f64.powf(-psnr / 10.0);
+    if reference <= FINE {
+        device >= reference - TOLERANCE
+    } else {
+        error(device) <= error(reference) + ROUNDING
+    }
 }
 
 impl fmt::Display for Report {
@@ -184,8 +188,8 @@ mod tests {
             assert!(within_tolerance(reference - 0.099, reference));
             assert!(!within_tolerance(reference - 0.101, reference));
         }
-        assert!(within_tolerance(49.7, 50.0) && !within_tolerance(49.6, 50.0));
-        assert!(within_tolerance(61.4, f64::INFINITY) && !within_tolerance(61.2, f64::INFINITY));
+        assert!(within_tolerance(49.5, 50.0) && !within_tolerance(49.4, 50.0));
+        assert!(within_tolerance(59.0, f64::INFINITY) && !within_tolerance(58.8, f64::INFINITY));
         assert!(within_tolerance(f64::INFINITY, f64::INFINITY));
     }
 }

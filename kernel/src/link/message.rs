@@ -6,6 +6,7 @@
 
 use super::Cost;
 use crate::PixelFormat;
+use crate::packet::{self, Repair};
 use crate::stream::Size;
 
 /// The version of this protocol.
@@ -35,12 +36,14 @@ pub enum Task {
     Decode,
     /// As [`Self::Decode`] but with no frame buffer, so the answer is many blocks.
     DecodeWith,
+    /// The data is a stream, and the answer its packets, each after its length as a `u16`.
+    Packets,
 }
 
 impl Task {
     fn from_byte(byte: u8) -> Option<Self> {
         use Task::*;
-        let all = [Hello, Capture, Encode, EncodeToFit, EncodeStrips, Decode, DecodeWith];
+        let all = [Hello, Capture, Encode, EncodeToFit, EncodeStrips, Decode, DecodeWith, Packets];
         all.get(usize::from(byte)).copied()
     }
 }
@@ -56,38 +59,54 @@ pub struct Request {
     pub size: Size,
     /// From 0 to 100.
     pub quality: u8,
-    /// The limit on the stream's size.
+    /// The limit on the size of the stream, or of its packets.
     pub max_bytes: u32,
+    /// How to send the stream, if in packets.
+    pub packets: Option<packet::Options>,
 }
 
 impl Request {
     /// The size on the line.
-    pub const BYTES: usize = 12;
+    pub const BYTES: usize = 18;
 
     /// A request with nothing but its task.
     pub const fn new(task: Task) -> Self {
         let size = Size { width: 0, height: 0, colour: false };
-        Self { task, format: PixelFormat::Grey, size, quality: 0, max_bytes: 0 }
+        Self { task, format: PixelFormat::Grey, size, quality: 0, max_bytes: 0, packets: None }
     }
 
     /// The request as it is sent.
     pub fn to_bytes(self) -> [u8; Self::BYTES] {
-        let Self { task, format, size: Size { width, height, colour }, quality, max_bytes } = self;
-        let ([w0, w1], [h0, h1]) = (width.to_le_bytes(), height.to_le_bytes());
-        let [m0, m1, m2, m3] = max_bytes.to_le_bytes();
-        [task as u8, number(format), w0, w1, h0, h1, colour.into(), quality, m0, m1, m2, m3]
+        let packets = self.packets.unwrap_or(packet::Options::new(0));
+        let (Repair::Packets(repair) | Repair::Percent(repair)) = packets.repair;
+        let is_percent = matches!(packets.repair, Repair::Percent(_));
+        bytemuck::cast([
+            [self.task as u8, number(self.format)],
+            self.size.width.to_le_bytes(),
+            self.size.height.to_le_bytes(),
+            [self.size.colour.into(), self.quality],
+            (self.max_bytes as u16).to_le_bytes(),
+            ((self.max_bytes >> 16) as u16).to_le_bytes(),
+            (packets.size.min(packet::MAX_BYTES) as u16).to_le_bytes(),
+            repair.to_le_bytes(),
+            [is_percent.into(), packets.counter],
+        ])
     }
 
     /// The request that `bytes` holds, if any.
     pub fn parse(bytes: [u8; Self::BYTES]) -> Option<Self> {
-        let [task, format, w0, w1, h0, h1, colour, quality, max_bytes @ ..] = bytes;
-        let (width, height) = (u16::from_le_bytes([w0, w1]), u16::from_le_bytes([h0, h1]));
+        let pairs: [[u8; 2]; 9] = bytemuck::cast(bytes);
+        let [[task, format], _, _, [colour, quality], .., [is_percent, counter]] = pairs;
+        let [_, width, height, _, low, high, size, repair, _] = pairs.map(u16::from_le_bytes);
+        let repair =
+            if is_percent == 0 { Repair::Packets(repair) } else { Repair::Percent(repair) };
         Some(Self {
             task: Task::from_byte(task)?,
             format: *FORMATS.get(usize::from(format))?,
             size: Size { width, height, colour: colour != 0 },
             quality,
-            max_bytes: u32::from_le_bytes(max_bytes),
+            max_bytes: u32::from(high) << 16 | u32::from(low),
+            packets: (size > 0).then_some(packet::Options { size: size.into(), counter, repair }),
         })
     }
 }

@@ -6,6 +6,7 @@ use super::Board;
 use super::message::{PROTOCOL, Request, Status, Task};
 use super::session::{Session, Stop};
 use crate::codec::{self, Quality};
+use crate::packet::{self, Packets};
 use crate::stream::Size;
 use crate::{Error, Frame, FrameMut, MAX_SIDE, paper};
 
@@ -113,8 +114,16 @@ impl<const PARTS: u8> Tasks for codec::Model<'_, PARTS> {
             }
             Task::EncodeToFit => {
                 let frame = Frame::new(format, input, width, height)?;
-                let stream = session.measure(|| self.encode_to_fit(frame, scratch, output))?;
+                let stream = session.measure(|| match request.packets {
+                    Some(options) => self.encode_to_fit_packets(frame, options, scratch, output),
+                    None => self.encode_to_fit(frame, scratch, output),
+                })?;
                 session.send(stream)
+            }
+            Task::Packets => {
+                let (options, payload, blocks) = packet_buffers(request, output)?;
+                let packets = session.measure(|| self.packets(input, options, scratch, blocks))?;
+                send_packets(session, packets, payload)
             }
             Task::EncodeStrips => {
                 let mut encoder =
@@ -186,7 +195,36 @@ impl Tasks for paper::Model<'_> {
                 session.measure(|| self.decode(input, scratch, picture))?;
                 session.send_block(0, 0, Frame::new(format, output, width, height)?)
             }
+            Task::Packets => {
+                let (options, payload, _) = packet_buffers(request, output)?;
+                let packets = session.measure(|| self.packets(input, options))?;
+                send_packets(session, packets, payload)
+            }
             _ => Err(Stop::Status(Status::Refused)),
         }
     }
+}
+
+/// The request's options, room for one packet, and the rest of `output`.
+fn packet_buffers<E>(
+    request: Request,
+    output: &mut [u8],
+) -> Result<(packet::Options, &mut [u8], &mut [u8]), Stop<E>> {
+    let options = request.packets.ok_or(Stop::Status(Status::Refused))?;
+    let lacking = Stop::Lacking(options.size.saturating_sub(output.len()));
+    let (payload, rest) = output.split_at_mut_checked(options.size).ok_or(lacking)?;
+    Ok((options, payload, rest))
+}
+
+fn send_packets<P: Read + Write>(
+    session: &mut Session<'_, P, impl Board>,
+    mut packets: Packets<'_>,
+    payload: &mut [u8],
+) -> Result<(), Stop<P::Error>> {
+    session.memory += size_of_val(&packets);
+    while let Some(packet) = session.measure(|| packets.next(payload))? {
+        session.send(&(packet.len() as u16).to_le_bytes())?;
+        session.send(packet)?;
+    }
+    Ok(())
 }

@@ -2,21 +2,23 @@
 //!
 //! ```text
 //! CACHE/build/TARGET/{kernel, runner, target}    the unpacked sources, and Cargo's files
-//! CACHE/firmware/HASH/{runner.elf, code.json}    one finished build
+//! CACHE/firmware/HASH/{runner.elf, runner.o}     one finished build
 //! ```
 
 use std::collections::BTreeMap;
+use std::env;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, io};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use tpca::header::Kind;
+use walkdir::WalkDir;
 
 use super::Core;
 use super::linker::Linker;
+use super::tools::{run, rustc};
 use crate::export;
 use crate::files::write_whole;
 use crate::model::Model;
@@ -31,8 +33,7 @@ pub struct Firmware {
     pub core: Core,
     /// The linked program.
     pub elf: PathBuf,
-    /// The bytes of code that each use of the model takes: see [`Linker::code_sizes`].
-    pub(in crate::verify) code: BTreeMap<String, u64>,
+    linker: Linker,
 }
 
 impl Firmware {
@@ -63,27 +64,29 @@ impl Firmware {
         let mut hasher = DefaultHasher::new();
         (SOURCES, &tables, core, profile, rustc(&work, &["-vV"])?).hash(&mut hasher);
         let done = cache.join("firmware").join(format!("{:016x}", hasher.finish()));
-        let (elf, sizes) = (done.join("runner.elf"), done.join("code.json"));
-        let finished = || elf.exists() && sizes.exists();
+        let (elf, object) = (done.join("runner.elf"), done.join("runner.o"));
+        let finished = || elf.exists() && object.exists();
+        let linker = Linker::new(&work, object.clone())?;
 
         if !finished() {
             let lock = File::create(work.join("lock"))?;
             lock.lock()?;
             if !finished() {
-                let is_paper = model.kind() == Kind::Paper;
-                let library = compile(&work, core, &tables, is_paper)?;
-                let tools = PathBuf::from(rustc(&work, &["--print", "target-libdir"])?);
-                let linker = Linker::new(&tools, &work, core, library);
-                write_whole(&elf, &linker.link(&["start"])?)?;
-                write_whole(&sizes, &serde_json::to_vec(&linker.code_sizes(is_paper)?)?)?;
+                linker.keep(&compile(&work, core, &tables, model.kind())?)?;
+                write_whole(&elf, &linker.link(core, &["start"])?)?;
             }
         }
-        Ok(Self { core, elf, code: serde_json::from_slice(&fs::read(sizes)?)? })
+        Ok(Self { core, elf, linker })
+    }
+
+    /// The bytes of code that firmware needs for these functions of the runner's `footprint`.
+    pub(in crate::verify) fn code_size(&self, functions: &[&str]) -> Result<u64> {
+        self.linker.code_size(self.core, functions)
     }
 }
 
 /// Unpacks the sources into `work`, and returns the static library that they compile to.
-fn compile(work: &Path, core: Core, tables: &str, is_paper: bool) -> Result<PathBuf> {
+fn compile(work: &Path, core: Core, tables: &str, kind: Kind) -> Result<PathBuf> {
     let target = core.target;
     let libraries = rustc(work, &["--print", "target-libdir", "--target", target])?;
     ensure!(
@@ -91,13 +94,7 @@ fn compile(work: &Path, core: Core, tables: &str, is_paper: bool) -> Result<Path
         "the Rust target {target} is not installed; install it with `rustup target add {target}`"
     );
 
-    for &(name, bytes) in SOURCES.iter().chain(&[("runner/tables.rs", tables.as_bytes())]) {
-        // Cargo rebuilds what has been written to, so a file that is right is left alone.
-        let path = work.join(name);
-        if fs::read(&path).ok().as_deref() != Some(bytes) {
-            write_whole(&path, bytes)?;
-        }
-    }
+    unpack(work, tables)?;
 
     let machine = format!("--cfg=machine=\"{}\"", core.machine);
     let cpu = core.cpu.map(|cpu| format!("\x1f-Ctarget-cpu={cpu}")).unwrap_or_default();
@@ -106,26 +103,27 @@ fn compile(work: &Path, core: Core, tables: &str, is_paper: bool) -> Result<Path
         .env("CARGO_ENCODED_RUSTFLAGS", machine + &cpu)
         .args(["build", "--quiet", "--profile=firmware", "--target-dir=../target"])
         .args(["--target", target])
-        .args(is_paper.then_some("--features=paper")))
+        .args((kind == Kind::Paper).then_some("--features=paper")))
     .context("cannot build the firmware")?;
     Ok(work.join("target").join(target).join("firmware/libtpca_runner.a"))
 }
 
-/// Asks the compiler that Cargo will use in `folder`.
-fn rustc(folder: &Path, arguments: &[&str]) -> Result<String> {
-    run(Command::new("rustc").current_dir(folder).args(arguments))
-}
-
-/// Runs one of Rust's tools, and returns what it prints.
-pub(super) fn run(command: &mut Command) -> Result<String> {
-    let program = command.get_program().to_string_lossy().into_owned();
-    let output = match command.output() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            bail!("{program} is not installed; building firmware takes Rust, from rustup.rs")
+/// Makes the sources in `work` those of this release. Cargo rebuilds whatever has been written to,
+/// so a file that is right is left alone.
+fn unpack(work: &Path, tables: &str) -> Result<()> {
+    let files = SOURCES.iter().copied().chain([("runner/tables.rs", tables.as_bytes())]);
+    let files: BTreeMap<_, _> = files.map(|(name, bytes)| (work.join(name), bytes)).collect();
+    for (path, bytes) in &files {
+        if fs::read(path).ok().as_deref() != Some(bytes) {
+            write_whole(path, bytes)?;
         }
-        output => output.with_context(|| format!("cannot run {program}"))?,
-    };
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{program} failed:\n{}", complaint.trim_end());
-    Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+    }
+    // A module of another release could clash with one of this.
+    for entry in WalkDir::new(work.join("kernel")) {
+        let path = entry?.into_path();
+        if path.is_file() && !files.contains_key(&path) {
+            fs::remove_file(path)?;
+        }
+    }
+    Ok(())
 }

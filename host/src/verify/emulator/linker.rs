@@ -1,67 +1,75 @@
-//! Links the runner's library: whole, to run it, and in parts, to measure the kernel's code.
+//! Links the runner: whole, to run it, and in parts, to measure the kernel's code.
 
-use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use object::{Object, ObjectSection};
+use object::{Object, ObjectSection, ObjectSymbol};
 
 use super::Core;
-use super::firmware::run;
-use crate::verify::Route;
+use super::tools::{run, rustc};
+use crate::files::write_whole;
 
-pub struct Linker<'a> {
+const SCRIPT: &[u8] = include_bytes!("../../../runner/link.x");
+
+/// The linker that comes with Rust.
+#[derive(Clone, Debug)]
+pub struct Linker {
     program: PathBuf,
-    work: &'a Path,
-    core: Core,
-    library: PathBuf,
+    /// Where the runner is kept, as one relocatable object.
+    object: PathBuf,
 }
 
-impl<'a> Linker<'a> {
-    /// `host_libraries` is the folder of Rust's own libraries, which has its linker next door.
-    pub fn new(host_libraries: &Path, work: &'a Path, core: Core, library: PathBuf) -> Self {
-        Self { program: host_libraries.with_file_name("bin").join("rust-lld"), work, core, library }
+impl Linker {
+    pub fn new(folder: &Path, object: PathBuf) -> Result<Self> {
+        let libraries = PathBuf::from(rustc(folder, &["--print", "target-libdir"])?);
+        Ok(Self { program: libraries.with_file_name("bin").join("rust-lld"), object })
+    }
+
+    /// Keeps what the runner needs of its static library, which is mostly unused parts of Rust's.
+    pub fn keep(&self, library: &Path) -> Result<()> {
+        write_whole(&self.object, &self.run(library, ["--relocatable", "--undefined=start"])?)
     }
 
     /// The ELF file of all that these functions reach.
-    pub fn link(&self, roots: &[&str]) -> Result<Vec<u8>> {
-        let Core { flash_origin, flash_bytes, ram_origin, ram_bytes, stack_bytes, .. } = self.core;
+    pub fn link(&self, core: Core, roots: &[&str]) -> Result<Vec<u8>> {
         let symbols = [
-            ("FLASH", flash_origin),
-            ("FLASH_BYTES", flash_bytes),
-            ("RAM", ram_origin),
-            ("RAM_BYTES", ram_bytes),
-            ("STACK_BYTES", stack_bytes),
+            ("FLASH", core.flash_origin),
+            ("FLASH_BYTES", core.flash_bytes),
+            ("RAM", core.ram_origin),
+            ("RAM_BYTES", core.ram_bytes),
+            ("STACK_BYTES", core.stack_bytes),
         ];
-        let elf = tempfile::NamedTempFile::new_in(self.work)?.into_temp_path();
-        run(Command::new(&self.program)
-            .current_dir(self.work)
-            .args(["-flavor", "gnu", "--gc-sections", "--nmagic", "--threads=1"])
-            .args(symbols.map(|(name, value)| format!("--defsym={name}={value}")))
-            .args(["--script=runner/link.x", "--entry", roots[0]])
-            .args(roots.iter().map(|root| format!("--undefined={root}")))
-            .arg(&self.library)
-            .arg("-o")
-            .arg(&elf))
-        .context("cannot link the firmware")?;
-        Ok(fs::read(&elf)?)
+        let flags = ["--gc-sections", "--nmagic", "--script=link.x"].map(str::to_owned).into_iter();
+        let flags = flags
+            .chain(symbols.map(|(name, value)| format!("--defsym={name}={value}")))
+            .chain(roots.iter().map(|root| format!("--undefined={root}")))
+            .chain([format!("--entry={}", roots[0])]);
+        self.run(&self.object, flags)
     }
 
-    /// The bytes of code and constants, the model's aside, of each route's encoder, and of its
-    /// encoder and decoder together. The key is the functions' names, joined by `+`.
-    pub fn code_sizes(&self, is_paper: bool) -> Result<BTreeMap<String, u64>> {
-        let routes = if is_paper { &[Route::Whole] } else { Route::ALL };
-        let sets = routes.iter().map(|route| route.functions());
-        let sets: Vec<_> = sets.flat_map(|both| [both[..1].to_vec(), both.to_vec()]).collect();
-        sets.iter().map(|roots| Ok((roots.join("+"), self.code_size(roots)?))).collect()
-    }
-
-    fn code_size(&self, roots: &[&str]) -> Result<u64> {
-        let elf = self.link(roots)?;
+    /// The bytes of code and constants that these functions reach, the model's aside.
+    pub fn code_size(&self, core: Core, roots: &[&str]) -> Result<u64> {
+        let elf = self.link(core, roots)?;
         let elf = object::File::parse(elf.as_slice())?;
-        let code = elf.section_by_name(".code");
-        Ok(code.with_context(|| format!("the runner has no function {}", roots[0]))?.size())
+        for root in roots {
+            let symbol = elf.symbol_by_name(root).filter(ObjectSymbol::is_definition);
+            symbol.with_context(|| format!("the runner has no function {root}"))?;
+        }
+        Ok(elf.section_by_name(".code").context("the runner has no code")?.size())
+    }
+
+    fn run(&self, input: &Path, flags: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Vec<u8>> {
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join("link.x"), SCRIPT)?;
+        run(Command::new(&self.program)
+            .current_dir(&folder)
+            .args(["-flavor", "gnu", "--threads=1", "--output=linked"])
+            .args(flags)
+            .arg(input))
+        .context("cannot link the firmware")?;
+        Ok(fs::read(folder.path().join("linked"))?)
     }
 }

@@ -3,6 +3,7 @@
 mod cores;
 mod firmware;
 mod linker;
+mod tools;
 
 use std::io::{ErrorKind, Seek};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
