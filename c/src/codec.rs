@@ -17,6 +17,7 @@ pub(crate) const PARTS: u8 = match option_env!("TPCA_PARTS") {
     },
 };
 
+/// cbindgen:ignore
 pub(crate) type Model = codec::Model<'static, PARTS>;
 
 /// An open codec model.

@@ -8,6 +8,7 @@
 
 pub mod codec;
 pub mod frame;
+pub mod packets;
 pub mod paper;
 mod pointers;
 pub mod status;

@@ -4,6 +4,7 @@ use crate::frame::{self, tpca_frame, tpca_frame_mut};
 use crate::pointers::{fill, many, many_mut, store, stored};
 use crate::status::{status_of, tpca_status};
 
+/// cbindgen:ignore
 type Model = kernel::paper::Model<'static>;
 
 /// An open paper model.
@@ -12,7 +13,7 @@ pub struct tpca_paper_model {
     opaque: [usize; 20],
 }
 
-unsafe fn opened<'a>(model: *const tpca_paper_model) -> Result<&'a Model, tpca_status> {
+pub(crate) unsafe fn opened<'a>(model: *const tpca_paper_model) -> Result<&'a Model, tpca_status> {
     // SAFETY: only `tpca_paper_open` fills a `tpca_paper_model`, and with this type.
     unsafe { Ok(&*stored(model)?) }
 }

@@ -13,6 +13,7 @@ pub struct tpca_strips {
     opaque: [usize; 32],
 }
 
+/// cbindgen:ignore
 type Encoder = StripEncoder<'static, PARTS>;
 
 /// Starts a picture of the whole size `size`. The model is the built-in one, or was trained with

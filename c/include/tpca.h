@@ -1,0 +1,356 @@
+// tpca: image compression for microcontrollers that learns its scene.
+//
+// Nothing here allocates, keeps global state or panics. An open model is only read, so threads
+// and interrupts may share it, each with a scratch buffer of its own.
+//
+// A pointer is valid for the length that goes with it. NULL is refused with TPCA_ERROR_ARGUMENT,
+// except for an empty buffer and where a function says so. The buffers of one call must not
+// overlap, and need no alignment beyond their type's.
+
+#ifndef TPCA_H
+#define TPCA_H
+
+// Generated from the library's source by scripts/record; do not edit.
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// What a function returns. It is 32 bits wide, whatever the compiler's size of an enum.
+enum tpca_status
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Success.
+  TPCA_OK = 0,
+  // A pointer is NULL, a pixel format is unknown, or a model is not open.
+  TPCA_ERROR_ARGUMENT = 1,
+  // A side of the picture is 0, or over 8192.
+  TPCA_ERROR_DIMENSIONS = 2,
+  // The stride is less than a row.
+  TPCA_ERROR_STRIDE = 3,
+  // The pixel buffer is too short for the frame.
+  TPCA_ERROR_FRAME_TOO_SHORT = 4,
+  // Pictures cannot be written as YUV.
+  TPCA_ERROR_OUTPUT_FORMAT = 5,
+  // The frame or strip is not of the size that the model or the stream has.
+  TPCA_ERROR_FRAME_SIZE = 6,
+  // The quality is over 100.
+  TPCA_ERROR_QUALITY = 7,
+  // The scratch buffer is too small.
+  TPCA_ERROR_SCRATCH_TOO_SMALL = 8,
+  // The output buffer is too small. `*len` is set to a size that would do.
+  TPCA_ERROR_OUTPUT_TOO_SMALL = 9,
+  // The bytes do not begin as a model does.
+  TPCA_ERROR_NOT_A_MODEL = 10,
+  // The model is for another version of tpca.
+  TPCA_ERROR_VERSION = 11,
+  // The model is damaged or cut short.
+  TPCA_ERROR_DAMAGED_MODEL = 12,
+  // A paper model was opened as a codec model, or the reverse.
+  TPCA_ERROR_MODEL_KIND = 13,
+  // The model needs a part that the library was built without.
+  TPCA_ERROR_UNSUPPORTED_MODEL = 14,
+  // The model needs whole frames.
+  TPCA_ERROR_NOT_A_STRIP_MODEL = 15,
+  // The stream is damaged or cut short, or was made with another model.
+  TPCA_ERROR_DAMAGED_STREAM = 16,
+  // The packet would be too small to carry anything.
+  TPCA_ERROR_PACKET_TOO_SMALL = 17,
+  // The packet is damaged or cut short, or was made with another model.
+  TPCA_ERROR_DAMAGED_PACKET = 18,
+  // The picture takes more packets than can be numbered.
+  TPCA_ERROR_TOO_MANY_PACKETS = 19,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum tpca_status tpca_status;
+#else
+typedef int32_t tpca_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// An open codec model.
+typedef struct tpca_model {
+  size_t opaque[28];
+} tpca_model;
+
+// The size of a picture.
+typedef struct tpca_size {
+  // Pixels across.
+  uint16_t width;
+  // Pixels down.
+  uint16_t height;
+  // Whether it has three channels and not one.
+  bool colour;
+} tpca_size;
+
+// The layout of pixels in memory: one of `TPCA_GREY` to `TPCA_UYVY`.
+typedef uint8_t tpca_format;
+
+// Pixels to read. For a window of a larger frame, point at its corner and give the frame's stride.
+typedef struct tpca_frame {
+  // The first pixel. For YUV, the first of a pair.
+  const uint8_t *pixels;
+  // The bytes that the buffer has from there on.
+  size_t len;
+  // The layout of a pixel.
+  tpca_format format;
+  // Pixels across.
+  uint16_t width;
+  // Pixels down.
+  uint16_t height;
+  // The bytes from one row to the next, or 0 if there is no gap.
+  size_t stride;
+} tpca_frame;
+
+// Pixels to write. The fields are those of `tpca_frame`.
+typedef struct tpca_frame_mut {
+  uint8_t *pixels;
+  size_t len;
+  tpca_format format;
+  uint16_t width;
+  uint16_t height;
+  size_t stride;
+} tpca_frame_mut;
+
+// What the decoder learned of a stream.
+typedef struct tpca_report {
+  // The quality that it was encoded at.
+  uint8_t quality;
+  // Whether the encoder found the model's scene of use.
+  bool predicted;
+  // How well the model still fits, from 0 to 100. If it stays under 50, train again. It is -1
+  // for the built-in model.
+  int8_t fit;
+} tpca_report;
+
+// Takes a rectangle of decoded pixels, whose top left corner is at (`x`, `y`). Its rows follow one
+// another without a gap, and last until this returns.
+typedef void (*tpca_draw)(void *context, uint16_t x, uint16_t y, const struct tpca_frame *pixels);
+
+// How to send a picture.
+typedef struct tpca_packet_options {
+  // The payload that the radio allows now: 11 or more.
+  size_t size;
+  // The picture's number. It may wrap, or restart after a reset.
+  uint8_t counter;
+  // How many packets to add against loss. Each makes up for any one that is lost.
+  uint16_t repair;
+  // Whether `repair` is a percentage of the picture's own packets, and not a count.
+  bool repair_is_percent;
+} tpca_packet_options;
+
+// A picture that is being sent.
+typedef struct tpca_packets {
+  size_t opaque[32];
+} tpca_packets;
+
+// An open paper model.
+typedef struct tpca_paper_model {
+  size_t opaque[20];
+} tpca_paper_model;
+
+// A picture that is being encoded in strips.
+typedef struct tpca_strips {
+  size_t opaque[32];
+} tpca_strips;
+
+// One byte.
+#define TPCA_GREY 1
+
+// RGB565 with the high byte first, as the OV2640 and most SPI displays have it.
+#define TPCA_RGB565_BE 2
+
+// RGB565 as a little-endian `uint16_t`.
+#define TPCA_RGB565_LE 3
+
+// Red, green, blue.
+#define TPCA_RGB888 4
+
+// Blue, green, red.
+#define TPCA_BGR888 5
+
+// Y U Y V for each two pixels, in full-range BT.601. Input only.
+#define TPCA_YUYV 6
+
+// U Y V Y for each two pixels, in full-range BT.601. Input only.
+#define TPCA_UYVY 7
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The quality that `tpca encode` uses by default.
+uint8_t tpca_default_quality(void);
+
+// Checks the model that `bytes` begins with: an exported array, or a flash partition. The bytes are
+// not copied, and must last as long as `model` is used.
+tpca_status tpca_open(struct tpca_model *model, const uint8_t *bytes, size_t bytes_len);
+
+// The size of the model's frames. It is all zeros if the model takes any size, or is not open.
+struct tpca_size tpca_model_size(const struct tpca_model *model);
+
+// The scratch that any call needs for a picture of this size, or 0 if the model is not open.
+size_t tpca_scratch_bytes(const struct tpca_model *model, struct tpca_size size);
+
+// A length that no stream of a picture of this size exceeds, or 0 if the model is not open.
+size_t tpca_max_stream_bytes(const struct tpca_model *model, struct tpca_size size);
+
+// Encodes a frame at a quality from 0 to 100, and sets `*len` to the stream's length.
+tpca_status tpca_encode(const struct tpca_model *model,
+                        const struct tpca_frame *frame,
+                        uint8_t quality,
+                        uint8_t *scratch,
+                        size_t scratch_len,
+                        uint8_t *out,
+                        size_t capacity,
+                        size_t *len);
+
+// Encodes a frame at the finest quality that fits `capacity`, which takes several times as long as
+// `tpca_encode`. A change in the scene is never dropped to fit: that is an error instead.
+tpca_status tpca_encode_to_fit(const struct tpca_model *model,
+                               const struct tpca_frame *frame,
+                               uint8_t *scratch,
+                               size_t scratch_len,
+                               uint8_t *out,
+                               size_t capacity,
+                               size_t *len);
+
+// Writes a frame's features, and sets `*len` to their number.
+tpca_status tpca_features(const struct tpca_model *model,
+                          const struct tpca_frame *frame,
+                          int32_t *out,
+                          size_t capacity,
+                          size_t *len);
+
+// Checks a stream, and sets `*size` to its picture's size. `size` may be NULL.
+tpca_status tpca_stream_size(const struct tpca_model *model,
+                             const uint8_t *stream,
+                             size_t stream_len,
+                             struct tpca_size *size);
+
+// Decodes a stream into `picture`, which is untouched on an error. `report` may be NULL.
+tpca_status tpca_decode(const struct tpca_model *model,
+                        const uint8_t *stream,
+                        size_t stream_len,
+                        uint8_t *scratch,
+                        size_t scratch_len,
+                        const struct tpca_frame_mut *picture,
+                        struct tpca_report *report);
+
+// Decodes a stream with no frame buffer. `draw` is given each pixel once, in rectangles of at most
+// 8x8, and is never called on an error. `context` and `report` may be NULL.
+tpca_status tpca_decode_with(const struct tpca_model *model,
+                             const uint8_t *stream,
+                             size_t stream_len,
+                             uint8_t *scratch,
+                             size_t scratch_len,
+                             tpca_format format,
+                             tpca_draw draw,
+                             void *context,
+                             struct tpca_report *report);
+
+// As `tpca_encode_to_fit`, but it is the stream's packets, repair and all, that take no more than
+// `capacity`. Blocks of that size are then enough for `tpca_packets_begin`.
+tpca_status tpca_encode_to_fit_packets(const struct tpca_model *model,
+                                       const struct tpca_frame *frame,
+                                       const struct tpca_packet_options *options,
+                                       uint8_t *scratch,
+                                       size_t scratch_len,
+                                       uint8_t *out,
+                                       size_t capacity,
+                                       size_t *len);
+
+// Prepares a stream for the radio. `stream` and `blocks`, which holds the picture while it is sent,
+// must last until the last packet. If `blocks` is too small, `*needed` is set to a size that would
+// do; `needed` may be NULL.
+tpca_status tpca_packets_begin(struct tpca_packets *packets,
+                               const struct tpca_model *model,
+                               const uint8_t *stream,
+                               size_t stream_len,
+                               const struct tpca_packet_options *options,
+                               uint8_t *scratch,
+                               size_t scratch_len,
+                               uint8_t *blocks,
+                               size_t blocks_len,
+                               size_t *needed);
+
+// As `tpca_packets_begin`, for the stream of a paper model.
+tpca_status tpca_paper_packets_begin(struct tpca_packets *packets,
+                                     const struct tpca_paper_model *model,
+                                     const uint8_t *stream,
+                                     size_t stream_len,
+                                     const struct tpca_packet_options *options);
+
+// Writes the next packet, of at most the `capacity` that the radio allows now, and sets `*len` to
+// its length. After the last packet, `*len` is 0.
+tpca_status tpca_packets_next(struct tpca_packets *packets,
+                              uint8_t *out,
+                              size_t capacity,
+                              size_t *len);
+
+// As `tpca_open`, for a model that was trained with `--method paper`.
+tpca_status tpca_paper_open(struct tpca_paper_model *model, const uint8_t *bytes, size_t bytes_len);
+
+// The floats of scratch that any call needs, or 0 if the model is not open.
+size_t tpca_paper_scratch_len(const struct tpca_paper_model *model);
+
+// Writes a frame's features, and sets `*len` to their number.
+tpca_status tpca_paper_features(const struct tpca_paper_model *model,
+                                const struct tpca_frame *frame,
+                                float *scratch,
+                                size_t scratch_len,
+                                float *out,
+                                size_t capacity,
+                                size_t *len);
+
+// Draws the picture that `features` stand for.
+tpca_status tpca_paper_reconstruct(const struct tpca_paper_model *model,
+                                   const float *features,
+                                   size_t features_len,
+                                   const struct tpca_frame_mut *picture);
+
+// Writes a frame's features as a stream, and sets `*len` to its length.
+tpca_status tpca_paper_encode(const struct tpca_paper_model *model,
+                              const struct tpca_frame *frame,
+                              float *scratch,
+                              size_t scratch_len,
+                              uint8_t *out,
+                              size_t capacity,
+                              size_t *len);
+
+// Decodes a stream into `picture`.
+tpca_status tpca_paper_decode(const struct tpca_paper_model *model,
+                              const uint8_t *stream,
+                              size_t stream_len,
+                              float *scratch,
+                              size_t scratch_len,
+                              const struct tpca_frame_mut *picture);
+
+// What a `tpca_status` means, as a constant string.
+const char *tpca_status_message(int32_t status);
+
+// Starts a picture of the whole size `size`. The model is the built-in one, or was trained with
+// `--strips`. `model` and `scratch` must stay where they are until the last strip.
+tpca_status tpca_strips_begin(struct tpca_strips *strips,
+                              const struct tpca_model *model,
+                              struct tpca_size size,
+                              uint8_t quality,
+                              uint8_t *scratch,
+                              size_t scratch_len);
+
+// Encodes the next eight rows, or fewer at the bottom, and sets `*len` to the number of bytes that
+// are ready. Together they are the stream of `tpca_encode`. After an error, push the strip again.
+tpca_status tpca_strips_push(struct tpca_strips *strips,
+                             const struct tpca_frame *strip,
+                             uint8_t *out,
+                             size_t capacity,
+                             size_t *len);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* TPCA_H */
