@@ -1,0 +1,10 @@
+//! Streams in, pictures out.
+
+#![no_std]
+#![no_main]
+
+#[board::entry]
+fn main() -> ! {
+    let (port, _) = board::init();
+    app::display::run(port, &app::tables::MODEL, &mut [0; board::MEMORY])
+}

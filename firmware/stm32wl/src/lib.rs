@@ -1,0 +1,28 @@
+//! An STM32WLE5, as in the Wio-E5, at 48 MHz. The port is USART1: TX on PB6, RX on PB7.
+
+#![no_std]
+
+use app::Blocking;
+use app::link::Clock;
+use cortex_m::peripheral::DWT;
+pub use cortex_m_rt::entry;
+use embassy_stm32::rcc::MSIRange;
+use embassy_stm32::usart::{self, Uart};
+use embedded_io::{Read, Write};
+use panic_halt as _;
+
+/// The RAM that an application may have, of 64 KB.
+pub const MEMORY: usize = 52 * 1024;
+
+/// Sets up the port, at 115200 baud, and a clock.
+pub fn init() -> (impl Read + Write, Clock<impl FnMut() -> u32>) {
+    let mut core = cortex_m::Peripherals::take().unwrap();
+    core.DCB.enable_trace();
+    core.DWT.enable_cycle_counter();
+
+    let mut config = embassy_stm32::Config::default();
+    config.rcc.msi = Some(MSIRange::RANGE48M);
+    let chip = embassy_stm32::init(config);
+    let uart = Uart::new_blocking(chip.USART1, chip.PB7, chip.PB6, usart::Config::default());
+    (Blocking(uart.unwrap()), Clock { now: DWT::cycle_count, megahertz: 48 })
+}
