@@ -1,0 +1,258 @@
+//! The examples in `firmware/`: the very ELF files that a user flashes, through their UARTs.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use serialport::SerialPort;
+use tpca_host::export;
+use tpca_host::model::Rate;
+use tpca_host::verify::{Device, Options, verify};
+
+use crate::scenes::{BUILT_IN, DIAL, camera_log, hex};
+use crate::tools::{complaint, folder, project, run, write};
+
+/// Builds a board's examples with the dial's model, and returns their folder.
+fn build(board: &str, target: &str) -> PathBuf {
+    static TABLES: LazyLock<PathBuf> = LazyLock::new(|| {
+        let path = folder("boards").join("meter.rs");
+        write(&path, export::rust(&DIAL.model, "meter").unwrap());
+        path
+    });
+    run(Command::new("cargo")
+        .current_dir(project("firmware").join(board))
+        .env("TPCA_TABLES", &*TABLES)
+        .env_remove("RUSTFLAGS")
+        .args(["build", "--release", "--locked", "--target-dir"])
+        .arg(folder("boards")));
+    folder("boards").join(target).join("release")
+}
+
+/// A board that QEMU has.
+struct Board {
+    machine: &'static str,
+    programs: LazyLock<PathBuf>,
+}
+
+static STM32F405: Board = Board {
+    machine: "netduinoplus2",
+    programs: LazyLock::new(|| build("stm32f405", "thumbv7em-none-eabihf")),
+};
+static MICROBIT: Board = Board {
+    machine: "microbit",
+    programs: LazyLock::new(|| build("microbit-v1", "thumbv6m-none-eabi")),
+};
+
+/// A board that is switched on, with its UART on a pseudo-terminal.
+struct Running {
+    qemu: Child,
+    port: String,
+}
+
+impl Board {
+    fn start(&self, program: &str, arguments: &[&str]) -> Running {
+        let mut qemu = Command::new("qemu-system-arm")
+            .args(["-machine", self.machine, "-display", "none", "-serial", "pty", "-kernel"])
+            .arg(self.programs.join(program))
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        // It says: char device redirected to /dev/pts/3 (label serial0)
+        let notice = BufReader::new(qemu.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let port = notice.split(' ').find(|word| word.starts_with('/')).unwrap().to_owned();
+        Running { qemu, port }
+    }
+}
+
+impl Running {
+    /// The port, once QEMU has noticed that it is open. It looks once a second.
+    fn open(&self) -> Box<dyn SerialPort> {
+        let port = serialport::new(&self.port, 115_200).timeout(Duration::from_secs(30)).open();
+        thread::sleep(Duration::from_millis(1500));
+        let port = port.unwrap();
+        port.clear(serialport::ClearBuffer::Input).unwrap();
+        port
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.qemu.kill().and_then(|()| self.qemu.wait()).unwrap();
+    }
+}
+
+/// Sends `input`, and returns what comes back, up to and with the line for which `is_last` holds.
+fn exchange(port: &mut dyn SerialPort, input: &[u8], is_last: impl Fn(&str) -> bool) -> String {
+    port.write_all(input).unwrap();
+    let mut text = String::new();
+    for line in BufReader::new(port).lines().map(Result::unwrap) {
+        text += &format!("{line}\n");
+        if is_last(&line) {
+            break;
+        }
+    }
+    text
+}
+
+fn check_camera(board: &Running) {
+    let (mut port, frames) = (board.open(), &DIAL.images[..2]);
+    let log = frames.iter().map(|frame| exchange(&mut *port, frame.samples(), str::is_empty));
+    assert_eq!(log.collect::<String>(), camera_log(frames));
+}
+
+#[test]
+fn the_camera_node_sends_the_host_s_packets() {
+    for board in [&STM32F405, &MICROBIT] {
+        check_camera(&board.start("camera", &[]));
+    }
+}
+
+#[test]
+fn one_firmware_takes_its_model_from_a_flash_partition() {
+    let path = folder("boards").join("meter.tpcm");
+    fs::write(&path, DIAL.model.bytes()).unwrap();
+    let file = path.to_str().unwrap().replace(',', ",,");
+    let loader = format!("loader,file={file},addr=0x08080000,force-raw=on");
+    check_camera(&STM32F405.start("fleet", &["-device", &loader]));
+}
+
+/// The grey pixels that this text leaves on a terminal.
+fn screen(text: &str, side: usize) -> Vec<u8> {
+    let (mut pixels, mut cursor) = (vec![0; side * side], 0);
+    for command in text.split("\x1b[").skip(1) {
+        let (numbers, rest) = command.split_at(command.find(['H', 'm']).unwrap());
+        let numbers: Vec<usize> = numbers.split(';').flat_map(str::parse).collect();
+        match (&rest[..1], &numbers[..]) {
+            ("H", [row, column]) => cursor = (row - 1) * side + (column - 1) / 2,
+            ("m", &[48, 2, grey, _, _]) => (pixels[cursor], cursor) = (grey as u8, cursor + 1),
+            _ => {}
+        }
+    }
+    pixels
+}
+
+#[test]
+fn the_display_draws_the_host_s_picture_after_bad_input_too() {
+    let stream = DIAL.model.encode(&DIAL.images[0], Rate::default()).unwrap();
+    for board in [&STM32F405, &MICROBIT] {
+        let board = board.start("display", &[]);
+        let mut port = board.open();
+        let mut say = |line: &str| {
+            let is_last = |line: &str| line.starts_with("quality") || line.starts_with("error");
+            exchange(&mut *port, format!("{line}\r\n").as_bytes(), is_last)
+        };
+        assert!(say("hello").contains("not hex"));
+        assert!(say(&hex(&stream[1..])).contains("the stream is damaged"));
+        let picture = DIAL.model.decode(&stream).unwrap().picture;
+        assert_eq!(screen(&say(&hex(&stream)), 96), picture.samples());
+    }
+}
+
+#[test]
+fn a_board_is_verified_and_gives_frames_over_its_serial_port() {
+    for board in [&STM32F405, &MICROBIT] {
+        let board = board.start("link", &[]);
+        let mut device = Device::serial(&board.port, 115_200).unwrap();
+        for number in 0..2 {
+            let frame = device.capture().unwrap();
+            assert_eq!((frame.width(), frame.samples()[97]), (96, number + 2));
+        }
+        let report = verify(&DIAL.model, device, Options::default(), &DIAL.images[..2]).unwrap();
+        assert!(report.passed, "{report}");
+        assert!(report.total.encode_microseconds.unwrap() > 0);
+    }
+}
+
+#[test]
+fn a_board_with_another_model_is_named_as_such() {
+    let board = STM32F405.start("link", &[]);
+    let device = Device::serial(&board.port, 115_200).unwrap();
+    let complaint = complaint(verify(&BUILT_IN.model, device, Options::default(), &DIAL.images));
+    assert!(complaint.contains("holds another model"), "{complaint}");
+    assert!(complaint.contains(&format!("{:08x}", DIAL.model.fingerprint())), "{complaint}");
+}
+
+/// One direction of a cable, which has `fault` for each byte once so many have passed.
+struct Cable<P> {
+    port: P,
+    sound_bytes: usize,
+    fault: fn(u8) -> Option<u8>,
+}
+
+impl<P> Cable<P> {
+    fn carry(&mut self, bytes: &[u8]) -> Vec<u8> {
+        let (sound, rest) = bytes.split_at(self.sound_bytes.min(bytes.len()));
+        self.sound_bytes -= sound.len();
+        sound.iter().copied().chain(rest.iter().copied().filter_map(self.fault)).collect()
+    }
+}
+
+impl<P: Write> Write for Cable<P> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let carried = self.carry(bytes);
+        self.port.write_all(&carried).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.port.flush()
+    }
+}
+
+impl<P: Read> Read for Cable<P> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.port.read(buffer)?;
+        match self.carry(&buffer[..len]).as_slice().read(buffer)? {
+            0 => Err(io::ErrorKind::TimedOut.into()),
+            len => Ok(len),
+        }
+    }
+}
+
+/// Insists that `check` fails with `message`, in seconds and not minutes.
+fn fails_soon(device: Device, message: &str) {
+    let start = Instant::now();
+    let complaint = complaint(verify(&DIAL.model, device, Options::default(), &DIAL.images));
+    assert!(complaint.contains(message), "{complaint}");
+    assert!(start.elapsed() < Duration::from_secs(30));
+}
+
+#[test]
+fn noise_and_a_pulled_cable_give_clear_errors() {
+    let noise: fn(u8) -> _ = |byte| Some(if byte % 16 == 5 { byte ^ 2 } else { byte });
+    let pulled: fn(u8) -> _ = |_| None;
+    for (fault, message) in [(noise, "damaged on the line"), (pulled, "has not answered")] {
+        for [from_board, to_board] in [[3000, usize::MAX], [usize::MAX, 3000]] {
+            let board = STM32F405.start("link", &[]);
+            let port = board.open();
+            let reader = Cable { port: port.try_clone().unwrap(), sound_bytes: from_board, fault };
+            let writer = Cable { port, sound_bytes: to_board, fault };
+            fails_soon(Device::over("board", reader, writer).unwrap(), message);
+        }
+    }
+}
+
+#[test]
+fn a_port_that_vanishes_gives_a_clear_error() {
+    let board = STM32F405.start("link", &[]);
+    let (device, port) = (Device::serial(&board.port, 115_200).unwrap(), board.port.clone());
+    drop(board);
+    fails_soon(device, "the connection to the device is lost");
+    assert!(complaint(Device::serial(&format!("{port}-gone"), 9600)).contains("cannot open"));
+}
+
+#[test]
+fn the_boards_that_qemu_lacks_build_and_link() {
+    for (board, target) in
+        [("stm32wl", "thumbv7em-none-eabi"), ("esp32c3", "riscv32imc-unknown-none-elf")]
+    {
+        let programs = build(board, target);
+        for program in ["camera", "display", "link"] {
+            let (elf, model) = (fs::read(programs.join(program)).unwrap(), DIAL.model.bytes());
+            assert!(elf.windows(model.len()).any(|bytes| bytes == model), "{board} {program}");
+        }
+    }
+}

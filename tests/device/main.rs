@@ -1,0 +1,11 @@
+//! Everything between a model and a running device. `scripts/setup` installs what these need.
+
+mod boards;
+mod c_library;
+mod cores;
+mod export;
+mod faults;
+mod footprint;
+mod scenes;
+mod serial;
+mod tools;

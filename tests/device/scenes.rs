@@ -1,0 +1,89 @@
+//! A model of each kind, trained once on the bundled and drawn samples.
+
+use std::sync::LazyLock;
+
+use tpca::packet;
+use tpca::stream::Size;
+use tpca_host::demo::samples::{self, Split};
+use tpca_host::model::Model;
+use tpca_host::{Picture, paper, train};
+
+pub struct Scene {
+    pub model: Model,
+    /// Pictures that training did not see.
+    pub images: Vec<Picture>,
+}
+
+/// Enough to meet each path of the kernel, and few enough to emulate quickly.
+const IMAGES: usize = 6;
+
+impl Scene {
+    fn new(model: Vec<u8>, mut images: Vec<Picture>) -> Self {
+        images.truncate(IMAGES);
+        Self { model: Model::new(model).unwrap(), images }
+    }
+
+    fn codec(Split { train, test }: Split, strips: bool) -> Self {
+        let options = train::Options { strips, ..Default::default() };
+        Self::new(train::train(&train, &options, &|_, _| {}).unwrap().bytes, test)
+    }
+
+    fn paper(Split { train, test }: Split) -> Self {
+        let first = train[..100].to_vec();
+        Self::new(paper::train(&first, &paper::Options::default()).unwrap().bytes, test)
+    }
+}
+
+pub static DIAL: LazyLock<Scene> = LazyLock::new(|| Scene::codec(samples::dial(false), false));
+pub static DIAL_IN_STRIPS: LazyLock<Scene> =
+    LazyLock::new(|| Scene::codec(samples::dial(true), true));
+pub static STREET: LazyLock<Scene> = LazyLock::new(|| Scene::codec(samples::street(), false));
+pub static SWAYING: LazyLock<Scene> = LazyLock::new(|| Scene::codec(swaying(), false));
+pub static DIGITS: LazyLock<Scene> = LazyLock::new(|| Scene::codec(samples::digits(), false));
+pub static BUILT_IN: LazyLock<Scene> =
+    LazyLock::new(|| Scene::new(Model::built_in().bytes().to_vec(), samples::street().test));
+pub static PAPER: LazyLock<Scene> = LazyLock::new(|| Scene::paper(samples::digits()));
+
+/// The street from a mount that sways by a fraction of a pixel, under an exposure that hunts.
+fn swaying() -> Split {
+    let disturb = |(number, picture): (usize, &Picture)| {
+        let wave = |rate: f32| (rate * number as f32).sin();
+        let (across, down, gain) =
+            (0.5 + 0.5 * wave(1.7), 0.5 + 0.5 * wave(2.9), 0.85 + 0.15 * wave(4.3));
+        let at = |x: usize, y: usize| f32::from(picture.samples()[y * picture.width() + x]);
+        let row = |x, y| at(x, y) * (1.0 - across) + at(x + 1, y) * across;
+        let pixel = |x, y| (gain * (row(x, y) * (1.0 - down) + row(x, y + 1) * down)) as u8;
+        Picture::grey(150, 110, (0..150 * 110).map(|i| pixel(i % 150, i / 150)).collect()).unwrap()
+    };
+    let Split { train, test } = samples::street().grey();
+    let [train, test] = [train, test].map(|set| set.iter().enumerate().map(disturb).collect());
+    Split { train, test }
+}
+
+/// A drawn picture of any size.
+pub fn dial_of(width: u16, height: u16, colour: bool) -> Picture {
+    tpca_host::demo::Dial::new(Size { width, height, colour }, 1).frame(0)
+}
+
+/// What the camera examples print for these frames of [`DIAL`]: a line of hex for each packet, and
+/// a blank one after each picture.
+pub fn camera_log(frames: &[Picture]) -> String {
+    let model = DIAL.model.codec().unwrap();
+    let scratch = &mut vec![0; model.scratch_bytes(frames[0].size())];
+    let mut log = String::new();
+    for (counter, frame) in (0..).zip(frames) {
+        let options = packet::Options { size: 51, counter, repair: packet::Repair::Percent(20) };
+        let (stream, blocks) = (&mut [0; 510], &mut [0; 510]);
+        let stream = model.encode_to_fit_packets(frame.frame(), options, scratch, stream).unwrap();
+        let mut packets = model.packets(stream, options, scratch, blocks).unwrap();
+        while let Some(packet) = packets.next(&mut [0; 51]).unwrap() {
+            log += &(hex(packet) + "\n");
+        }
+        log += "\n";
+    }
+    log
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
