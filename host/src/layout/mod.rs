@@ -47,8 +47,8 @@ pub struct Derived {
 pub struct Band {
     pub exact: bool,
     pub features: Vec<Feature>,
-    /// The coarse and the fine runs of each plane of each tile.
-    pub tiles: Vec<[Vec<Run>; 2]>,
+    /// The coarse and the fine pairs of each plane of each tile, each in the order of their quads.
+    pub tiles: Vec<[Vec<Pair>; 2]>,
 }
 
 /// A trained feature.
@@ -65,13 +65,13 @@ pub struct Feature {
     pub row: Vec<i16>,
 }
 
-/// The entries of the bases in one quad.
-#[derive(Clone)]
-pub struct Run {
+/// The entries of two bases in one quad.
+#[derive(Clone, Copy)]
+pub struct Pair {
     /// The quad's top left slice.
     pub slice: u8,
-    /// An even number of features, each with its entries.
-    pub blocks: Vec<(u8, [i8; 4])>,
+    /// Each feature, with its entries.
+    pub blocks: [(u8, [i8; 4]); 2],
 }
 
 /// Where a quad's slices are, from its first.

@@ -8,7 +8,7 @@ use tpca::codec::Model;
 use tpca::codec::training::flags;
 use tpca::header::ModelFile;
 
-use super::{Band, Derived, Feature, Layout, Run, Rung, grid};
+use super::{Band, Derived, Feature, Layout, Pair, Rung, grid};
 
 /// The bytes still to be read.
 struct Input<'a>(&'a [u8]);
@@ -101,22 +101,20 @@ fn band(input: &mut Input<'_>) -> Option<Band> {
         feature.row.truncate(count);
     }
     let tiles = input.all(|input| {
-        let lengths = [input.u16()?, input.u16()?];
+        let [_, coarse, _, all, _] = input.array()?;
+        let counts = [coarse, all.checked_sub(coarse)?];
         let [coarse, fine] =
-            lengths.map(|length| Input(input.take(length.into())?).all(|i| run(i, count)));
+            counts.map(|pairs| input.times(pairs.into(), |input| pair(input, count)));
         Some([coarse?, fine?])
     })?;
     Some(Band { exact: exact != 0, features, tiles })
 }
 
-fn run(input: &mut Input<'_>, features: usize) -> Option<Run> {
-    let [slice, pairs] = input.array()?;
-    let pairs = input.times(pairs.into(), |input| {
-        let ([a, b], entries) = (input.array()?, input.array::<8>()?);
-        let block = |first: usize| from_fn(|i| entries[first + i / 2 * 4 + i % 2].cast_signed());
-        (usize::from(a.max(b)) < features).then(|| [(a, block(0)), (b, block(2))])
-    })?;
-    Some(Run { slice: slice & 0o66, blocks: pairs.concat() })
+fn pair(input: &mut Input<'_>, features: usize) -> Option<Pair> {
+    let ([slice, a, b], entries) = (input.array()?, input.array::<8>()?);
+    let block = |first: usize| from_fn(|i| entries[first + i / 2 * 4 + i % 2].cast_signed());
+    (usize::from(a.max(b)) < features)
+        .then(|| Pair { slice: slice & 0o66, blocks: [(a, block(0)), (b, block(2))] })
 }
 
 fn rung(input: &mut Input<'_>, height: usize) -> Option<Rung> {

@@ -3,7 +3,7 @@
 use tpca::codec::training::flags;
 use tpca::header::{Header, Kind};
 
-use super::{Band, Derived, Layout, Run, Rung};
+use super::{Band, Derived, Layout, Pair, Rung};
 
 impl Layout {
     /// The model file.
@@ -58,24 +58,30 @@ impl Band {
                 feature.row.iter().chain(&[0; 3]).take(feature.row.len().next_multiple_of(4));
             out.extend(padded.flat_map(|entry| entry.to_le_bytes()));
         }
-        for tile in &self.tiles {
-            let layers =
-                tile.each_ref().map(|runs| runs.iter().flat_map(Run::bytes).collect::<Vec<_>>());
-            out.extend(layers.iter().flat_map(|layer| (layer.len() as u16).to_le_bytes()));
-            out.extend(layers.concat());
+        for [coarse, fine] in &self.tiles {
+            let all = [&coarse[..], fine].concat();
+            out.push(coarse.iter().take_while(|pair| pair.slice == 0).count() as u8);
+            for pairs in [coarse, &all] {
+                let reach = |part: fn(u8) -> u8| {
+                    pairs.iter().map(|pair| part(pair.slice) + 2).max().unwrap_or(0)
+                };
+                out.extend([
+                    pairs.len() as u8,
+                    reach(|slice| slice / 8) << 4 | reach(|slice| slice % 8),
+                ]);
+            }
+            out.extend(all.iter().flat_map(Pair::bytes));
         }
         let head = [self.features.len() as u8, self.exact.into()];
         [&head[..], &(out.len() as u32).to_le_bytes(), &out].concat()
     }
 }
 
-impl Run {
-    fn bytes(&self) -> impl Iterator<Item = u8> {
-        let pairs = self.blocks.as_chunks().0.iter().flat_map(|&[(a, x), (b, y)]| {
-            let (x, y) = (x.map(i8::cast_unsigned), y.map(i8::cast_unsigned));
-            [a, b, x[0], x[1], y[0], y[1], x[2], x[3], y[2], y[3]]
-        });
-        [self.slice, (self.blocks.len() / 2) as u8].into_iter().chain(pairs)
+impl Pair {
+    fn bytes(&self) -> [u8; 11] {
+        let [(a, x), (b, y)] =
+            self.blocks.map(|(feature, entries)| (feature, entries.map(i8::cast_unsigned)));
+        [self.slice, a, b, x[0], x[1], y[0], y[1], x[2], x[3], y[2], y[3]]
     }
 }
 

@@ -46,14 +46,19 @@ pub fn round_trip(model: &[u8], picture: &Picture, quality: Quality) -> Result<P
     let (columns, _, planes) = grid(size);
     let steps = [0, 1, 2].map(|plane| step(quality, size.colour, plane));
     let mut tiles = planes::of(&picture);
-    let mut coder = residual::Coder::new(columns, planes, steps);
+    let mut coded: Vec<bool> = Vec::new();
     let length = tiles.len() / predicted.len();
     for (band, (tiles, predicted)) in tiles.chunks_mut(length).zip(predicted).enumerate() {
         let prediction = predicted.then(|| predict::band(&layout, band, tiles, steps[0], quality));
         for (index, tile) in tiles.iter_mut().enumerate() {
             let base = prediction.as_ref().map_or([128.0; 64], |prediction| prediction[index]);
             let slices = transform::forward(&std::array::from_fn(|i| tile[i] - base[i]));
-            let residual = inverse(&coder.next(&slices, predicted.then_some(layout.continuity)));
+            let (at, row) = (coded.len(), columns * planes);
+            let beside_coded =
+                at % row >= planes && coded[at - planes] || at >= row && coded[at - row];
+            let slices = residual::quantise(&slices, steps[at % planes], predicted, beside_coded);
+            coded.push(slices.is_some());
+            let residual = slices.as_ref().map_or([0.0; 64], inverse);
             *tile = std::array::from_fn(|i| (base[i] + residual[i]).clamp(0.0, 255.0));
         }
     }

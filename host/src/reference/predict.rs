@@ -8,7 +8,7 @@ use tpca::stream::Size;
 
 use super::planes::locate;
 use super::{Block, transform};
-use crate::layout::{Band, Layout, QUAD, Run, grid};
+use crate::layout::{Band, Layout, Pair, QUAD, grid};
 
 /// The prediction of each of the band's `tiles`. Features here are at the orthonormal scale.
 pub fn band(
@@ -40,8 +40,8 @@ pub fn band(
         });
         let (weights, layers) =
             (weights.collect::<Vec<_>>(), 1 + usize::from(quality.get() >= layout.fine_from));
-        for (out, runs) in prediction.iter_mut().zip(&band.tiles) {
-            let sum = transform::inverse(&combine(runs[..layers].iter().flatten(), &weights));
+        for (out, pairs) in prediction.iter_mut().zip(&band.tiles) {
+            let sum = transform::inverse(&combine(pairs[..layers].iter().flatten(), &weights));
             *out = from_fn(|i| out[i] + sum[i]);
         }
     }
@@ -58,7 +58,7 @@ fn project(band: &Band, tiles: &[Block], base: &[Block], filtered: bool) -> Vec<
         } else {
             rough(if filtered { &residual } else { tile })
         };
-        for Run { slice, blocks } in coarse {
+        for Pair { slice, blocks } in coarse {
             for (feature, entries) in blocks {
                 let products =
                     (0..4).map(|i| f64::from(entries[i]) * slices[usize::from(*slice) + QUAD[i]]);
@@ -90,9 +90,9 @@ fn rough(tile: &Block) -> Block {
 }
 
 /// Uw, within one plane of one tile.
-pub fn combine<'a>(runs: impl Iterator<Item = &'a Run>, weights: &[f64]) -> Block {
+pub fn combine<'a>(pairs: impl Iterator<Item = &'a Pair>, weights: &[f64]) -> Block {
     let mut slices = [0.0; 64];
-    for Run { slice, blocks } in runs {
+    for Pair { slice, blocks } in pairs {
         for (feature, entries) in blocks {
             for (offset, &entry) in QUAD.into_iter().zip(entries) {
                 slices[usize::from(*slice) + offset] +=

@@ -10,9 +10,9 @@ use super::entropy::pixels::Rung;
 use super::entropy::tiles::{Place, TileCoder};
 use super::entropy::{Coder, features};
 use super::model::flags;
-use super::project::bases::{Bases, Runs, Tiles};
+use super::project::Features;
+use super::project::bases::{Bases, Entries, Layer, Tiles};
 use super::project::filter::{Taps, Window};
-use super::project::{Features, MAX_BASES};
 use super::quantise::Step;
 use super::{Model, Plane, Quality, TILE, parts};
 use crate::stream::Size;
@@ -70,7 +70,7 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
     }
 
     pub fn step(&self, plane: usize) -> Step {
-        self.quality.step(self.colour(), plane)
+        Step::new(self.quality, self.colour(), plane)
     }
 
     /// The pixel coder's tables, if a predicted band is coded with them and not as tiles.
@@ -88,7 +88,8 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
     pub fn band_after(&self, last: Option<&Band<'m>>) -> Option<Band<'m>> {
         let (start, bases) =
             last.map_or((0, self.model.bases), |last| (last.rows.end, last.later_bases));
-        let (bases, later_bases) = Bases::split(bases).unwrap_or_default();
+        let split = if PARTS & parts::BASES != 0 { Bases::split(bases) } else { None };
+        let (bases, later_bases) = split.unwrap_or_default();
         let end = if self.model.flags & flags::STRIPS != 0 { start + 1 } else { self.size.rows() };
         (start < self.size.rows()).then_some(Band { rows: start..end, bases, later_bases })
     }
@@ -155,38 +156,46 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
 /// Predicts the planes of a band's tiles, in order.
 pub(super) struct Predictor<'j, const PARTS: u8> {
     job: &'j Job<'j, PARTS>,
-    predicted: bool,
+    /// The mean's planes still to come.
+    mean: core::slice::Iter<'j, [u8; 64]>,
     taps: Option<Taps>,
     filtered: Plane,
     tiles: Tiles<'j>,
+    layer: Layer,
     weights: PerFeature<i16>,
 }
 
-/// A plane's prediction: `base`, plus the inverse transform of `runs` times `weights`.
+/// A plane's prediction: `base`, plus the inverse transform of `entries` times `weights`.
 pub(super) struct Prediction<'p> {
     pub base: &'p [u8; 64],
-    pub runs: Runs<'p>,
+    pub entries: Entries<'p>,
     pub weights: &'p PerFeature<i16>,
 }
 
 impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
+    /// Predicts grey until it is told otherwise.
     #[inline(always)]
-    pub fn new(job: &'j Job<'j, PARTS>, band: &Band<'j>, head: &Head) -> Self {
-        let (predicted, step) = (head.predicted, job.step(0));
-        let filters = predicted && job.model.uses(parts::FILTER);
-        let taps = filters.then(|| job.model.filter.taps(&head.levels.filter, Some(step)));
-        let (mut tiles, mut weights) = (Tiles::default(), [0; MAX_BASES]);
-        if predicted && job.model.uses(parts::BASES) {
-            tiles = band.bases.tiles;
-            band.bases.weights(&head.levels.bases, step, &mut weights);
-        }
-        Self { job, predicted, taps, filtered: Plane::GREY, tiles, weights }
+    pub fn new(job: &'j Job<'j, PARTS>) -> Self {
+        let layer =
+            if job.quality.get() >= job.model.fine_from { Layer::All } else { Layer::Coarse };
+        let (mean, tiles) = Default::default();
+        Self { job, mean, taps: None, filtered: Plane::ZERO, tiles, layer, weights: [0; _] }
     }
 
-    /// Makes the bases subtract from slices, where they would add.
-    pub fn negate(&mut self) {
-        if PARTS & parts::BASES != 0 {
-            self.weights.iter_mut().for_each(|weight| *weight = -*weight);
+    /// Predicts `band` from its head. With a `sign` of −1, the bases subtract from slices.
+    #[inline(always)]
+    pub fn follow(&mut self, band: &Band<'j>, head: &Head, sign: i16) {
+        let (job, model) = (self.job, self.job.model);
+        if !head.predicted {
+            return;
+        }
+        self.mean = model.mean.get(job.index(0, band.rows.start, 0)..).unwrap_or_default().iter();
+        if model.uses(parts::FILTER) {
+            self.taps = Some(model.filter.taps(&head.levels.filter, Some(job.step(0))));
+        }
+        if model.uses(parts::BASES) {
+            self.tiles = band.bases.tiles;
+            band.bases.weights(&head.levels.bases, job.step(0), sign, &mut self.weights);
         }
     }
 
@@ -197,11 +206,11 @@ impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
                 self.job.window(column, row, plane).filter(taps, plane == 0, &mut self.filtered);
                 &self.filtered.0
             }
-            _ if self.predicted => self.job.mean(column, row, plane),
-            _ => &Plane::GREY.0,
+            _ => self.mean.next().unwrap_or(&Plane::GREY.0),
         };
-        let fine = self.job.quality.get() >= self.job.model.fine_from;
-        let runs = if PARTS & parts::BASES != 0 { self.tiles.next(fine) } else { Runs::NONE };
-        Prediction { base, runs, weights: &self.weights }
+        if PARTS & parts::BASES == 0 {
+            return Prediction { base, entries: Entries::default(), weights: &[0; _] };
+        }
+        Prediction { base, entries: self.tiles.next(self.layer), weights: &self.weights }
     }
 }

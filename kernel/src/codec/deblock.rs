@@ -1,36 +1,41 @@
-//! Smooths the edges between decoded tiles, without a frame buffer.
+//! Smooths the luma across the edges between decoded tiles, without a frame buffer.
 //!
-//! Tiles come out shifted up and left by half a tile, so that each has the corner of four decoded
-//! tiles at its centre. The bottom halves of one row of tiles wait in the scratch for the next.
+//! The two samples at an edge move towards each other by 3/8 of their difference, which is first
+//! limited to a quarter of the step. A tile's right and bottom edges wait for the next tile, so
+//! tiles come out shifted: left by half a tile, which keeps words whole, and up by one row.
 
 use super::decode::Piece;
 use super::quantise::Step;
 use super::{Plane, TILE, Tile};
 use crate::stream::Size;
 
-const HALF: usize = TILE / 2;
-
-/// The scratch for one row of half tiles.
+/// The scratch for one row of samples.
 pub(super) const fn carry_bytes(size: Size) -> usize {
-    (size.columns() + 1) * size.planes() * HALF * TILE
+    (size.columns() + 1) * size.planes() * TILE
 }
 
 pub(super) struct Deblocker<'s> {
-    size: Size,
-    /// The largest correction, in quarters of a grey level.
+    columns: usize,
+    rows: usize,
+    /// The most that a sample moves.
     limit: i32,
-    carry: &'s mut [[u8; HALF * TILE]],
+    /// The last row of the tiles above.
+    carry: &'s mut [[u8; TILE]],
     /// The right halves of the last tile's rows.
-    left: [[[u8; HALF]; TILE]; 3],
+    left: [[u32; TILE]; 3],
+    out: Tile,
 }
 
 impl<'s> Deblocker<'s> {
     pub fn new(size: Size, step: Step, carry: &'s mut [u8]) -> Self {
+        let (columns, rows, limit) = (size.columns(), size.rows(), (step.value(3) + 128) >> 8);
         Self {
-            size,
-            limit: step.value(1) / 8,
+            columns,
+            rows,
+            limit,
             carry: carry.as_chunks_mut().0,
-            left: Default::default(),
+            left: [[0; TILE]; 3],
+            out: [Plane::ZERO; 3],
         }
     }
 
@@ -38,67 +43,58 @@ impl<'s> Deblocker<'s> {
     #[inline(always)]
     pub fn push(
         &mut self,
-        tile: &Tile,
-        planes: usize,
+        tile: &[Plane],
         column: usize,
         row: usize,
         put: &mut dyn FnMut(Piece<'_>),
     ) {
-        let (columns, rows) = (self.size.columns(), self.size.rows());
-        self.shift(tile, planes, column, row, put);
-        if column + 1 == columns {
-            self.shift(tile, planes, columns, row, put);
-            for column in 0..if row + 1 == rows { columns + 1 } else { 0 } {
-                self.shift(tile, planes, column, rows, put);
+        self.shift(tile, column, row, put);
+        if column + 1 == self.columns {
+            self.shift(tile, self.columns, row, put);
+            for column in 0..if row + 1 == self.rows { self.columns + 1 } else { 0 } {
+                self.shift(tile, column, self.rows, put);
             }
         }
     }
 
-    /// Puts the shifted tile around the top left corner of `tile`. Past the picture's edge, what
-    /// stands in for a tile is never seen.
+    /// Puts the shifted tile at the top left corner of `tile`. Past the picture's edge, what stands
+    /// in for a tile is never seen.
     #[inline(never)]
-    fn shift(
-        &mut self,
-        tile: &Tile,
-        planes: usize,
-        column: usize,
-        row: usize,
-        put: &mut dyn FnMut(Piece<'_>),
-    ) {
-        let mut out = [Plane::GREY; 3];
-        for plane in 0..planes.min(3) {
-            let Some(carry) = self.carry.get_mut(column * planes + plane) else { return };
-            let (left, halves) = (&mut self.left[plane], tile[plane].0.as_chunks::<HALF>().0);
-            let mut rows = [[0; TILE]; TILE];
+    fn shift(&mut self, tile: &[Plane], column: usize, row: usize, put: &mut dyn FnMut(Piece<'_>)) {
+        let carry = self.carry.get_mut(column * tile.len()..).unwrap_or_default();
+        let planes = tile.iter().zip(carry).zip(self.left.iter_mut().zip(&mut self.out));
+        // A limit of zero leaves chroma, and the picture's own edges, alone.
+        let mut across = if (1..self.columns).contains(&column) { self.limit } else { 0 };
+        let mut down = if (1..self.rows).contains(&row) { self.limit } else { 0 };
+        for ((plane, carry), (left, out)) in planes {
+            let (from, to): (&[[u32; 2]; TILE], &mut [[u32; 2]; TILE]) =
+                (bytemuck::cast_ref(plane), bytemuck::cast_mut(out));
+            let mut last = bytemuck::cast(*carry);
             for y in 0..TILE {
-                rows[y][..HALF].copy_from_slice(&left[y]);
-                rows[y][HALF..].copy_from_slice(&halves[2 * y]);
-                left[y] = halves[2 * y + 1];
+                to[y] = core::mem::replace(&mut last, [left[y], from[y][0]]);
+                left[y] = from[y][1];
             }
-            if plane == 0 && (1..self.size.columns()).contains(&column) {
-                rows.iter_mut().for_each(|row| smooth(row, 1, self.limit));
-            }
+            *carry = bytemuck::cast(last);
 
-            let out = &mut out[plane].0;
-            out[..HALF * TILE].copy_from_slice(carry);
-            out[HALF * TILE..].copy_from_slice(rows[..HALF].as_flattened());
-            carry.copy_from_slice(rows[HALF..].as_flattened());
-            if plane == 0 && (1..self.size.rows()).contains(&row) {
-                (0..TILE).for_each(|x| smooth(&mut out[x..], TILE, self.limit));
+            let (top, below) = out.0.split_at_mut(TILE);
+            if across != 0 {
+                for [_, _, _, a, b, ..] in below.as_chunks_mut::<TILE>().0.iter_mut().chain([carry])
+                {
+                    smooth(a, b, across);
+                }
             }
+            if down != 0 {
+                top.iter_mut().zip(below).for_each(|(a, b)| smooth(a, b, down));
+            }
+            (across, down) = (0, 0);
         }
-        let corner = |tiles: usize| (tiles * TILE) as isize - HALF as isize;
-        put(Piece::Tile(&out, corner(column), corner(row)));
+        put(Piece::Tile(&self.out, (column * TILE) as isize - 4, (row * TILE) as isize - 1));
     }
 }
 
-/// Spreads out the jump in the middle of a line of eight samples, `stride` apart.
+/// The samples never pass each other, so they stay in range.
 #[inline(always)]
-fn smooth(line: &mut [u8], stride: usize, limit: i32) {
-    let [a, b, c, d] = [2, 3, 4, 5].map(|i| i32::from(line[i * stride]));
-    let jump = (3 * (c - b) - (d - a)).clamp(-limit / 2, limit / 2);
-    let (near, far) = ((3 * jump + 8) >> 4, (jump + 8) >> 4);
-    for (i, value) in [(2, a + far), (3, b + near), (4, c - near), (5, d - far)] {
-        line[i * stride] = value.clamp(0, 255) as u8;
-    }
+fn smooth(a: &mut u8, b: &mut u8, limit: i32) {
+    let shift = ((3 * (i32::from(*b) - i32::from(*a)) + 4) >> 3).max(-limit).min(limit) as u8;
+    (*a, *b) = (a.wrapping_add(shift), b.wrapping_sub(shift));
 }

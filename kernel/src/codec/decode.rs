@@ -4,6 +4,7 @@ use super::band::{Band, Head, Job, Prediction, Predictor};
 use super::deblock::Deblocker;
 use super::entropy::pixels::Rung;
 use super::entropy::range::{Reader, Source};
+use super::entropy::slices::SCAN;
 use super::entropy::tiles::Levels;
 use super::quantise::Step;
 use super::{Model, Plane, Quality, Slices, TILE, Tile, dsp, extend, parts};
@@ -123,7 +124,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
                 Some(rung) => self.read_pixels(&mut reader, &rung, above, put),
                 None => self.read_tiles(&mut reader, &this, &head, above, |tile, column, row| {
                     if self.model.uses(parts::DEBLOCK) {
-                        deblocker.push(tile, self.planes(), column, row, put);
+                        deblocker.push(&tile[..self.planes()], column, row, put);
                     } else {
                         put(Piece::Tile(tile, (column * TILE) as isize, (row * TILE) as isize));
                     }
@@ -144,25 +145,22 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         mut put: impl FnMut(&Tile, usize, usize),
     ) {
         let mut coder = self.tile_coder(head.predicted, above);
-        let mut predictor = Predictor::new(self, band, head);
-        let steps = [self.step(0), self.step(1)];
-        let (mut tile, mut levels) = ([Plane::GREY; 3], Levels::NONE);
+        let mut predictor = Predictor::new(self);
+        predictor.follow(band, head, 1);
+        let steps = [0, self.planes() / 2].map(|plane| self.step(plane));
+        let (mut tile, mut slices, mut levels) = ([Plane::ZERO; 3], Slices::ZERO, Levels::NONE);
         for row in band.rows.clone() {
             coder.start_row();
             for column in 0..self.size.columns() {
                 for plane in 0..self.planes() {
-                    coder.code(
-                        reader,
-                        self.place(head.predicted, column, row, plane),
-                        &mut levels,
-                        |_| 0,
-                    );
+                    coder.code(reader, self.place(head.predicted, column, row, plane), &mut levels);
                     let prediction = predictor.next(column, row, plane);
-                    if levels.coded || !prediction.runs.is_empty() {
-                        prediction.reconstruct(&mut levels, steps[plane % 2], &mut tile[plane]);
-                    } else {
-                        tile[plane].0 = *prediction.base;
-                    }
+                    prediction.reconstruct(
+                        &levels,
+                        steps[plane % 2],
+                        &mut slices,
+                        &mut tile[plane],
+                    );
                 }
                 put(&tile, column, row);
             }
@@ -187,20 +185,39 @@ impl<const PARTS: u8> Job<'_, PARTS> {
 }
 
 impl Prediction<'_> {
-    /// The prediction plus the residual. Leaves the levels at zero.
+    /// The prediction plus the residual. `slices` is room to work in, zero before and after.
     #[inline(always)]
-    pub fn reconstruct(&self, levels: &mut Levels, step: Step, out: &mut Plane) {
-        let (slices, mut reach) = (&mut levels.values, 0);
+    pub fn reconstruct(&self, levels: &Levels, step: Step, slices: &mut Slices, out: &mut Plane) {
+        let mut reach = 0;
         if levels.coded {
-            slices.0[0] = step.value(slices.0[0].into()) as i16;
-            for &at in &levels.places[..usize::from(levels.count % 64)] {
-                let slice = &mut slices.0[usize::from(at % 64)];
-                *slice = step.value((*slice).into()) as i16;
-                reach |= usize::from(at);
+            slices.0[0] = step.value(levels.lowest.into()) as i16;
+            for level in levels.others() {
+                let at = usize::from(SCAN[usize::from(level.rank % 64)].at % 64);
+                slices.0[at] = step.value(level.value.into()) as i16;
+                reach |= at;
             }
         }
-        reach |= self.runs.combine(self.weights, slices);
-        dsp::inverse(slices, (reach & 6) + 2, self.base, out);
-        *slices = Slices::ZERO;
+        if !self.entries.pairs.is_empty() {
+            dsp::combine(self.entries.pairs, self.weights, slices);
+        } else if reach == 0 {
+            // Every sample moves alike, by what the inverse transform would give.
+            let shift = (i32::from(slices.0[0]) + 34) >> 6;
+            if let Ok(shift) = i8::try_from(shift) {
+                slices.0[0] = 0;
+                return brighten(self.base, shift, out);
+            }
+        }
+        dsp::inverse(slices, self.entries.columns().max((reach & 6) + 2), self.base, out);
+    }
+}
+
+#[inline(never)]
+fn brighten(base: &[u8; 64], shift: i8, out: &mut Plane) {
+    let (out, base): (&mut [u32; 16], _) = (bytemuck::cast_mut(out), base.as_chunks::<4>().0);
+    if shift == 0 {
+        *out = core::array::from_fn(|i| u32::from_ne_bytes(base[i]));
+    } else {
+        let offset = u32::from(shift as u8 ^ 128) * 0x0101_0101;
+        *out = core::array::from_fn(|i| dsp::offset_bytes(u32::from_ne_bytes(base[i]), offset));
     }
 }

@@ -39,6 +39,7 @@ pub(crate) mod entropy;
 mod extend;
 mod model;
 mod project;
+mod quality;
 mod quantise;
 #[cfg(feature = "training")]
 #[doc(hidden)]
@@ -46,17 +47,19 @@ pub mod training;
 mod write;
 
 pub use decode::Report;
+#[cfg(feature = "embedded-graphics")]
+pub use display::DrawError;
 pub use encode::StripEncoder;
 pub use model::{BUILT_IN, BUILT_IN_BYTES, Model, Summary, parts};
 pub use project::MAX_FEATURES;
-pub use quantise::Quality;
+pub use quality::Quality;
 
 /// The side of a tile, which is also the height of a strip.
 pub const TILE: usize = 8;
 
 /// One plane of a tile, row by row.
-#[derive(Clone, Copy)]
-#[repr(align(4))]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(8))]
 pub(crate) struct Plane(pub [u8; 64]);
 
 /// A tile's planes: luma, and in colour two of chroma.
@@ -68,11 +71,12 @@ pub(crate) type Tile = [Plane; 3];
 /// Slices are 8 times the orthonormal transform, so those of a difference of two planes are within
 /// ±16320. Sums of slices wrap. The encoder and the decoder wrap alike, so the picture is right
 /// whenever the final sum is in range.
-#[derive(Clone, Copy)]
-#[repr(align(4))]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(8))]
 pub(crate) struct Slices(pub [i16; 64]);
 
 impl Plane {
+    pub const ZERO: Self = Self([0; 64]);
     /// What stands in for the mean where there is none.
     pub const GREY: Self = Self([128; 64]);
 }

@@ -69,9 +69,9 @@ pub struct Model<'a, const PARTS: u8 = { parts::ALL }> {
     /// The bytes of a usual stream at qualities 0, 10, … 100.
     usual_bytes: &'a [[u8; 4]],
     /// Probabilities for predicted bands.
-    pub(super) table: &'a Table,
+    pub(super) table: Table<'a>,
     /// Probabilities for other bands; the same if the section is empty.
-    pub(super) plain_table: &'a Table,
+    pub(super) plain_table: Table<'a>,
     /// The usual size of the residual, for each plane of each tile, or one for all.
     pub(super) classes: &'a [u8],
     /// Each plane of each tile.
@@ -113,18 +113,6 @@ macro_rules! section {
     }};
 }
 
-/// A table, if it is whole and no chance in it is zero.
-const fn table(bytes: &[u8]) -> Option<&Table> {
-    let mut at = 0;
-    while at < bytes.len() {
-        if bytes[at] == 0 {
-            return None;
-        }
-        at += 1;
-    }
-    bytes.as_chunks().0.first_chunk()
-}
-
 impl<'a, const PARTS: u8> Model<'a, PARTS> {
     /// Checks the model that `bytes` begins with. They need no alignment, and are not copied.
     pub const fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
@@ -142,7 +130,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
         let (classes, mean, filter) = (section!(rest), section!(rest), section!(rest));
         let (bases, rungs, _hashes) = (section!(rest), section!(rest), section!(rest));
         let second = if second.is_empty() { first } else { second };
-        let (Some(table), Some(plain_table)) = (table(first), table(second)) else {
+        let (Some(table), Some(plain_table)) = (Table::parse(first), Table::parse(second)) else {
             return Err(Error::DamagedModel);
         };
 
@@ -245,9 +233,9 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
     /// strip gives. Real streams are far smaller: pure noise at quality 100 takes under a fifth.
     pub const fn max_stream_bytes(&self, size: Size) -> usize {
         // A decision costs at most 8 bits, an even one 1, and giving up part of the interval at
-        // most 1 bit in 8. A slice takes 3 decisions and 27 even bits, a pixel 15 decisions, and a
+        // most 1 bit in 8. A slice takes 15 decisions and 13 even bits, a pixel 15 decisions, and a
         // feature 21 decisions and 41 even bits.
-        let sample = if self.uses(parts::PIXELS) { 19 } else { 9 };
+        let sample = 19;
         let samples = size.columns() * size.rows() * size.planes() * TILE * TILE;
         let bands = if self.flags & flags::STRIPS != 0 { size.rows() } else { 1 };
         let features =

@@ -5,25 +5,26 @@ use super::entropy::Coder;
 use super::entropy::range::{Reader, Source};
 use super::entropy::tiles::Levels;
 use super::project::{Features, bases};
+use super::quantise::Step;
 use super::{Model, Plane, Quality, Slices, TILE, dsp, extend};
 use crate::{Error, Frame};
 
 pub use super::entropy::pixels::{LEAF, MAX_DEPTH};
 pub use super::model::flags;
 pub use super::project::filter::{CONSTANT, OFFSETS, OUTLIER, TAPS, is_sampled};
-pub use super::quantise::{BITS, DEAD_ZONE, LAMBDA, ROUNDING, TILE_BITS};
+pub use super::quantise::thrift;
 
 /// The most trained bases that a band can have.
 pub const MAX_BASES: usize = super::project::MAX_BASES;
 /// The size of a table of probabilities.
-pub const TABLE_BYTES: usize = size_of::<super::entropy::Table>();
+pub const TABLE_BYTES: usize = super::entropy::Table::BYTES;
 
 /// How often each decision of a table was "no" and "yes".
 pub type Counts = [[u32; 2]; TABLE_BYTES];
 
 /// A plane's step, in 128ths of a grey level.
 pub fn step(quality: Quality, colour: bool, plane: usize) -> i32 {
-    quality.step(colour, plane).value(16)
+    Step::new(quality, colour, plane).value(16)
 }
 
 /// The planes of the tile at (`column`, `row`), as the encoder reads them.
@@ -36,8 +37,7 @@ pub fn planes(frame: &Frame<'_>, column: usize, row: usize, colour: bool) -> [[u
 /// The slices of `plane − base`, at 8 times the orthonormal scale.
 pub fn transform(plane: &[u8; 64], base: &[u8; 64]) -> [i16; 64] {
     let mut slices = Slices::ZERO;
-    dsp::forward_columns(&Plane(*plane), base, &mut slices);
-    slices.0.as_chunks_mut().0.iter_mut().for_each(dsp::forward_row);
+    dsp::forward(&Plane(*plane), base, 0, TILE, &mut slices);
     slices.0
 }
 
@@ -100,9 +100,9 @@ impl Model<'_> {
     ) -> Result<(), Error> {
         let (size, quality, payload) = self.open(stream)?;
         let (job, mut source) = (Job { model: self, size, quality }, Source::new(payload));
-        let table = self.table.as_ptr().addr();
+        let table = self.table.rows.as_ptr().addr();
         let mut tally = Tally { reader: Reader::new(&mut source), table, counts };
-        let (mut band, mut head) = (job.band_after(None), Head::PLAIN);
+        let (mut band, mut head, mut levels) = (job.band_after(None), Head::PLAIN, Levels::NONE);
         scratch.fill(0);
         while let Some(this) = band {
             job.code_head(&mut tally, &this, &mut head);
@@ -116,7 +116,7 @@ impl Model<'_> {
                 for slot in 0..size.columns() * size.planes() {
                     let place =
                         job.place(head.predicted, slot / size.planes(), row, slot % size.planes());
-                    coder.code(&mut tally, place, &mut { Levels::NONE }, |_| 0);
+                    coder.code(&mut tally, place, &mut levels);
                 }
             }
             band = job.band_after(Some(&this));
@@ -142,13 +142,19 @@ impl Model<'_> {
         while let Some(this) = band {
             let mut head = Head { predicted: true, levels: Features::ZERO };
             job.feature_levels(&this, &this.pixels(*frame, 0)?, &mut head.levels);
-            let mut predictor = Predictor::new(&job, &this, &head);
+            let mut predictor = Predictor::new(&job);
+            predictor.follow(&this, &head, 1);
             for (index, out) in
                 (this.rows.start * columns * planes..this.rows.end * columns * planes).zip(&mut out)
             {
                 let (tile, mut plane) = (index / planes, Plane::GREY);
                 let prediction = predictor.next(tile % columns, tile / columns, index % planes);
-                prediction.reconstruct(&mut { Levels::NONE }, job.step(0), &mut plane);
+                prediction.reconstruct(
+                    &Levels::NONE,
+                    job.step(0),
+                    &mut { Slices::ZERO },
+                    &mut plane,
+                );
                 *out = plane.0;
             }
             band = job.band_after(Some(&this));

@@ -5,7 +5,7 @@ use super::entropy::pixels::Rung;
 use super::entropy::range::{Interval, Sink, Writer};
 use super::entropy::tiles::Levels;
 use super::model::flags;
-use super::quantise::Quantiser;
+use super::quantise::{Quantiser, is_worth_coding};
 use super::{Plane, Slices, TILE, dsp, extend};
 use crate::Frame;
 
@@ -79,40 +79,38 @@ impl<const PARTS: u8> Job<'_, PARTS> {
     ) {
         let predicted = head.predicted;
         let mut coder = self.tile_coder(predicted, above);
-        let mut predictor = Predictor::new(self, band, head);
-        predictor.negate();
-        let quantisers = [0, 1].map(|plane| Quantiser::new(self.step(plane)));
-        let (mut tile, mut slices, mut levels) = ([Plane::GREY; 3], Slices::ZERO, Levels::NONE);
+        let mut predictor = Predictor::new(self);
+        predictor.follow(band, head, -1);
+        let quantisers = [0, self.planes() / 2].map(|plane| Quantiser::new(self.step(plane)));
+        let (mut tile, mut slices, mut levels) = ([Plane::ZERO; 3], Slices::ZERO, Levels::NONE);
 
         for (y, row) in band.rows.clone().enumerate() {
             coder.start_row();
             for column in 0..self.size.columns() {
                 extend::read(frame, column * TILE, y * TILE, self.colour(), &mut tile);
-                for plane in 0..self.planes() {
-                    let quantiser = &quantisers[plane % 2];
-                    let place = self.place(predicted, column, row, plane);
-                    let Prediction { base, runs, weights } = predictor.next(column, row, plane);
-                    let alone = predicted && runs.is_empty();
+                for (plane, samples) in tile.iter().enumerate().take(self.planes()) {
+                    let (quantiser, place) =
+                        (&quantisers[plane % 2], self.place(predicted, column, row, plane));
+                    let Prediction { base, entries, weights } = predictor.next(column, row, plane);
+                    let bare = entries.pairs.is_empty();
                     levels.coded =
-                        !(alone && dsp::distance(&tile[plane], base) < quantiser.quiet_tile);
+                        !(predicted && bare && dsp::distance(samples, base) < quantiser.quiet_tile);
                     if levels.coded {
-                        dsp::forward_columns(&tile[plane], base, &mut slices);
-                        let rows = quantiser.transform_rows(&mut slices, runs.rows());
-                        runs.combine(weights, &mut slices);
-                        let choice = quantiser.choose(&slices, rows, &mut levels.values);
-                        levels.count = choice.count;
-                        levels.coded = !predicted
-                            || quantiser.is_worth_coding(
-                                &choice,
-                                slices.0[0],
-                                coder.is_beside_coded(place),
-                            );
+                        let rows = dsp::forward(
+                            samples,
+                            base,
+                            quantiser.quiet_row,
+                            entries.rows(),
+                            &mut slices,
+                        );
+                        if !bare {
+                            dsp::combine(entries.pairs, weights, &mut slices);
+                        }
+                        let worth = quantiser.choose(&slices, rows, &mut levels);
+                        levels.coded =
+                            !predicted || is_worth_coding(worth, || coder.is_beside_coded(place));
                     }
-                    let lowest = |expected| quantiser.step.lowest_level(slices.0[0], expected);
-                    coder.code(writer, place, &mut levels, lowest);
-                    if levels.count != 0 {
-                        (levels.count, levels.values) = (0, Slices::ZERO);
-                    }
+                    coder.code(writer, place, &mut levels);
                 }
                 if writer.sink.len >= limit {
                     return;

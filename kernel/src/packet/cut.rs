@@ -90,9 +90,8 @@ impl<const PARTS: u8> Job<'_, PARTS> {
                     for plane in 0..self.planes() {
                         let place = self.place(head.predicted, column, row, plane);
                         let mut levels = Levels::NONE;
-                        from.code(&mut reader, place, &mut levels, |_| 0);
-                        let lowest = levels.values.0[0];
-                        to.code(&mut writer, place, &mut levels, |_| lowest.into());
+                        from.code(&mut reader, place, &mut levels);
+                        to.code(&mut writer, place, &mut levels);
                     }
                 }
             }

@@ -178,7 +178,7 @@ impl Model<'_> {
                     let places = (0..job.planes()).map(|i| job.place(predicted, column, row, i));
                     if reader.certain {
                         for (place, levels) in places.clone().zip(&mut planes) {
-                            from.code(&mut reader, place, levels, |_| 0);
+                            from.code(&mut reader, place, levels);
                         }
                     }
                     if !reader.certain {
@@ -186,8 +186,7 @@ impl Model<'_> {
                     }
                     for (place, levels) in places.zip(&mut planes) {
                         levels.coded &= reader.certain;
-                        let lowest = levels.values.0[0];
-                        to.code(&mut writer, place, levels, |_| lowest.into());
+                        to.code(&mut writer, place, levels);
                     }
                 }
             }

@@ -8,7 +8,7 @@ use faer::{Mat, MatRef, Side};
 
 use super::quad_slice;
 use super::support::{Support, weighted};
-use crate::layout::{Band, Feature, Run, class};
+use crate::layout::{Band, Feature, Pair, class};
 
 /// Features of at least this size, in grey levels, do not saturate on their way through M.
 const MIN_RANGE: f64 = 2000.0;
@@ -30,16 +30,17 @@ pub fn band(
         })
     });
 
-    let run = |quad: usize, layer: usize| {
+    let pairs = |quad: usize, layer: usize| {
         let features = support[quad].layer(layer).iter();
         let features = features.filter_map(|&k| kept.binary_search(&k.into()).ok());
         let mut blocks: Vec<_> =
             features.map(|k| (k as u8, from_fn(|i| all[(4 * quad + i, k)] as i8))).collect();
         blocks.resize(blocks.len().next_multiple_of(2), (0, [0; 4]));
-        (!blocks.is_empty()).then_some(Run { slice: quad_slice(quad) as u8, blocks })
+        let pair = |&blocks| Pair { slice: quad_slice(quad) as u8, blocks };
+        blocks.as_chunks().0.iter().map(pair).collect::<Vec<_>>()
     };
     let tile =
-        |tile: usize| from_fn(|layer| (0..16).filter_map(|i| run(16 * tile + i, layer)).collect());
+        |tile: usize| from_fn(|layer| (0..16).flat_map(|i| pairs(16 * tile + i, layer)).collect());
     let tiles = (0..support.len() / 16).map(tile).collect();
 
     // What the encoder will sum up, and the features that would rebuild each image best.

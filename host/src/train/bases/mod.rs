@@ -48,12 +48,12 @@ pub fn fit(layout: &mut Layout, pictures: &[&Picture], choice: Choice, flash: us
     let pictures = thin(pictures, SAMPLES.min(MAX_IMAGES * slices));
 
     // More features than this cost more instructions, or more of the flash, than they are worth.
+    let heads = 5 * slices / 64;
     let overhead =
-        |count: usize| bands * (6 + count * (13 + 2 * count.next_multiple_of(4))) + slices / 16;
+        |count: usize| bands * (6 + count * (13 + 2 * count.next_multiple_of(4))) + heads;
     let by_pixels = (64 * columns * rows / bands).isqrt() / 2;
     let most = MAX_BASES.min(by_pixels).min(pictures.len().div_ceil(2));
-    let most =
-        (1..=most).rev().find(|&count| overhead(count) < slices / 16 + flash / 6).unwrap_or(0);
+    let most = (1..=most).rev().find(|&count| overhead(count) < heads + flash / 6).unwrap_or(0);
     let count = (most as f64 * choice.share).ceil() as usize;
     let Some(bytes) = flash.checked_sub(overhead(count)).filter(|_| count > 0) else {
         return Ok(());

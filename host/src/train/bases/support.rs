@@ -6,13 +6,16 @@
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 use tpca::codec::Quality;
-use tpca::codec::training::{LAMBDA, step};
+use tpca::codec::training::{step, thrift};
 
-/// Coarse entries for each pixel of a grey frame, and for each of a colour one.
-const COARSE_ENTRIES: [f32; 2] = [2.4, 4.0];
-/// What the start of a run costs in time, and in flash, beside one pair.
-const RUN_COST: [f32; 2] = [0.8, 0.2];
-const PAIR_BYTES: f32 = 10.0;
+/// The instructions that the coarse pairs may take, for each pixel of a grey and of a colour frame.
+const TIME: [f32; 2] = [17.0, 23.0];
+/// The instructions that a pair takes, and that a plane takes to be transformed at all.
+const PAIR_TIME: f32 = 32.0;
+const PLANE_TIME: f32 = 700.0;
+const PAIR_BYTES: usize = 11;
+/// The most pairs of a quad, which keeps those of a plane under 256.
+const MAX_PAIRS: usize = 15;
 /// What a pair costs in time, over what one bit of the stream is held to be worth.
 const BITS_A_PAIR: f32 = 0.1;
 
@@ -39,14 +42,37 @@ impl Support {
         &self.features[2 * layer * self.ends[0]..2 * self.ends[layer]]
     }
 
-    /// How many pairs to keep in all, if the layer's pairs have to save `price` each.
-    fn end(&self, layer: usize, price: f32) -> usize {
-        let start = layer * self.ends[0];
-        let gains = self.gains[start..].iter().take_while(|&&gain| gain > price);
-        let (profit, count) =
-            gains.fold((0.0, 0), |(sum, count), gain| (sum + gain - price, count + 1));
-        start + if profit > price * RUN_COST[layer] { count } else { 0 }
+    /// The pairs after the first `start` that save more than `price`.
+    fn above(&self, start: usize, price: f32) -> impl Iterator<Item = f32> {
+        self.gains[start..].iter().copied().take_while(move |&gain| gain > price)
     }
+}
+
+/// Keeps the coarse pairs of one plane that save more than `price`, and returns their instructions.
+/// If `timed`, they also have to pay for the plane's transform.
+fn keep_coarse(quads: &mut [Support], price: f32, timed: bool) -> f32 {
+    let profit: f32 =
+        quads.iter().flat_map(|quad| quad.above(0, price)).map(|gain| gain - price).sum();
+    let open = profit > if timed { price * PLANE_TIME / PAIR_TIME } else { 0.0 };
+    quads
+        .iter_mut()
+        .for_each(|quad| quad.ends = [if open { quad.above(0, price).count() } else { 0 }; 2]);
+    if open { PLANE_TIME + PAIR_TIME * pairs(quads) as f32 } else { 0.0 }
+}
+
+fn pairs(quads: &[Support]) -> usize {
+    quads.iter().map(|quad| quad.ends[1]).sum()
+}
+
+/// Calls `fits` with ever closer guesses at the lowest price from `least` up for which it is true,
+/// and last with that price.
+fn settle(least: f32, mut fits: impl FnMut(f32) -> bool) {
+    let (mut low, mut high) = (least, 1e14);
+    for _ in 0..12 {
+        let middle = (low * high).sqrt();
+        *if fits(middle) { &mut high } else { &mut low } = middle;
+    }
+    fits(high);
 }
 
 /// The best quads of `bases` within the budget. `energies` are the quads' own, over all `images`.
@@ -64,7 +90,13 @@ pub fn choose(
         let chance = (energy - explained).max(0.0) / (images - bases.ncols()).max(1) as f32;
         features.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         features.resize(features.len().next_multiple_of(2), (2.0 * chance, u8::MAX));
-        let gains = features.as_chunks().0.iter().map(|[a, b]| a.0 + b.0 - 4.0 * chance).collect();
+        let gains = features
+            .as_chunks()
+            .0
+            .iter()
+            .take(MAX_PAIRS)
+            .map(|[a, b]| a.0 + b.0 - 4.0 * chance)
+            .collect();
         Support {
             features: features.iter().map(|feature| feature.1).collect(),
             gains,
@@ -73,28 +105,23 @@ pub fn choose(
     };
     let mut quads: Vec<_> = energies.par_iter().enumerate().map(rank).collect();
 
-    // Both limits are in pairs. A pair has to save a quarter of a grey level squared on each image.
-    let time = budget.pixels as f32 * COARSE_ENTRIES[usize::from(budget.planes > 1)] / 8.0;
-    let mut room = budget.bytes as f32 / PAIR_BYTES;
-    for layer in 0..2 {
-        let cost = |price: f32| {
-            let counts = quads.iter().map(|quad| quad.end(layer, price) - layer * quad.ends[0]);
-            let (pairs, runs) =
-                counts.fold((0, 0), |(pairs, runs), n| (pairs + n, runs + n.min(1)));
-            (pairs as f32, pairs as f32 + runs as f32 * RUN_COST[1])
-        };
-        let (mut low, mut high) = (images as f32 / 4.0, 1e14);
-        for _ in 0..14 {
-            let middle = (low * high).sqrt();
-            let (pairs, space) = cost(middle);
-            *if space <= room && (layer == 1 || pairs <= time) { &mut high } else { &mut low } =
-                middle;
-        }
-        room -= cost(high).1;
+    // A pair has to save a quarter of a grey level squared on each image.
+    let (least, room) = (images as f32 / 4.0, budget.bytes / PAIR_BYTES);
+    let time = budget.pixels as f32
+        * std::env::var("TIME")
+            .map_or(TIME[usize::from(budget.planes > 1)], |t| t.parse().unwrap());
+    // Flash that cannot fill the time is the only limit that counts.
+    let timed = PAIR_TIME * room as f32 + PLANE_TIME * (quads.len() / 16).min(room) as f32 > time;
+    settle(least, |price| {
+        let spent: f32 = quads.chunks_mut(16).map(|quads| keep_coarse(quads, price, timed)).sum();
+        spent <= time && pairs(&quads) <= room
+    });
+    settle(least, |price| {
         for quad in &mut quads {
-            quad.ends[layer] = quad.end(layer, high);
+            quad.ends[1] = quad.ends[0] + quad.above(quad.ends[0], price).count();
         }
-    }
+        pairs(&quads) <= room
+    });
     quads
 }
 
@@ -120,7 +147,7 @@ pub fn fine_from(support: &[Support], images: usize, planes: usize) -> u8 {
     let pays = |&quality: &u8| {
         let step = Quality::new(quality)
             .map_or(0.0, |quality| step(quality, planes > 1, 0) as f32 / 128.0);
-        saved >= cost * step * step * LAMBDA as f32 / 256.0
+        saved >= cost * step * step * thrift::LAMBDA as f32 / 256.0
     };
     (0..=100).find(pays).unwrap_or(100)
 }

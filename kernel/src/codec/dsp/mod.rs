@@ -3,8 +3,8 @@
 //! Each is written twice, in `portable` and with Arm's DSP instructions in `arm`. The two give the
 //! same bits for every input, and `portable` is the one to read.
 //!
-//! The transform is the FFT of the mirrored tile, that is, the DCT. Both of its passes multiply by
-//! ¼ √8 times the orthonormal matrix, whose entries, scaled by 2¹⁶, are the constants here.
+//! The transform is the FFT of the mirrored tile, that is, the DCT. Each pass multiplies by ¼ √8
+//! times the orthonormal matrix, and the last pass of the inverse by a quarter of that.
 
 #[cfg(arm_dsp)]
 mod arm;
@@ -16,23 +16,31 @@ pub(super) use arm::*;
 #[cfg(not(arm_dsp))]
 pub(super) use portable::*;
 
-// Cₖ = 2¹⁴ √2 cos(kπ/16)
-const C1: i32 = 22725;
-const C2: i32 = 21407;
-const C3: i32 = 19266;
-const C4: i32 = 16384;
-const C5: i32 = 12873;
-const C6: i32 = 8867;
-const C7: i32 = 4520;
+/// The entries of a pass, scaled by 2¹⁶.
+type Cosines = [i32; 8];
 
-/// Two features' shares of one *quad*, a square of four slices.
+/// 2¹⁴ √2 cos(kπ/16)
+const COSINES: Cosines = [23170, 22725, 21407, 19266, 16384, 12873, 8867, 4520];
+/// 2¹² √2 cos(kπ/16)
+const QUARTERS: Cosines = [5793, 5681, 5352, 4816, 4096, 3218, 2217, 1130];
+
+/// What the lowest slice is raised by to raise every sample by half a level, so that they round.
+const HALF_LEVEL: i16 = 32;
+
+/// Two features' entries in one *quad*, a square of four slices.
 ///
 /// ```text
-/// a  b  a₀ a₁ b₀ b₁  a₂ a₃ b₂ b₃
+/// slice  a  b  a₀ a₁ b₀ b₁  a₂ a₃ b₂ b₃
 /// ```
 ///
-/// `a` and `b` are the features' numbers, and the rest their bases' entries, as `i8`.
-pub(super) type Pair = [u8; 10];
+/// `slice` is the quad's top left, `a` and `b` are the features' numbers, and the rest are `i8`.
+pub(super) type Pair = [u8; 11];
 
-/// One number for each feature.
-pub(super) type PerFeature<T> = [T; super::project::MAX_BASES];
+/// The top left slice of a pair's quad.
+#[inline(always)]
+pub(super) fn quad(pair: &Pair) -> usize {
+    usize::from(pair[0] & 0o66)
+}
+
+/// One number for each feature. Any `u8` is an index, which saves the inner loops a check.
+pub(super) type PerFeature<T> = [T; 256];

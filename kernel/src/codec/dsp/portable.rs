@@ -2,130 +2,144 @@
 
 use core::array::from_fn;
 
-use super::{C1, C2, C3, C4, C5, C6, C7, Pair, PerFeature};
+use super::{COSINES, Cosines, HALF_LEVEL, Pair, PerFeature, QUARTERS, quad};
 use crate::codec::{Plane, Slices};
 
 /// The squared distance between two planes.
+#[inline(never)]
 pub fn distance(plane: &Plane, base: &[u8; 64]) -> u32 {
     plane.0.iter().zip(base).map(|(&a, &b)| (i32::from(a) - i32::from(b)).pow(2) as u32).sum()
 }
 
-/// The sum of squares of a row of slices. It wraps only for rows that no picture has.
-#[inline(always)]
-pub fn energy(row: &[i16; 8]) -> u32 {
-    row.iter().fold(0, |sum, &x| sum.wrapping_add(i32::from(x).pow(2) as u32))
-}
-
 /// The sums of a plane's four quarters.
+#[inline(always)]
 pub fn quarters(plane: &Plane) -> [i32; 4] {
-    let sum = |at: usize| (0..16).map(|i| i32::from(plane.0[at + i / 4 * 8 + i % 4])).sum();
-    [sum(0), sum(4), sum(32), sum(36)]
+    let words: &[u32; 16] = bytemuck::cast_ref(plane);
+    let halves = |word: u32| (word & 0x00ff_00ff) + (word >> 8 & 0x00ff_00ff);
+    let sum = |at: usize| (0..4).map(|y| halves(words[at + 2 * y])).sum::<u32>();
+    [0, 1, 8, 9].map(|at| (sum(at).wrapping_mul(0x1_0001) >> 16) as i32)
 }
 
 /// The odd half of the transform, which is its own transpose. No sum reaches 2³¹.
 #[inline(always)]
-fn odd([a, b, c, d]: [i32; 4]) -> [i32; 4] {
+fn odd([_, c1, _, c3, _, c5, _, c7]: Cosines, [a, b, c, d]: [i32; 4]) -> [i32; 4] {
     [
-        C1 * a + C3 * b + C5 * c + C7 * d,
-        C3 * a - C7 * b - C1 * c - C5 * d,
-        C5 * a - C1 * b + C7 * c + C3 * d,
-        C7 * a - C5 * b + C3 * c - C1 * d,
+        c1 * a + c3 * b + c5 * c + c7 * d,
+        c3 * a - c7 * b - c1 * c - c5 * d,
+        c5 * a - c1 * b + c7 * c + c3 * d,
+        c7 * a - c5 * b + c3 * c - c1 * d,
     ]
 }
 
 /// One forward pass, over values within ±8160. Scaled by 2¹⁶.
 #[inline(always)]
 fn analyse(x: [i32; 8]) -> [i32; 8] {
+    let [_, _, c2, _, c4, _, c6, _] = COSINES;
     let [s0, s1, s2, s3] = from_fn(|i| x[i] + x[7 - i]);
-    let [x1, x3, x5, x7] = odd(from_fn(|i| x[i] - x[7 - i]));
+    let [x1, x3, x5, x7] = odd(COSINES, from_fn(|i| x[i] - x[7 - i]));
     let (outer, inner, a, b) = (s0 + s3, s1 + s2, s0 - s3, s1 - s2);
-    [C4 * (outer + inner), x1, C2 * a + C6 * b, x3, C4 * (outer - inner), x5, C6 * a - C2 * b, x7]
+    [c4 * (outer + inner), x1, c2 * a + c6 * b, x3, c4 * (outer - inner), x5, c6 * a - c2 * b, x7]
 }
 
-/// The first half of the transform of `plane − base`: down the columns. The result is 4 √8 times
-/// orthonormal.
-pub fn forward_columns(plane: &Plane, base: &[u8; 64], out: &mut Slices) {
+/// The slices of `plane − base`, as far down as they matter. Returns the number of rows made.
+///
+/// After the pass down the columns, a row is 4 √8 times orthonormal. Rows at the bottom whose
+/// squares sum to less than `quiet` go no further, unless they are among the first `least`.
+#[inline(never)]
+pub fn forward(
+    plane: &Plane,
+    base: &[u8; 64],
+    quiet: u32,
+    least: usize,
+    out: &mut Slices,
+) -> usize {
     for x in 0..8 {
         let column = from_fn(|y| i32::from(plane.0[8 * y + x]) - i32::from(base[8 * y + x]));
         for (v, value) in analyse(column).into_iter().enumerate() {
             out.0[8 * v + x] = (value >> 12) as i16;
         }
     }
-}
-
-/// The second half of the transform: along one row.
-pub fn forward_row(row: &mut [i16; 8]) {
-    *row = analyse(row.map(i32::from)).map(|value| (value >> 16) as i16);
+    let (rows, mut count) = (out.0.as_chunks_mut::<8>().0, 8);
+    let energy = |row: &[i16; 8]| row.iter().map(|&x| i32::from(x).pow(2) as u32).sum::<u32>();
+    while count > least.max(1) && energy(&rows[(count - 1) % 8]) < quiet {
+        count -= 1;
+    }
+    for row in rows.iter_mut().take(count) {
+        *row = analyse(row.map(i32::from)).map(|value| (value >> 16) as i16);
+    }
+    count
 }
 
 /// The even and the odd half of one inverse pass, scaled by 2¹⁶. Their sums are outputs 0 to 3, and
 /// their differences outputs 7 to 4.
 #[inline(always)]
-fn synthesise(x: [i32; 8], bias: i32) -> ([i32; 4], [i32; 4]) {
-    let (sum, difference) = (C4 * (x[0] + x[4]) + bias, C4 * (x[0] - x[4]) + bias);
-    let (a, b) = (C2 * x[2] + C6 * x[6], C6 * x[2] - C2 * x[6]);
-    ([sum + a, difference + b, difference - b, sum - a], odd([x[1], x[3], x[5], x[7]]))
+fn synthesise(cosines: Cosines, x: [i32; 8]) -> ([i32; 4], [i32; 4]) {
+    let [_, _, c2, _, c4, _, c6, _] = cosines;
+    let (sum, difference) = (c4 * (x[0] + x[4]), c4 * (x[0] - x[4]));
+    let (a, b) = (c2 * x[2] + c6 * x[6], c6 * x[2] - c2 * x[6]);
+    ([sum + a, difference + b, difference - b, sum - a], odd(cosines, [x[1], x[3], x[5], x[7]]))
 }
 
-/// Adds the inverse transform of `slices` to `base`. Only the first `columns` may be other than
-/// zero. `slices` is left half transformed.
+/// Adds the inverse transform of `slices` to `base`, and sets them to zero. Only the first
+/// `columns`, an even number, may hold anything.
+#[inline(never)]
 pub fn inverse(slices: &mut Slices, columns: usize, base: &[u8; 64], out: &mut Plane) {
-    const HALF: i32 = 1 << 15;
-    for u in 0..columns.min(8) {
-        let (even, odd) = synthesise(from_fn(|v| i32::from(slices.0[8 * v + u])), HALF);
+    slices.0[0] = slices.0[0].wrapping_add(HALF_LEVEL);
+    for u in 0..columns.clamp(1, 8).next_multiple_of(2) {
+        let (even, odd) = synthesise(COSINES, from_fn(|v| i32::from(slices.0[8 * v + u % 8])));
         for y in 0..4 {
-            let (even, odd) = (even[y] >> 16, (odd[y] + HALF) >> 16);
-            slices.0[8 * y + u] = (even + odd) as i16;
-            slices.0[8 * (7 - y) + u] = (even - odd) as i16;
+            let (even, odd) = ((even[y] + (1 << 15)) >> 16, (odd[y] + (1 << 15)) >> 16);
+            slices.0[8 * y + u % 8] = (even + odd) as i16;
+            slices.0[8 * (7 - y) + u % 8] = (even - odd) as i16;
         }
     }
-    let rows = slices.0.as_chunks::<8>().0.iter().zip(base.as_chunks::<8>().0);
+    let rows = slices.0.as_chunks_mut::<8>().0.iter_mut().zip(base.as_chunks::<8>().0);
     for ((row, base), out) in rows.zip(out.0.as_chunks_mut::<8>().0) {
-        let (even, odd) = synthesise(row.map(i32::from), 4 * HALF);
-        let pixel = |x: usize, sum: i32| (i32::from(base[x]) + (sum >> 18)).clamp(0, 255) as u8;
-        for x in 0..4 {
-            out[x] = pixel(x, even[x].wrapping_add(odd[x]));
-            out[7 - x] = pixel(7 - x, even[x].wrapping_sub(odd[x]));
-        }
+        let (even, odd) = synthesise(QUARTERS, core::mem::take(row).map(i32::from));
+        let sum = |x: usize| if x < 4 { even[x] + odd[x] } else { even[7 - x] - odd[7 - x] };
+        *out = from_fn(|x| (i32::from(base[x]) + (sum(x) >> 16)).clamp(0, 255) as u8);
     }
 }
 
-/// The two features of a pair, each with its four entries.
+/// A bit for each slice of `row` that is further than `bound` from zero. `bound` is under 2¹⁴.
 #[inline(always)]
-fn halves(&[a, b, a0, a1, b0, b1, a2, a3, b2, b3]: &Pair) -> [(usize, [i32; 4]); 2] {
-    let half = |feature: u8, entries: [u8; 4]| {
-        (usize::from(feature) % size_of::<PerFeature<u8>>(), entries.map(|e| i32::from(e as i8)))
-    };
-    [half(a, [a0, a1, a2, a3]), half(b, [b0, b1, b2, b3])]
+pub fn outside(row: &[i16; 8], bound: u16) -> u32 {
+    let outside = |slice: i16| (i32::from(slice) + i32::from(bound)) as u32 > 2 * u32::from(bound);
+    (0..8).fold(0, |set, u| if outside(row[u]) { set | 1 << u } else { set })
 }
 
-/// Uᵀy: adds the product of a quad with each basis to that feature's sum.
+/// Where each entry of a pair's first feature is. Those of the second are two further on.
+const ENTRIES: [usize; 4] = [3, 4, 7, 8];
+
 #[inline(always)]
-pub fn project(pairs: &[Pair], quad: [i16; 4], sums: &mut PerFeature<i32>) {
+fn entry(pair: &Pair, at: usize) -> i32 {
+    i32::from(pair[at] as i8)
+}
+
+/// Uᵀy: adds the product of a quad with each of a pair's bases to that feature's sum.
+#[inline(always)]
+pub fn project(pair: &Pair, quad: [i16; 4], sums: &mut PerFeature<i32>) {
+    for half in 0..2 {
+        let product = (0..4).map(|i| entry(pair, ENTRIES[i] + 2 * half) * i32::from(quad[i]));
+        let sum = &mut sums[usize::from(pair[1 + half])];
+        *sum = sum.wrapping_add(product.sum());
+    }
+}
+
+/// Uw: adds each basis, times its weight over 2⁸, to `slices`.
+#[inline(never)]
+pub fn combine(pairs: &[Pair], weights: &PerFeature<i16>, slices: &mut Slices) {
     for pair in pairs {
-        for (feature, entries) in halves(pair) {
-            let product: i32 = (0..4).map(|i| entries[i] * i32::from(quad[i])).sum();
-            sums[feature] = sums[feature].wrapping_add(product);
+        let [a, b] = [pair[1], pair[2]].map(|feature| i32::from(weights[usize::from(feature)]));
+        for (at, offset) in ENTRIES.into_iter().zip([0, 1, 8, 9]) {
+            let (sum, slice) = (a * entry(pair, at) + b * entry(pair, at + 2), quad(pair) + offset);
+            slices.0[slice] = slices.0[slice].wrapping_add(((sum + 128) >> 8) as i16);
         }
-    }
-}
-
-/// Uw: adds each basis, times its weight over 2⁸, to the quad at slices 0, 1, 8 and 9 of `quad`.
-#[inline(always)]
-pub fn combine(pairs: &[Pair], weights: &PerFeature<i16>, quad: &mut [i16; 10]) {
-    let mut sums = [0i32; 4];
-    for pair in pairs {
-        for (feature, entries) in halves(pair) {
-            sums = from_fn(|i| sums[i].wrapping_add(entries[i] * i32::from(weights[feature])));
-        }
-    }
-    for (at, sum) in [0, 1, 8, 9].into_iter().zip(sums) {
-        quad[at] = quad[at].wrapping_add((sum >> 8) as i16);
     }
 }
 
 /// The wrapping product of a row of little-endian `i16` with `values`.
-pub fn dot(row: &[[u8; 8]], values: &PerFeature<i16>) -> i32 {
+pub fn dot(row: &[[u8; 8]], values: &[i16]) -> i32 {
     let terms = row.as_flattened().as_chunks().0.iter().zip(values);
     terms.fold(0, |sum, (&a, &b)| sum.wrapping_add(i32::from(i16::from_le_bytes(a)) * i32::from(b)))
 }
@@ -139,6 +153,9 @@ pub fn average_bytes(a: u32, b: u32) -> u32 {
 /// `a + b − 128` in each byte, clamped to a byte.
 #[inline(always)]
 pub fn offset_bytes(a: u32, b: u32) -> u32 {
-    let (a, b) = (a.to_le_bytes(), b.to_le_bytes());
-    u32::from_le_bytes(from_fn(|i| a[i].saturating_add_signed((b[i] ^ 128) as i8)))
+    const TOPS: u32 = 0x8080_8080;
+    let low = (a & !TOPS) + (b & !TOPS);
+    // Of the three top bits of a, b and low, all are set on overflow and none on underflow.
+    let spread = |tops: u32| ((tops & TOPS) >> 7) * 0xff;
+    ((low ^ !(a ^ b) & TOPS) | spread(a & b & low)) & spread(a | b | low)
 }

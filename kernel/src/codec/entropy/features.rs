@@ -4,14 +4,14 @@ use super::{Coder, Table, half_octaves, rows};
 use crate::codec::Quality;
 
 /// Whether the band uses what the model knows of the scene.
-pub(crate) fn predicted(coder: &mut impl Coder, table: &Table, value: bool) -> bool {
-    coder.bit(&table[usize::from(rows::BAND)][0], value)
+pub(crate) fn predicted(coder: &mut impl Coder, table: Table<'_>, value: bool) -> bool {
+    coder.bit(&table.rows[rows::BAND][0], value)
 }
 
 /// The levels of features with these classes.
 pub(crate) fn levels(
     coder: &mut impl Coder,
-    table: &Table,
+    table: Table<'_>,
     quality: Quality,
     classes: impl Iterator<Item = u8>,
     levels: &mut [i32],
@@ -21,7 +21,7 @@ pub(crate) fn levels(
         // their low bits plainly.
         let size = (half_octaves(class, quality) + 7).max(0) as u32;
         let shift = size.saturating_sub(12) / 2;
-        let row = rows::FEATURE + (size - 2 * shift) as u8;
-        *level = coder.signed(&table[usize::from(row)], shift, *level);
+        *level =
+            coder.signed(table.row(rows::FEATURE + (size - 2 * shift) as usize), shift, *level);
     }
 }

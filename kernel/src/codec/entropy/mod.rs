@@ -7,32 +7,69 @@
 pub(crate) mod features;
 pub(crate) mod pixels;
 pub(crate) mod range;
+pub(crate) mod slices;
 pub(crate) mod tiles;
 
 /// The probabilities of eight related decisions: each is the chance of "no", in 256ths, from 1.
 pub(crate) type Row = [u8; 8];
 
-/// All the probabilities for tiles and features. Any `u8` is a valid row.
-pub(crate) type Table = [Row; 256];
+/// All the probabilities for tiles and features.
+#[derive(Clone, Copy)]
+pub(crate) struct Table<'a> {
+    pub rows: &'a [Row; rows::END],
+    pub groups: &'a [slices::Group; slices::GROUPS],
+}
 
-/// Where each kind of decision begins in a [`Table`].
+/// Where each kind of decision begins in a [`Table`]'s rows.
 mod rows {
     /// Whether a band is predicted.
-    pub const BAND: u8 = 0;
+    pub const BAND: usize = 0;
     /// 14 sizes of feature.
-    pub const FEATURE: u8 = 1;
+    pub const FEATURE: usize = 1;
     /// Whether a tile is coded: 12 classes of luma, then of chroma.
-    pub const CODED: u8 = 15;
+    pub const CODED: usize = 15;
     /// How many levels a tile has: 3 classes × 12 neighbourhoods of luma, then 12 of chroma.
-    pub const COUNT: u8 = 39;
+    pub const COUNT: usize = 39;
     /// The lowest slice: 4 counts × 4 spreads of luma, then 4 spreads of chroma.
-    pub const LOWEST: u8 = 87;
-    /// Whether a level is over one: 4 zones × 4 counts.
-    pub const OVER_ONE: u8 = 107;
-    /// Whether a level is over two: 4 zones.
-    pub const OVER_TWO: u8 = 123;
-    /// Whether a slice has a level: 12 zones × 7 counts of luma, then 6 × 7 of chroma.
-    pub const NONZERO: u8 = 127;
+    pub const LOWEST: usize = 87;
+    pub const END: usize = 107;
+}
+
+impl<'a> Table<'a> {
+    pub const BYTES: usize =
+        size_of::<[Row; rows::END]>() + size_of::<[slices::Group; slices::GROUPS]>();
+
+    /// A table, if it is whole and no chance in it is zero.
+    pub const fn parse(bytes: &'a [u8]) -> Option<Self> {
+        let mut at = 0;
+        while at < bytes.len() && bytes[at] != 0 {
+            at += 1;
+        }
+        match (bytes.as_chunks().0.first_chunk(), bytes.as_rchunks().1.last_chunk()) {
+            (Some(rows), Some(groups)) if at == Self::BYTES && at == bytes.len() => {
+                Some(Self { rows, groups })
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn row(&self, row: usize) -> &'a Row {
+        &self.rows[row.min(rows::END - 1)]
+    }
+}
+
+/// For each number, how many of `bounds` it has reached.
+const fn buckets<const N: usize>(bounds: &[usize]) -> [u8; N] {
+    let (mut table, mut n, mut bucket) = ([0; N], 0, 0);
+    while n < N {
+        if bucket < bounds.len() && n >= bounds[bucket] {
+            bucket += 1;
+        }
+        table[n] = bucket as u8;
+        n += 1;
+    }
+    table
 }
 
 /// The longest run of "yes" in a number's exponent, which bounds every number to 21 bits.
@@ -61,10 +98,12 @@ pub(crate) trait Coder: Sized {
     }
 
     /// A number: with n = `value` + 1, the place of n's top bit in unary, then n's other bits.
+    #[inline(never)]
     fn number(&mut self, row: &Row, value: u32) -> u32 {
         let n = value.wrapping_add(1);
-        let mut exponent = 0;
-        while exponent < MAX_EXPONENT && self.bit(&row[exponent.min(5) as usize], n >> exponent > 1)
+        let (mut exponent, mut chances) = (0, row[..5].iter());
+        while exponent < MAX_EXPONENT
+            && self.bit(chances.next().unwrap_or(&row[5]), n >> (exponent % 32) > 1)
         {
             exponent += 1;
         }
@@ -74,6 +113,7 @@ pub(crate) trait Coder: Sized {
     }
 
     /// A number with a sign. Its low `shift` bits are sent with even odds.
+    #[inline(always)]
     fn signed(&mut self, row: &Row, shift: u32, value: i32) -> i32 {
         let size = value.unsigned_abs();
         let high = self.number(row, size >> (shift % 32));

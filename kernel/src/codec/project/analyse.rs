@@ -1,9 +1,11 @@
 //! From a band's pixels to its features.
 
+use super::Features;
+use super::bases::{self, Layer};
 use super::filter::{self, OUTLIER, TAPS, Taps};
-use super::{Features, MAX_BASES, bases};
 use crate::Frame;
 use crate::codec::band::{Band, Job};
+use crate::codec::dsp::PerFeature;
 use crate::codec::{Plane, Slices, TILE, dsp, extend, parts};
 
 impl<const PARTS: u8> Job<'_, PARTS> {
@@ -19,7 +21,9 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             }
         }
         if self.model.uses(parts::BASES) {
-            band.bases.solve(&self.project(band, frame, taps.as_ref()), &mut features.bases);
+            let mut sums = [0; _];
+            self.project(band, frame, taps.as_ref(), &mut sums);
+            band.bases.solve(&sums, &mut features.bases);
         }
     }
 
@@ -28,7 +32,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         self.features(band, frame, levels);
         let (step, filter) =
             (self.step(0), levels.filter.iter_mut().take(self.model.filter.0.len()));
-        for level in filter.chain(levels.bases.iter_mut().take(band.bases.classes().count())) {
+        for level in filter.chain(levels.bases.iter_mut().take(band.bases.classes().len())) {
             *level = step.feature_level(*level);
         }
     }
@@ -55,36 +59,40 @@ impl<const PARTS: u8> Job<'_, PARTS> {
 
     /// Uᵀy, over the coarse entries of the bases.
     #[inline(always)]
-    fn project(&self, band: &Band<'_>, frame: &Frame<'_>, taps: Option<&Taps>) -> [i32; MAX_BASES] {
-        let (mut tile, mut filtered, mut slices) = ([Plane::GREY; 3], Plane::GREY, Slices::ZERO);
-        let (mut tiles, mut sums) = (band.bases.tiles, [0; MAX_BASES]);
+    fn project(
+        &self,
+        band: &Band<'_>,
+        frame: &Frame<'_>,
+        taps: Option<&Taps>,
+        sums: &mut PerFeature<i32>,
+    ) {
+        let (mut tile, mut filtered, mut slices) = ([Plane::ZERO; 3], Plane::ZERO, Slices::ZERO);
+        let (mut tiles, exact) = (band.bases.tiles, band.bases.exact);
         for (y, row) in band.rows.clone().enumerate() {
             for column in 0..self.size.columns() {
                 let mut read = false;
                 for plane in 0..self.planes() {
-                    let runs = tiles.next(false);
-                    if runs.is_empty() {
+                    let entries = tiles.next(if exact { Layer::Coarse } else { Layer::Lowest });
+                    if entries.pairs.is_empty() {
                         continue;
                     }
                     if !core::mem::replace(&mut read, true) {
                         extend::read(frame, column * TILE, y * TILE, self.colour(), &mut tile);
                     }
-                    let base = taps.map(|taps| {
+                    let base = taps.filter(|_| PARTS & parts::FILTER != 0).map(|taps| {
                         self.window(column, row, plane).filter(taps, plane == 0, &mut filtered);
                         &filtered
                     });
-                    if band.bases.exact {
+                    if exact {
                         let base = base.map_or(self.mean(column, row, plane), |base| &base.0);
-                        dsp::forward_columns(&tile[plane], base, &mut slices);
-                        slices.0.as_chunks_mut().0.iter_mut().for_each(dsp::forward_row);
-                        runs.project(&slices, &mut sums);
+                        dsp::forward(&tile[plane % 3], base, u32::MAX, entries.rows(), &mut slices);
+                        entries.project(&slices, sums);
                     } else {
                         // The mean's own sums are constant, so they are part of the centre c.
-                        runs.project_roughly(bases::rough_quad(&tile[plane], base), &mut sums);
+                        entries.project_lowest(bases::rough_quad(&tile[plane % 3], base), sums);
                     }
                 }
             }
         }
-        sums
     }
 }

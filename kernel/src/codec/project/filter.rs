@@ -45,21 +45,24 @@ impl Window {
     pub fn gather<'a>(tile: impl Fn(isize, isize) -> Option<&'a [u8; 64]>) -> Self {
         let mut window = [[0; SIDE]; SIDE];
         let centred = |sample: u8| i16::from(sample) - 128;
-        for (dy, rows, nearest) in [(-1, 0..2, 0), (0, 2..10, 0), (1, 10..12, 7)] {
-            let inside = tile(0, dy).is_some();
-            let [left, middle, right] = [-1, 0, 1].map(|dx| tile(dx, if inside { dy } else { 0 }));
-            let Some(middle) = middle else { continue };
-            for y in rows {
-                let at = TILE * if inside { (y + TILE - REACH) % TILE } else { nearest };
-                let row = &mut window[y % SIDE];
-                for x in 0..REACH {
-                    row[x] = centred(left.map_or(middle[at], |left| left[at + 6 + x]));
-                    row[10 + x] = centred(right.map_or(middle[at + 7], |right| right[at + x]));
-                }
-                for x in 0..TILE {
-                    row[REACH + x] = centred(middle[at + x]);
-                }
-            }
+        for (y, row) in window.iter_mut().enumerate() {
+            let dy = (y + TILE - REACH) as isize / TILE as isize - 1;
+            let (dy, y) = if tile(0, dy).is_some() {
+                (dy, y + TILE - REACH)
+            } else {
+                (0, if dy < 0 { 0 } else { 7 })
+            };
+            let samples = |dx| tile(dx, dy).map(|tile| &tile.as_chunks::<TILE>().0[y % TILE]);
+            let Some(middle) = samples(0) else { continue };
+            let left = samples(-1).map_or([middle[0]; REACH], |left| [left[6], left[7]]);
+            let right = samples(1).map_or([middle[7]; REACH], |right| [right[0], right[1]]);
+            *row = from_fn(|x| {
+                centred(match x {
+                    0..2 => left[x],
+                    2..10 => middle[x - 2],
+                    _ => right[x - 10],
+                })
+            });
         }
         Self(window)
     }

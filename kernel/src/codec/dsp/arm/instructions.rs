@@ -1,0 +1,48 @@
+//! One function for each DSP instruction, since stable Rust has no intrinsics for them.
+
+macro_rules! instructions {
+    ($($name:ident($($input:ident),+) = $text:literal;)+) => {$(
+        #[inline(always)]
+        pub fn $name($($input: u32),+) -> u32 {
+            let out;
+            // SAFETY: the instruction reads these registers, and writes only `out` and flags.
+            unsafe {
+                core::arch::asm!(
+                    $text, out = lateout(reg) out, $($input = in(reg) $input,)+
+                    options(pure, nomem, nostack),
+                );
+            }
+            out
+        }
+    )+};
+}
+
+instructions! {
+    add(a, b) = "sadd16 {out}, {a}, {b}";
+    sub(a, b) = "ssub16 {out}, {a}, {b}";
+    lows(a, b) = "pkhbt {out}, {a}, {b}, lsl #16";
+    highs(a, b) = "pkhtb {out}, {b}, {a}, asr #16";
+    even_bytes(a) = "uxtb16 {out}, {a}";
+    odd_bytes(a) = "uxtb16 {out}, {a}, ror #8";
+    even_signed(a) = "sxtb16 {out}, {a}";
+    odd_signed(a) = "sxtb16 {out}, {a}, ror #8";
+    smlad(a, b, c) = "smlad {out}, {a}, {b}, {c}";
+    usada8(a, b, c) = "usada8 {out}, {a}, {b}, {c}";
+    uhadd8(a, b) = "uhadd8 {out}, {a}, {b}";
+    qadd8(a, b) = "qadd8 {out}, {a}, {b}";
+}
+
+/// In each half, `yes` if that half of `a` is above that of `b` as an unsigned number, else `no`.
+#[inline(always)]
+pub fn where_above(a: u32, b: u32, yes: u32, no: u32) -> u32 {
+    let mut out = a;
+    // SAFETY: as above.
+    unsafe {
+        core::arch::asm!(
+            "usub16 {out}, {b}, {out}", "sel {out}, {no}, {yes}",
+            out = inout(reg) out, b = in(reg) b, yes = in(reg) yes, no = in(reg) no,
+            options(pure, nomem, nostack),
+        );
+    }
+    out
+}
