@@ -47,6 +47,7 @@ fn a_folder_of_packets_gives_the_stream_s_picture() {
 fn logs_as_people_save_them_give_the_same_picture() {
     let (desk, packets) = sent("--packet-size 51");
     let plain = lines(&packets, |packet| hex::encode(packet) + "\n");
+    let utf16 = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
     let logs = [
         plain.trim_end().into(),
         plain.replace('\n', "\r"),
@@ -57,7 +58,8 @@ fn logs_as_people_save_them_give_the_same_picture() {
         lines(&packets, |packet| BASE64_STANDARD.encode(packet) + "\r\n"),
         lines(&packets, |packet| BASE64_URL_SAFE_NO_PAD.encode(packet) + "\n"),
     ];
-    for log in logs.map(String::into_bytes) {
+    let utf16 = utf16.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for log in logs.map(String::into_bytes).into_iter().chain([utf16]) {
         desk.write("radio.log", &log);
         assert_eq!(desk.exits(0, "tpca decode --packets radio.log -o out.png").err, "");
         assert_eq!(desk.load("out.png"), desk.load("plain.png"));

@@ -83,7 +83,7 @@ impl Capture {
     }
 
     fn of_log(log: &[u8]) -> Self {
-        let (text, mut capture) = (String::from_utf8_lossy(log), Self::default());
+        let (text, mut capture) = (encoding_rs::UTF_8.decode(log).0, Self::default());
         for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
             if let Some(line) = content(line) {
                 capture.take(parse_payload(line).with_context(|| format!("line {number}")));

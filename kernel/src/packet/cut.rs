@@ -70,7 +70,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         let mut writer = Writer { interval: Interval::WHOLE, sink: &mut sink };
         let mut cutter = Cutter::new(tag, block_bytes, payload.len());
 
-        let (mut next, mut head) = (self.band_after(None), Head::PLAIN);
+        let (mut next, mut head, mut levels) = (self.band_after(None), Head::PLAIN, Levels::NONE);
         while let Some(band) = next {
             self.code_head(&mut reader, &band, &mut head);
             let mut from = self.tile_coder(head.predicted, plain_above);
@@ -89,7 +89,6 @@ impl<const PARTS: u8> Job<'_, PARTS> {
                     }
                     for plane in 0..self.planes() {
                         let place = self.place(head.predicted, column, row, plane);
-                        let mut levels = Levels::NONE;
                         from.code(&mut reader, place, &mut levels);
                         to.code(&mut writer, place, &mut levels);
                     }

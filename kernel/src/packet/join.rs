@@ -136,6 +136,7 @@ impl Model<'_> {
 
         let mut sources = [&[][..]; 2].map(Source::new);
         let mut reader = Bounded { certain: false, ..Bounded::new(&mut sources) };
+        let mut planes = [Levels::NONE, Levels::NONE, Levels::NONE];
         let (mut next, mut predicted) = (job.band_after(None), job.can_predict());
         while let Some(band) = next {
             let first = band.rows.start * size.columns();
@@ -174,7 +175,6 @@ impl Model<'_> {
                         above.fill(0);
                         from = job.tile_coder(predicted, above);
                     }
-                    let mut planes = [Levels::NONE, Levels::NONE, Levels::NONE];
                     let places = (0..job.planes()).map(|i| job.place(predicted, column, row, i));
                     if reader.certain {
                         for (place, levels) in places.clone().zip(&mut planes) {
