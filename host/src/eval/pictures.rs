@@ -67,7 +67,8 @@ fn original(picture: &Picture) -> Markup {
 
 fn coded(codec: &str, note: &str, original: &Picture, coded: &Coded) -> Markup {
     let error = Distortion::between(original, &coded.picture);
-    let [psnr, tile] = [error.psnr(), error.worst_tile_psnr()].map(|db| Decibels(db).to_string());
+    let unbroken = |psnr| Decibels(psnr).to_string().replace(' ', "\u{a0}");
+    let [psnr, tile] = [error.psnr(), error.worst_tile_psnr()].map(unbroken);
     let caption = html! { b { (codec) (note) ", " (coded.bytes) " bytes" } br; (psnr) ", worst tile " (tile) };
     figure(&coded.picture, caption)
 }

@@ -84,7 +84,11 @@ impl fmt::Display for Scores {
             return write!(f, "{bytes} bytes{quality}; PSNR {psnr}, worst tile {worst_tile}");
         }
         writeln!(f, "{} images{quality}", self.images)?;
-        writeln!(f, "  bytes       {:.1} on average ({bytes})", self.bytes_mean)?;
+        if self.each.iter().all(|score| score.bytes == self.each[0].bytes) {
+            writeln!(f, "  bytes       {bytes} each")?;
+        } else {
+            writeln!(f, "  bytes       {:.1} on average ({bytes})", self.bytes_mean)?;
+        }
         writeln!(f, "  PSNR        {} (lowest {})", Decibels(psnr), self.lowest(Distortion::psnr))?;
         write!(f, "  worst tile  {}", self.lowest(Distortion::worst_tile_psnr))
     }

@@ -2,6 +2,7 @@
 
 mod coding;
 mod desk;
+mod devices;
 mod docs;
 mod evaluating;
 mod keeping;
