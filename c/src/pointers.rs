@@ -62,7 +62,8 @@ struct Slot<T> {
 
 fn slot<C, T>(holder: *mut C) -> *mut Slot<T> {
     const {
-        assert!(size_of::<Slot<T>>() <= size_of::<C>() && align_of::<Slot<T>>() <= align_of::<C>());
+        assert!(size_of::<Slot<T>>() <= size_of::<C>(), "give the C struct more words");
+        assert!(align_of::<Slot<T>>() <= align_of::<C>());
     }
     holder.cast()
 }

@@ -51,6 +51,7 @@ mod hardware {
         pub fn restart() {
             write(RELOAD, u32::MAX);
             write(VALUE, u32::MAX);
+            write(INTSTATUS, 1);
             write(CTRL, ENABLE_AND_FLAG_WRAPS);
         }
 

@@ -15,6 +15,9 @@ use tpca_host::verify::{Device, Options, verify};
 use crate::scenes::{BUILT_IN, DIAL, camera_log, hex};
 use crate::tools::{complaint, folder, project, run, write};
 
+/// QEMU's UARTs take any baud rate, but are slow on a busy machine. This one makes the host patient.
+const SLOW: u32 = 1200;
+
 /// Builds a board's examples with the dial's model, and returns their folder.
 fn build(board: &str, target: &str) -> PathBuf {
     static TABLES: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -156,7 +159,7 @@ fn the_display_draws_the_host_s_picture_after_bad_input_too() {
 fn a_board_is_verified_and_gives_frames_over_its_serial_port() {
     for board in [&STM32F405, &MICROBIT] {
         let board = board.start("link", &[]);
-        let mut device = Device::serial(&board.port, 115_200).unwrap();
+        let mut device = Device::serial(&board.port, SLOW).unwrap();
         for number in 0..2 {
             let frame = device.capture().unwrap();
             assert_eq!((frame.width(), frame.samples()[97]), (96, number + 2));
@@ -170,7 +173,7 @@ fn a_board_is_verified_and_gives_frames_over_its_serial_port() {
 #[test]
 fn a_board_with_another_model_is_named_as_such() {
     let board = STM32F405.start("link", &[]);
-    let device = Device::serial(&board.port, 115_200).unwrap();
+    let device = Device::serial(&board.port, SLOW).unwrap();
     let complaint = complaint(verify(&BUILT_IN.model, device, Options::default(), &DIAL.images));
     assert!(complaint.contains("holds another model"), "{complaint}");
     assert!(complaint.contains(&format!("{:08x}", DIAL.model.fingerprint())), "{complaint}");
@@ -212,25 +215,26 @@ impl<P: Read> Read for Cable<P> {
     }
 }
 
-/// Insists that `check` fails with `message`, in seconds and not minutes.
+/// Insists that checking `device` fails with `message`, in seconds and not minutes.
 fn fails_soon(device: Device, message: &str) {
     let start = Instant::now();
     let complaint = complaint(verify(&DIAL.model, device, Options::default(), &DIAL.images));
     assert!(complaint.contains(message), "{complaint}");
-    assert!(start.elapsed() < Duration::from_secs(30));
+    assert!(start.elapsed() < Duration::from_secs(60));
 }
 
 #[test]
 fn noise_and_a_pulled_cable_give_clear_errors() {
     let noise: fn(u8) -> _ = |byte| Some(if byte % 16 == 5 { byte ^ 2 } else { byte });
     let pulled: fn(u8) -> _ = |_| None;
-    for (fault, message) in [(noise, "damaged on the line"), (pulled, "has not answered")] {
+    let cases = [(noise, SLOW, "damaged on the line"), (pulled, 115_200, "has not answered")];
+    for (fault, baud, message) in cases {
         for [from_board, to_board] in [[3000, usize::MAX], [usize::MAX, 3000]] {
             let board = STM32F405.start("link", &[]);
             let port = board.open();
             let reader = Cable { port: port.try_clone().unwrap(), sound_bytes: from_board, fault };
             let writer = Cable { port, sound_bytes: to_board, fault };
-            fails_soon(Device::over("board", reader, writer).unwrap(), message);
+            fails_soon(Device::over("board", baud, reader, writer).unwrap(), message);
         }
     }
 }
@@ -238,7 +242,7 @@ fn noise_and_a_pulled_cable_give_clear_errors() {
 #[test]
 fn a_port_that_vanishes_gives_a_clear_error() {
     let board = STM32F405.start("link", &[]);
-    let (device, port) = (Device::serial(&board.port, 115_200).unwrap(), board.port.clone());
+    let (device, port) = (Device::serial(&board.port, SLOW).unwrap(), board.port.clone());
     drop(board);
     fails_soon(device, "the connection to the device is lost");
     assert!(complaint(Device::serial(&format!("{port}-gone"), 9600)).contains("cannot open"));

@@ -54,7 +54,7 @@ fn check_codec_models(core: Core) {
         let rate = Rate::MaxBytes(limit);
         for options in [Options::default(), in_packets(51, Repair::Packets(1))] {
             let report = check(Options { rate, ..options }, few);
-            assert!(report.per_image.iter().all(|image| image.figures.bytes <= limit as u64));
+            assert!(report.each.iter().all(|image| image.figures.bytes <= limit as u64));
         }
         let report = check(Options { rate: Rate::Psnr(33.0), ..Options::default() }, few);
         assert!(report.total.device.psnr() >= 33.0);

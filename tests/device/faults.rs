@@ -84,7 +84,12 @@ fn with_changed_answer(task: Task) -> anyhow::Result<Report> {
     });
     let packets = Some(tpca::packet::Options::new(51));
     let options = Options { packets, ..Options::default() };
-    verify(&BUILT_IN.model, Device::over("board", from_us, to_us)?, options, &BUILT_IN.images[..2])
+    verify(
+        &BUILT_IN.model,
+        Device::over("board", 115_200, from_us, to_us)?,
+        options,
+        &BUILT_IN.images[..2],
+    )
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod boards;
 mod c_library;
 mod cores;
+mod display;
 mod export;
 mod faults;
 mod footprint;

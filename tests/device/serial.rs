@@ -67,7 +67,7 @@ fn a_board_that_was_left_in_mid_picture_is_found_again() {
     to_board.write_all(b"\xc0half a mess\xdb").unwrap();
 
     let from_board = b"boot messages\r\n".chain(from_board);
-    let device = Device::over("board", from_board, to_board).unwrap();
+    let device = Device::over("board", 115_200, from_board, to_board).unwrap();
     let report = verify(&BUILT_IN.model, device, Options::default(), &BUILT_IN.images).unwrap();
     assert!(report.passed);
     assert_eq!((report.total.encode_microseconds, report.total.ram), (None, None));
@@ -76,14 +76,34 @@ fn a_board_that_was_left_in_mid_picture_is_found_again() {
 #[test]
 fn a_silent_line_and_an_endlessly_noisy_one_are_told_apart() {
     let (silence, _open) = io::pipe().unwrap();
-    assert!(complaint(Device::over("board", silence, io::sink())).contains("does not answer"));
-    assert!(complaint(Device::over("board", io::repeat(b'U'), io::sink())).contains("only noise"));
+    assert!(
+        complaint(Device::over("board", 115_200, silence, io::sink())).contains("does not answer")
+    );
+    assert!(
+        complaint(Device::over("board", 115_200, io::repeat(b'U'), io::sink()))
+            .contains("only noise")
+    );
+}
+
+#[test]
+fn a_board_that_has_stopped_reading_does_not_block_the_host() {
+    let greeting =
+        [link::message::PROTOCOL].into_iter().chain(BUILT_IN.model.fingerprint().to_le_bytes());
+    let reply = Reply { status: Status::Greeting, cost: link::Cost::default(), memory: 0 };
+    let greeting = framed(&greeting.chain(reply.to_bytes()).collect::<Vec<_>>());
+    let ((_unread, to_board), (from_board, mut to_host)) =
+        (io::pipe().unwrap(), io::pipe().unwrap());
+    to_host.write_all(&greeting).unwrap();
+    let device = Device::over("board", 12_000_000, from_board, to_board).unwrap();
+    // The frame is more than a pipe holds.
+    let result = verify(&BUILT_IN.model, device, Options::default(), &[dial_of(160, 140, true)]);
+    assert!(complaint(result).contains("has not answered"));
 }
 
 #[test]
 fn a_board_says_what_it_lacks() {
     let (from_board, to_board) = board(&BUILT_IN.model);
-    let mut device = Device::over("board", from_board, to_board).unwrap();
+    let mut device = Device::over("board", 115_200, from_board, to_board).unwrap();
     assert!(complaint(device.capture()).contains("no camera"));
     let result = verify(&BUILT_IN.model, device, Options::default(), &[dial_of(320, 240, true)]);
     assert!(complaint(result).contains("memory is too small"));

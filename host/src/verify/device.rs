@@ -1,26 +1,23 @@
 //! The things that can be checked, and how each is reached.
 
 use std::fmt;
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{Read, Write};
 use std::str::FromStr;
-use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result, anyhow};
-use tpca::link;
+use anyhow::{Context, Error, Result, anyhow, ensure};
 
 use super::connection::Connection;
 use super::emulator::{Core, Emulator, Firmware};
-use super::port::{Pipes, Port};
+use super::host;
+use super::port::Port;
 use crate::Picture;
-use crate::model::{Kernel, Model};
+use crate::model::Model;
 
 /// How long a board may be silent, besides the time that its work may take.
 const BOARD_PATIENCE: Duration = Duration::from_secs(3);
 /// A program on this machine is seen to die, so this only has to catch an endless loop.
 const LOCAL_PATIENCE: Duration = Duration::from_secs(240);
-/// Holds the largest frame with its longest stream. Pages that are not touched cost nothing.
-const HOST_MEMORY: usize = 1 << 30;
 
 /// What `--device` names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,7 +49,7 @@ impl FromStr for Target {
 /// What is at the other end of the connection.
 pub(super) enum Far {
     Host,
-    Emulator(Firmware, Emulator),
+    Emulator(Box<Firmware>, Emulator),
     Board(String),
 }
 
@@ -80,60 +77,49 @@ impl Far {
 
 /// A running device.
 pub struct Device {
-    // Dropped first: a write that is still buffered must not wait on a stuck emulator.
     pub(super) far: Far,
     pub(super) connection: Connection,
 }
 
 impl Device {
-    /// This machine's kernel, served from a thread just as firmware serves it.
+    /// This machine's kernel, reached in the same way as a device's.
     pub fn host(model: &Model) -> Result<Self> {
-        let ((from_host, to_device), (from_device, to_host)) = (io::pipe()?, io::pipe()?);
-        let pipes = Pipes(BufReader::new(from_host), BufWriter::new(to_host));
-        let model = Model::new(model.bytes().to_vec())?;
-        thread::spawn(move || {
-            let memory = &mut vec![0; HOST_MEMORY];
-            match model.kernel() {
-                Kernel::Codec(model) => link::serve(pipes, &model, &mut (), memory),
-                Kernel::Paper(model) => link::serve(pipes, &model, &mut (), memory),
-            }
-        });
-        Self::greet(Far::Host, from_device, to_device, LOCAL_PATIENCE)
+        let (reader, writer) = host::start(model)?;
+        Self::greet(Far::Host, Port::new(reader, writer, Duration::ZERO), LOCAL_PATIENCE)
     }
 
     /// Starts `firmware` in QEMU.
     pub fn emulate(firmware: Firmware) -> Result<Self> {
         let (emulator, reader, writer) = Emulator::start(&firmware)?;
-        Self::greet(Far::Emulator(firmware, emulator), reader, writer, LOCAL_PATIENCE)
+        let port = Port::new(reader, writer, Duration::ZERO);
+        Self::greet(Far::Emulator(Box::new(firmware), emulator), port, LOCAL_PATIENCE)
     }
 
     /// The board on a serial port, with 8 data bits, no parity and no flow control.
     pub fn serial(port: &str, baud: u32) -> Result<Self> {
-        let opened = serialport::new(port, baud).timeout(BOARD_PATIENCE).dtr_on_open(true).open();
-        let writer = opened.with_context(|| format!("cannot open the serial port {port}"))?;
-        writer.clear(serialport::ClearBuffer::Input)?;
-        let mut reader = writer.try_clone()?;
-        // The port is closed once the reading thread wakes and finds that it is not wanted.
-        reader.set_timeout(Duration::from_millis(50))?;
-        Self::over(&format!("serial:{port}"), reader, writer)
+        ensure!(baud > 0, "the baud rate cannot be 0");
+        // The timeout only sets how soon the port is closed once this is dropped.
+        let opened = serialport::new(port, baud).timeout(Duration::from_millis(50)).open();
+        let opened = opened.with_context(|| format!("cannot open the serial port {port}"))?;
+        opened.clear(serialport::ClearBuffer::Input)?;
+        Self::over(&format!("serial:{port}"), baud, opened.try_clone()?, opened)
     }
 
-    /// A board at the other end of any two streams, such as a debug probe's.
+    /// A board at the other end of any two streams, such as a debug probe's, that are at least as
+    /// fast as a serial port at `baud`.
     pub fn over(
         name: &str,
+        baud: u32,
         reader: impl Read + Send + 'static,
         writer: impl Write + Send + 'static,
     ) -> Result<Self> {
-        Self::greet(Far::Board(name.to_owned()), reader, writer, BOARD_PATIENCE)
+        // With its start and stop bits, a byte is ten bits.
+        let port = Port::new(reader, writer, Duration::from_secs(10) / baud.max(1));
+        Self::greet(Far::Board(name.to_owned()), port, BOARD_PATIENCE)
     }
 
-    fn greet(
-        mut far: Far,
-        reader: impl Read + Send + 'static,
-        writer: impl Write + Send + 'static,
-        patience: Duration,
-    ) -> Result<Self> {
-        match Connection::open(Port::new(reader, Box::new(writer)), patience) {
+    fn greet(mut far: Far, port: Port, patience: Duration) -> Result<Self> {
+        match Connection::open(port, patience) {
             Ok(connection) => Ok(Self { far, connection }),
             Err(error) => Err(far.explain(error)),
         }

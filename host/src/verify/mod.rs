@@ -18,6 +18,7 @@ mod case;
 mod connection;
 mod device;
 mod emulator;
+mod host;
 mod pixels;
 mod port;
 mod report;
@@ -171,8 +172,8 @@ impl<'a> Verifier<'a> {
     /// Sums up what [`Self::check`] has returned.
     pub fn finish(self, checked: Vec<Option<Image>>) -> Result<Report> {
         let device = self.device.into_inner().expect("no panic while it is held")?;
-        let per_image: Vec<_> = checked.into_iter().flatten().collect();
-        let total = per_image.iter().map(|image| image.figures).reduce(Figures::plus);
+        let each: Vec<_> = checked.into_iter().flatten().collect();
+        let total = each.iter().map(|image| image.figures).reduce(Figures::plus);
         let total = total.context("no image could be checked")?;
 
         let functions = self.options.functions(self.model);
@@ -185,13 +186,13 @@ impl<'a> Verifier<'a> {
         Ok(Report {
             device: device.far.to_string(),
             passed: (total.identical || is_paper) && total.within_tolerance(),
-            images: per_image.len(),
-            bytes_mean: total.bytes as f64 / per_image.len() as f64,
+            images: each.len(),
+            bytes_mean: total.bytes as f64 / each.len() as f64,
             total,
             flash_code: code(&functions)?,
             flash_code_encoder: code(&functions[..functions.len() - 1])?,
             flash_model: self.model.bytes().len(),
-            per_image,
+            each,
         })
     }
 }

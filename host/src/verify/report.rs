@@ -37,7 +37,7 @@ pub struct Report {
     /// The model's size.
     pub flash_model: usize,
     /// Each image's figures.
-    pub per_image: Vec<Image>,
+    pub each: Vec<Image>,
 }
 
 /// The result for one image.
@@ -131,7 +131,7 @@ impl fmt::Display for Report {
         writeln!(f, "device      {}{emulated}", self.device)?;
         writeln!(f, "images      {images}, of {:.1} bytes on average", self.bytes_mean)?;
 
-        let mut different = self.per_image.iter().filter(|image| !image.figures.identical);
+        let mut different = self.each.iter().filter(|image| !image.figures.identical);
         match different.next() {
             None => writeln!(f, "results     streams and pixels are identical to the host's")?,
             Some(first) => writeln!(
