@@ -87,8 +87,8 @@ fn a_silent_line_and_an_endlessly_noisy_one_are_told_apart() {
 
 #[test]
 fn a_board_that_has_stopped_reading_does_not_block_the_host() {
-    let greeting =
-        [link::message::PROTOCOL].into_iter().chain(BUILT_IN.model.fingerprint().to_le_bytes());
+    let words = [BUILT_IN.model.fingerprint(), u32::MAX].map(u32::to_le_bytes).concat();
+    let greeting = [link::message::PROTOCOL].into_iter().chain(words);
     let reply = Reply { status: Status::Greeting, cost: link::Cost::default(), memory: 0 };
     let greeting = framed(&greeting.chain(reply.to_bytes()).collect::<Vec<_>>());
     let ((_unread, to_board), (from_board, mut to_host)) =

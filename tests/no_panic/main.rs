@@ -74,8 +74,9 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
 #[test]
 fn the_proof_fails_once_an_unchecked_index_is_added() {
     let copy = tempfile::tempdir().unwrap();
-    let parts = ["Cargo.toml", "kernel", PROBE[0], C_LIBRARY[0]];
-    for file in parts.iter().flat_map(|part| files_under(&Path::new(ROOT).join(part))) {
+    let parts = ["Cargo.toml", "benches", "c", "kernel", "tests"];
+    let files = parts.iter().flat_map(|part| files_under(&Path::new(ROOT).join(part)));
+    for file in files.filter(|file| file.exists()) {
         let to = copy.path().join(file.strip_prefix(ROOT).unwrap());
         fs::create_dir_all(to.parent().unwrap()).unwrap();
         fs::copy(file, to).unwrap();

@@ -27,11 +27,13 @@ pub struct Connection {
     pub patience: Duration,
     /// The fingerprint of the device's model.
     pub fingerprint: u32,
+    /// The bytes that it has for a frame, scratch and a stream.
+    memory: usize,
 }
 
 impl Connection {
     pub fn open(port: Port, patience: Duration) -> Result<Self> {
-        let mut connection = Self { wire: Wire::new(port), patience, fingerprint: 0 };
+        let mut connection = Self { wire: Wire::new(port), patience, fingerprint: 0, memory: 0 };
         let mut heard_noise = false;
         for _ in 0..GREETINGS {
             connection.send(Request::new(Task::Hello), &[])?;
@@ -40,7 +42,7 @@ impl Connection {
                 let mut heard = false;
                 match connection.receive(GREETING_BYTES, &mut heard) {
                     Ok((data, Reply { status: Status::Greeting, .. })) => {
-                        connection.fingerprint = fingerprint_in(&data)?;
+                        (connection.fingerprint, connection.memory) = parse_greeting(&data)?;
                         return Ok(connection);
                     }
                     Ok(_) | Err(WireError::Garbled) => heard_noise = true,
@@ -70,6 +72,9 @@ impl Connection {
         data: &[u8],
         longest: usize,
     ) -> Result<(Vec<u8>, Reply)> {
+        if data.len() > self.memory {
+            return Err(self.lacks(data.len() - self.memory));
+        }
         self.send(request, data)?;
         // Escapes may double a message.
         self.wire.port().expect(2 * (longest + GREETING_BYTES), self.patience);
@@ -82,12 +87,7 @@ impl Connection {
         match reply.status {
             Status::Done | Status::Greeting => Ok((answer, reply)),
             Status::Garbled => bail!(NOISE),
-            Status::OutOfMemory => {
-                bail!(
-                    "the device's memory is too small for this, by {} bytes or more",
-                    reply.memory
-                )
-            }
+            Status::OutOfMemory => Err(self.lacks(reply.memory as usize)),
             Status::Refused => bail!("the device's kernel refuses what the host's accepts"),
             Status::NoFrame => bail!("the board has no camera, or its camera gave no frame"),
         }
@@ -125,6 +125,13 @@ impl Connection {
         Ok((message, reply.ok_or(WireError::Garbled)?))
     }
 
+    fn lacks(&self, bytes: usize) -> Error {
+        let memory = self.memory;
+        anyhow!(
+            "the device's memory is too small: it has {memory} bytes, and lacks at least {bytes}"
+        )
+    }
+
     fn explain(&self, error: WireError<io::Error>) -> Error {
         match error {
             WireError::Garbled => anyhow!(NOISE),
@@ -138,11 +145,12 @@ impl Connection {
     }
 }
 
-fn fingerprint_in(greeting: &[u8]) -> Result<u32> {
-    match *greeting {
-        [PROTOCOL, a, b, c, d] => Ok(u32::from_le_bytes([a, b, c, d])),
-        _ => bail!("the firmware is from another version of tpca; build it again with this one"),
-    }
+/// The fingerprint of the device's model, and the size of its memory.
+fn parse_greeting(greeting: &[u8]) -> Result<(u32, usize)> {
+    let [PROTOCOL, f0, f1, f2, f3, m0, m1, m2, m3] = *greeting else {
+        bail!("the firmware is from another version of tpca; build it again with this one");
+    };
+    Ok((u32::from_le_bytes([f0, f1, f2, f3]), u32::from_le_bytes([m0, m1, m2, m3]) as usize))
 }
 
 /// Takes a rectangle of pixels off the front of an answer.

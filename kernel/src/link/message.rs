@@ -21,7 +21,7 @@ const FORMATS: [PixelFormat; 7] = {
 /// What the host asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Task {
-    /// The answer is [`PROTOCOL`], and the model's fingerprint.
+    /// The answer is [`PROTOCOL`], then as `u32`s the model's fingerprint and the size of the memory.
     Hello,
     /// The answer is a [`Block`] from the camera.
     Capture,

@@ -6,7 +6,7 @@ use super::Board;
 use super::message::{PROTOCOL, Request, Status, Task};
 use super::session::{Session, Stop};
 use crate::codec::{self, Quality};
-use crate::packet::{self, Packets};
+use crate::packet::Packets;
 use crate::stream::Size;
 use crate::{Error, Frame, FrameMut, MAX_SIDE, paper};
 
@@ -21,6 +21,7 @@ pub fn answer<P: Read + Write>(
         Task::Hello => {
             session.send(&[PROTOCOL])?;
             session.send(&model.fingerprint().to_le_bytes())?;
+            session.send(&u32::try_from(memory.len()).unwrap_or(u32::MAX).to_le_bytes())?;
             return Ok(Status::Greeting);
         }
         Task::Capture => session.send_capture(memory)?,
@@ -121,7 +122,8 @@ impl<const PARTS: u8> Tasks for codec::Model<'_, PARTS> {
                 session.send(stream)
             }
             Task::Packets => {
-                let (options, payload, blocks) = packet_buffers(request, output)?;
+                let options = request.packets.ok_or(Stop::Status(Status::Refused))?;
+                let (payload, blocks) = split_payload(output, options.size)?;
                 let packets = session.measure(|| self.packets(input, options, scratch, blocks))?;
                 send_packets(session, packets, payload)
             }
@@ -196,7 +198,8 @@ impl Tasks for paper::Model<'_> {
                 session.send_block(0, 0, Frame::new(format, output, width, height)?)
             }
             Task::Packets => {
-                let (options, payload, _) = packet_buffers(request, output)?;
+                let options = request.packets.ok_or(Stop::Status(Status::Refused))?;
+                let (payload, _) = split_payload(output, options.size)?;
                 let packets = session.measure(|| self.packets(input, options))?;
                 send_packets(session, packets, payload)
             }
@@ -205,15 +208,10 @@ impl Tasks for paper::Model<'_> {
     }
 }
 
-/// The request's options, room for one packet, and the rest of `output`.
-fn packet_buffers<E>(
-    request: Request,
-    output: &mut [u8],
-) -> Result<(packet::Options, &mut [u8], &mut [u8]), Stop<E>> {
-    let options = request.packets.ok_or(Stop::Status(Status::Refused))?;
-    let lacking = Stop::Lacking(options.size.saturating_sub(output.len()));
-    let (payload, rest) = output.split_at_mut_checked(options.size).ok_or(lacking)?;
-    Ok((options, payload, rest))
+/// Room for one packet, and the rest of `output`.
+fn split_payload(output: &mut [u8], len: usize) -> Result<(&mut [u8], &mut [u8]), Error> {
+    let too_small = Error::OutputTooSmall { len: output.len(), needed: len };
+    output.split_at_mut_checked(len).ok_or(too_small)
 }
 
 fn send_packets<P: Read + Write>(
