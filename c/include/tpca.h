@@ -185,8 +185,8 @@ extern "C" {
 // The quality that `tpca encode` uses by default.
 uint8_t tpca_default_quality(void);
 
-// Checks the model that `bytes` begins with: an exported array, or a flash partition. The bytes are
-// not copied, and must last as long as `model` is used.
+// Checks the model that `bytes` begins with: an exported array, or a flash partition. The bytes
+// are not copied, and must last as long as `model` is used.
 tpca_status tpca_open(struct tpca_model *model, const uint8_t *bytes, size_t bytes_len);
 
 // The size of the model's frames. It is all zeros if the model takes any size, or is not open.
@@ -263,9 +263,9 @@ tpca_status tpca_encode_to_fit_packets(const struct tpca_model *model,
                                        size_t capacity,
                                        size_t *len);
 
-// Prepares a stream for the radio. `stream` and `blocks`, which holds the picture while it is sent,
-// must last until the last packet. If `blocks` is too small, `*needed` is set to a size that would
-// do; `needed` may be NULL.
+// Prepares a stream for the radio. `stream` and `blocks`, which holds the picture while it is
+// sent, must last until the last packet. If `blocks` is too small, `*needed` is set to a size that
+// would do; `needed` may be NULL.
 tpca_status tpca_packets_begin(struct tpca_packets *packets,
                                const struct tpca_model *model,
                                const uint8_t *stream,

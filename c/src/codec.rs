@@ -61,8 +61,8 @@ pub extern "C" fn tpca_default_quality() -> u8 {
     Quality::DEFAULT.get()
 }
 
-/// Checks the model that `bytes` begins with: an exported array, or a flash partition. The bytes are
-/// not copied, and must last as long as `model` is used.
+/// Checks the model that `bytes` begins with: an exported array, or a flash partition. The bytes
+/// are not copied, and must last as long as `model` is used.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tpca_open(
     model: *mut tpca_model,

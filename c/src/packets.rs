@@ -56,9 +56,9 @@ pub unsafe extern "C" fn tpca_encode_to_fit_packets(
     })
 }
 
-/// Prepares a stream for the radio. `stream` and `blocks`, which holds the picture while it is sent,
-/// must last until the last packet. If `blocks` is too small, `*needed` is set to a size that would
-/// do; `needed` may be NULL.
+/// Prepares a stream for the radio. `stream` and `blocks`, which holds the picture while it is
+/// sent, must last until the last packet. If `blocks` is too small, `*needed` is set to a size that
+/// would do; `needed` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tpca_packets_begin(
     packets: *mut tpca_packets,
