@@ -1,0 +1,170 @@
+//! The trainer: its choices, its budgets, and the poorest sets of frames.
+
+use tpca::codec::{Quality, parts};
+use tpca::header::ModelFile;
+use tpca::stream::Size;
+use tpca_host::Picture;
+use tpca_host::demo::Dial;
+use tpca_host::model::{Model, Rate};
+use tpca_host::train::{self, Options};
+
+use crate::changed_scene::{DIAL, STREET};
+use crate::scenes::{self, BUILT_IN, CODECS, Scene, drawn};
+use crate::{quality, score, trial};
+
+fn try_train(frames: &[Picture], options: Options) -> anyhow::Result<Model> {
+    Model::new(train::train(&frames.to_vec(), &options, &|_, _| {})?.bytes)
+}
+
+fn trained(frames: &[Picture]) -> Model {
+    try_train(frames, Options::default()).unwrap()
+}
+
+fn dial(width: u16, height: u16, colour: bool) -> Dial {
+    Dial::new(Size { width, height, colour }, 1)
+}
+
+/// The mean bytes that it takes for each picture to reach 34 dB.
+fn cost(model: &Model, pictures: &[Picture]) -> usize {
+    let bytes = |picture| model.encode(picture, Rate::Psnr(34.0)).unwrap().len();
+    pictures.iter().map(bytes).sum::<usize>() / pictures.len()
+}
+
+/// The number that an error ends with.
+fn least(error: anyhow::Error) -> usize {
+    error.to_string().rsplit(' ').next().unwrap().parse().unwrap()
+}
+
+/// Whether the first band of a model's bases is projected exactly.
+fn is_exact(model: &Model) -> bool {
+    let body = ModelFile::parse(model.bytes()).unwrap().body;
+    let length = |at: usize| u32::from_le_bytes(*body[at..].first_chunk().unwrap()) as usize;
+    let bases = (0..6).fold(3, |at, _| at + 4 + length(at));
+    length(bases) > 0 && body[bases + 5] != 0
+}
+
+#[test]
+fn each_scene_gets_the_kind_of_model_that_suits_it() {
+    for (kind, scene) in &CODECS[1..] {
+        let model = scene.model.codec().unwrap();
+        let stages = model.parts() & (parts::BASES | parts::FILTER | parts::PIXELS);
+        let suits = match *kind {
+            "mean" => stages == 0 && model.summary().mean,
+            "filter" => stages & parts::FILTER != 0,
+            "rough-bases" => stages & parts::BASES != 0 && !is_exact(&scene.model),
+            "exact-bases" => is_exact(&scene.model),
+            "strips" => stages == parts::BASES && model.summary().strips,
+            _ => stages == parts::PIXELS,
+        };
+        assert!(suits, "{kind}: {:?}", model.summary());
+        let [own, plain] = [scene, &&BUILT_IN].map(|s| cost(&s.model, &scene.pictures));
+        assert!(3 * own < 2 * plain, "{kind}: {own} bytes against {plain}");
+    }
+}
+
+#[test]
+fn projection_earns_its_place_on_the_dial() {
+    let options = Options { projection: false, ..Options::default() };
+    let without = Scene::trained(tpca_host::demo::samples::dial(false), options);
+    assert_eq!(without.model.feature_count(), 0);
+    let [with, without] = [&DIAL, &without].map(|scene| cost(&scene.model, &scene.pictures));
+    assert!(3 * with < without, "{with} bytes against {without}");
+}
+
+#[test]
+fn the_same_frames_give_the_same_model_on_any_number_of_threads() {
+    let digits = tpca_host::demo::samples::digits().train;
+    for frames in [dial(32, 24, true).frames(0..40), digits[..200].to_vec()] {
+        let [one, three] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| trained(&frames))
+        });
+        assert!(one.bytes() == three.bytes());
+    }
+}
+
+#[test]
+fn a_model_keeps_within_its_flash_down_to_the_smallest() {
+    let (frames, later) = (dial(40, 40, false).frames(0..40), dial(40, 40, false).frames(40..50));
+    let within = |flash| try_train(&frames, Options { flash: Some(flash), ..Options::default() });
+    let smallest = least(within(0).unwrap_err());
+    assert!(smallest <= 4096 && within(smallest - 1).is_err());
+    let costs = [smallest, smallest + 1, smallest + 100, 4096, smallest + 1700, 8192, 40_000].map(
+        |flash| {
+            let model = within(flash).unwrap();
+            assert!(model.bytes().len() <= flash, "{} of {flash}", model.bytes().len());
+            cost(&model, &later)
+        },
+    );
+    assert!(costs[0] <= cost(&BUILT_IN.model, &later) && 2 * costs[6] < costs[0], "{costs:?}");
+}
+
+#[test]
+fn a_model_keeps_within_its_ram_down_to_the_smallest() {
+    let frames = dial(40, 40, false).frames(0..40);
+    let within = |ram| try_train(&frames, Options { ram: Some(ram), ..Options::default() });
+    let smallest = least(within(0).unwrap_err());
+    assert!(within(smallest - 1).is_err());
+    for ram in [smallest, smallest + 500, smallest + 1000] {
+        assert!(within(ram).unwrap().ram_bytes(frames[0].size()) <= ram);
+    }
+}
+
+#[test]
+fn one_frame_gives_a_useful_model_and_twenty_a_better_one() {
+    let (street, plain) = (scenes::corner(), &BUILT_IN.model);
+    let dial = dial(48, 48, false);
+    for (frames, later) in [(street.train, street.test), (dial.frames(0..20), dial.frames(20..40))]
+    {
+        let costs = [1, 2, 3, 20].map(|count| cost(&trained(&frames[..count]), &later));
+        let plain = cost(plain, &later);
+        assert!(costs.iter().all(|&cost| 10 * cost < 9 * plain), "{costs:?} against {plain}");
+        assert!(costs[3] < costs[0], "{costs:?}");
+    }
+}
+
+#[test]
+fn identical_and_flat_frames_give_a_model_that_still_shows_other_pictures() {
+    let (scene, other) = (dial(24, 24, false).frame(0), dial(24, 24, false).frame(3));
+    for frame in
+        [scene, drawn(24, 24, |_, _| 0), drawn(24, 24, |_, _| 128), drawn(24, 24, |_, _| 255)]
+    {
+        for count in [1, 40] {
+            let model = trained(&vec![frame.clone(); count]);
+            let same = trial(&model, &frame, Quality::DEFAULT);
+            assert!(same.stream.len() <= 12, "{count} frames: {} bytes", same.stream.len());
+            assert!(same.distortion.psnr() > 36.0, "{count} frames: {} dB", same.distortion.psnr());
+            let psnr = trial(&model, &other, Quality::DEFAULT).distortion.psnr();
+            assert!(psnr > 32.0, "{count} frames: {psnr} dB");
+        }
+    }
+}
+
+#[test]
+fn frames_of_one_pixel_and_of_odd_sizes_are_learned() {
+    for (width, height) in [(1, 1), (17, 1), (1, 9), (19, 16)] {
+        for (colour, strips) in [(false, false), (true, false), (false, true)] {
+            let dial = dial(width, height, colour);
+            let model = try_train(&dial.frames(0..36), Options { strips, ..Options::default() });
+            let (_, psnr) = score(&model.unwrap(), &dial.frames(36..46), quality(90));
+            assert!(psnr > 40.0, "{width}×{height}, colour {colour}, strips {strips}: {psnr} dB");
+        }
+    }
+}
+
+#[test]
+fn frames_that_came_through_the_built_in_model_are_good_to_train_on() {
+    let received = |frame| trial(&BUILT_IN.model, frame, quality(70)).decoded.picture;
+    let street = tpca_host::demo::samples::street();
+    let model = trained(&street.train.iter().map(received).collect::<Vec<_>>());
+    let [second_hand, direct] = [&model, &STREET.model].map(|model| cost(model, &street.test));
+    assert!(4 * second_hand < 5 * direct, "{second_hand} bytes against {direct}");
+}
+
+#[test]
+fn no_frames_and_frames_of_two_sizes_are_refused() {
+    let error = |frames: &[Picture]| try_train(frames, Options::default()).unwrap_err().to_string();
+    assert!(error(&[]).contains("no images"));
+    let mixed = error(&[dial(16, 8, false).frame(0), dial(8, 16, false).frame(0)]);
+    assert!(mixed.contains("8×16") && mixed.contains("16×8"), "{mixed}");
+}
