@@ -14,3 +14,10 @@ pub mod stream;
 
 pub use error::Error;
 pub use frame::{Frame, FrameMut, MAX_SIDE, PixelFormat};
+
+/// Keeps a loop from being unrolled or turned into a library call, where flash matters more than
+/// time. The compiler does neither to a loop that it cannot see all of.
+#[inline(always)]
+fn rolled<I: IntoIterator>(items: I) -> impl Iterator<Item = I::Item> {
+    items.into_iter().inspect(|_| core::hint::black_box(()))
+}

@@ -88,8 +88,9 @@ impl Check {
         Self(CRC.digest_with_initial((fingerprint ^ fingerprint >> 16) as u16))
     }
 
+    #[inline(never)]
     pub fn update(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
+        crate::rolled(bytes).for_each(|&byte| self.0.update(&[byte]));
     }
 
     pub fn finish(self) -> [u8; CHECK_BYTES] {

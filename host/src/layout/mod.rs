@@ -17,7 +17,6 @@ pub struct Layout {
     /// `None` for a model that takes any size.
     pub size: Option<Size>,
     pub strips: bool,
-    pub fixed_camera: bool,
     pub deblock: bool,
     pub fine_from: u8,
     pub continuity: u8,
@@ -45,10 +44,25 @@ pub struct Derived {
 /// The trained bases of one band.
 #[derive(Clone, Default)]
 pub struct Band {
-    pub exact: bool,
     pub features: Vec<Feature>,
-    /// The coarse and the fine pairs of each plane of each tile, each in the order of their quads.
-    pub tiles: Vec<[Vec<Pair>; 2]>,
+    /// Each plane of each tile.
+    pub tiles: Vec<Entries>,
+}
+
+/// The bases' entries in one plane of one tile.
+#[derive(Clone)]
+pub struct Entries {
+    /// What the encoder projects on.
+    pub probes: Vec<Pair>,
+    pub coarse: Vec<Pair>,
+    pub fine: Vec<Pair>,
+}
+
+impl Entries {
+    /// The coarse pairs, and the `fine` ones if asked.
+    pub fn pairs(&self, fine: bool) -> impl Iterator<Item = &Pair> + Clone {
+        self.coarse.iter().chain(if fine { &self.fine[..] } else { &[] })
+    }
 }
 
 /// A trained feature.
@@ -85,11 +99,14 @@ pub struct Rung {
     pub usual_error: u32,
     pub level_of: Vec<u8>,
     pub grey_of: Vec<u8>,
+    pub strides: [u8; 3],
     pub roots: Vec<u16>,
-    /// A question, and the links for "no" and "yes".
-    pub nodes: Vec<(u8, [u16; 2])>,
+    /// A question's shift and bound, and the links for "no" and "yes".
+    pub nodes: Vec<([u8; 2], [u16; 2])>,
     pub blank: Vec<u8>,
-    pub leaves: Vec<Vec<u8>>,
+    pub background: u8,
+    /// With 16 bytes of padding.
+    pub leaves: Vec<u8>,
 }
 
 /// The tiles across and down a picture, and the planes of each.

@@ -8,7 +8,7 @@ use tpca::codec::Model;
 use tpca::codec::training::flags;
 use tpca::header::ModelFile;
 
-use super::{Band, Derived, Feature, Layout, Pair, Rung, grid};
+use super::{Band, Derived, Entries, Feature, Layout, Pair, Rung, grid};
 
 /// The bytes still to be read.
 struct Input<'a>(&'a [u8]);
@@ -58,7 +58,7 @@ impl Layout {
         let layout = Self {
             size,
             strips: bits & flags::STRIPS != 0,
-            fixed_camera: bits & flags::FIXED_CAMERA != 0,
+
             deblock: bits & flags::DEBLOCK != 0,
             fine_from,
             continuity,
@@ -87,7 +87,7 @@ fn derived(input: &mut Input<'_>) -> Option<Derived> {
 }
 
 fn band(input: &mut Input<'_>) -> Option<Band> {
-    let [count, exact] = input.array()?;
+    let [count] = input.array()?;
     let (count, mut input) = (usize::from(count), input.section()?);
     let mut features = input.times(count, |input| {
         let (centre, gain, offset) =
@@ -101,13 +101,15 @@ fn band(input: &mut Input<'_>) -> Option<Band> {
         feature.row.truncate(count);
     }
     let tiles = input.all(|input| {
-        let [_, coarse, _, all, _] = input.array()?;
-        let counts = [coarse, all.checked_sub(coarse)?];
-        let [coarse, fine] =
-            counts.map(|pairs| input.times(pairs.into(), |input| pair(input, count)));
-        Some([coarse?, fine?])
+        let [probes, coarse, _, all, _] = input.array()?;
+        let mut pairs = |pairs: u8| input.times(pairs.into(), |input| pair(input, count));
+        Some(Entries {
+            probes: pairs(probes)?,
+            coarse: pairs(coarse)?,
+            fine: pairs(all.checked_sub(coarse)?)?,
+        })
     })?;
-    Some(Band { exact: exact != 0, features, tiles })
+    Some(Band { features, tiles })
 }
 
 fn pair(input: &mut Input<'_>, features: usize) -> Option<Pair> {
@@ -119,16 +121,19 @@ fn pair(input: &mut Input<'_>, features: usize) -> Option<Pair> {
 
 fn rung(input: &mut Input<'_>, height: usize) -> Option<Rung> {
     let [top, levels] = input.array()?;
-    let (levels, nodes, leaves) = (usize::from(levels), input.u16()?, input.u16()?);
+    let (levels, strides) = (usize::from(levels), input.array()?);
+    let (roots, nodes, leaves) = (input.u16()?, input.u16()?, input.u16()?);
     Some(Rung {
         top,
         usual_bytes: (input.u16()?, input.u16()?),
         usual_error: input.u32()?,
+        background: input.array::<1>()?[0],
         level_of: input.take(256)?.to_vec(),
         grey_of: input.take(16)?.get(..levels)?.to_vec(),
-        roots: input.times(levels * levels, Input::u16)?,
-        nodes: input.times(nodes.into(), |i| Some((i.array::<1>()?[0], [i.u16()?, i.u16()?])))?,
+        strides,
+        roots: input.times(roots.into(), Input::u16)?,
+        nodes: input.times(nodes.into(), |i| Some((i.array()?, [i.u16()?, i.u16()?])))?,
         blank: input.take(height)?.to_vec(),
-        leaves: input.times(leaves.into(), |input| Some(input.take(levels)?.to_vec()))?,
+        leaves: input.take(leaves.into())?.to_vec(),
     })
 }

@@ -9,9 +9,7 @@ impl Layout {
     /// The model file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let flag = |set: bool, bit: u8| u8::from(set) * bit;
-        let flags = flag(self.strips, flags::STRIPS)
-            | flag(self.fixed_camera, flags::FIXED_CAMERA)
-            | flag(self.deblock, flags::DEBLOCK);
+        let flags = flag(self.strips, flags::STRIPS) | flag(self.deblock, flags::DEBLOCK);
         let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect();
         let sections: [Vec<u8>; 9] = [
             words(&self.usual_bytes),
@@ -58,21 +56,20 @@ impl Band {
                 feature.row.iter().chain(&[0; 3]).take(feature.row.len().next_multiple_of(4));
             out.extend(padded.flat_map(|entry| entry.to_le_bytes()));
         }
-        for [coarse, fine] in &self.tiles {
-            let all = [&coarse[..], fine].concat();
-            out.push(coarse.iter().take_while(|pair| pair.slice == 0).count() as u8);
-            for pairs in [coarse, &all] {
+        for entries in &self.tiles {
+            out.push(entries.probes.len() as u8);
+            for pairs in [entries.pairs(false), entries.pairs(true)] {
                 let reach = |part: fn(u8) -> u8| {
-                    pairs.iter().map(|pair| part(pair.slice) + 2).max().unwrap_or(0)
+                    pairs.clone().map(|pair| part(pair.slice) + 2).max().unwrap_or(0)
                 };
                 out.extend([
-                    pairs.len() as u8,
+                    pairs.clone().count() as u8,
                     reach(|slice| slice / 8) << 4 | reach(|slice| slice % 8),
                 ]);
             }
-            out.extend(all.iter().flat_map(Pair::bytes));
+            out.extend(entries.probes.iter().chain(entries.pairs(true)).flat_map(Pair::bytes));
         }
-        let head = [self.features.len() as u8, self.exact.into()];
+        let head = [self.features.len() as u8];
         [&head[..], &(out.len() as u32).to_le_bytes(), &out].concat()
     }
 }
@@ -89,18 +86,26 @@ impl Rung {
     fn bytes(&self) -> Vec<u8> {
         let (fewest, most) = self.usual_bytes;
         let mut out = vec![self.top, self.grey_of.len() as u8];
-        let counts = [self.nodes.len() as u16, self.leaves.len() as u16, fewest, most];
+        out.extend(self.strides);
+        let counts = [
+            self.roots.len() as u16,
+            self.nodes.len() as u16,
+            self.leaves.len() as u16,
+            fewest,
+            most,
+        ];
         out.extend(counts.into_iter().flat_map(u16::to_le_bytes));
         out.extend(self.usual_error.to_le_bytes());
+        out.push(self.background);
         out.extend(&self.level_of);
         out.extend(self.grey_of.iter().chain(&[0; 16]).take(16));
         out.extend(self.roots.iter().flat_map(|root| root.to_le_bytes()));
         for (question, links) in &self.nodes {
-            out.push(*question);
+            out.extend(question);
             out.extend(links.iter().flat_map(|link| link.to_le_bytes()));
         }
         out.extend(&self.blank);
-        out.extend(self.leaves.concat());
+        out.extend(&self.leaves);
         out
     }
 }

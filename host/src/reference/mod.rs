@@ -56,7 +56,14 @@ pub fn round_trip(model: &[u8], picture: &Picture, quality: Quality) -> Result<P
             let (at, row) = (coded.len(), columns * planes);
             let beside_coded =
                 at % row >= planes && coded[at - planes] || at >= row && coded[at - row];
-            let slices = residual::quantise(&slices, steps[at % planes], predicted, beside_coded);
+            let step = steps[at % planes];
+            let distance: f64 =
+                tile.iter().zip(&base).map(|(sample, base)| (sample - base).abs()).sum();
+            let skipped = predicted
+                && predict::is_bare(&layout, band, index, quality)
+                && residual::is_close(distance, step);
+            let slices =
+                residual::quantise(&slices, step, predicted, beside_coded).filter(|_| !skipped);
             coded.push(slices.is_some());
             let residual = slices.as_ref().map_or([0.0; 64], inverse);
             *tile = std::array::from_fn(|i| (base[i] + residual[i]).clamp(0.0, 255.0));

@@ -38,32 +38,31 @@ pub fn band(
         let weights = features.iter().zip(&band.features).map(|(feature, record)| {
             feature * f64::from(record.gain) / 2f64.powi(32) + f64::from(record.offset) / 2048.0
         });
-        let (weights, layers) =
-            (weights.collect::<Vec<_>>(), 1 + usize::from(quality.get() >= layout.fine_from));
-        for (out, pairs) in prediction.iter_mut().zip(&band.tiles) {
-            let sum = transform::inverse(&combine(pairs[..layers].iter().flatten(), &weights));
+        let (weights, fine) = (weights.collect::<Vec<_>>(), quality.get() >= layout.fine_from);
+        for (out, entries) in prediction.iter_mut().zip(&band.tiles) {
+            let sum = transform::inverse(&combine(entries.pairs(fine), &weights));
             *out = from_fn(|i| out[i] + sum[i]);
         }
     }
     prediction
 }
 
-/// M (Uᵀy − c)
+/// Whether no basis has entries in a band's plane number `index`.
+pub fn is_bare(layout: &Layout, band: usize, index: usize, quality: Quality) -> bool {
+    layout.bands.get(band).is_none_or(|band| {
+        band.tiles[index].pairs(quality.get() >= layout.fine_from).next().is_none()
+    })
+}
+
+/// M (Aᵀy − c)
 fn project(band: &Band, tiles: &[Block], base: &[Block], filtered: bool) -> Vec<f64> {
     let mut sums = vec![0.0; band.features.len()];
-    for ((tile, base), [coarse, _]) in tiles.iter().zip(base).zip(&band.tiles) {
+    for ((tile, base), entries) in tiles.iter().zip(base).zip(&band.tiles) {
         let residual: Block = from_fn(|i| tile[i] - base[i]);
-        let slices = if band.exact {
-            transform::forward(&residual)
-        } else {
-            rough(if filtered { &residual } else { tile })
-        };
-        for Pair { slice, blocks } in coarse {
-            for (feature, entries) in blocks {
-                let products =
-                    (0..4).map(|i| f64::from(entries[i]) * slices[usize::from(*slice) + QUAD[i]]);
-                sums[usize::from(*feature)] += products.sum::<f64>();
-            }
+        let quad = rough(if filtered { &residual } else { tile });
+        for (feature, entries) in entries.probes.iter().flat_map(|pair| pair.blocks) {
+            sums[usize::from(feature)] +=
+                (0..4).map(|i| f64::from(entries[i]) * quad[i]).sum::<f64>();
         }
     }
     let centred = sums
@@ -77,16 +76,14 @@ fn project(band: &Band, tiles: &[Block], base: &[Block], filtered: bool) -> Vec<
     band.features.iter().map(|f| dot(&f.row) / f64::from(f.shift_out).exp2() / 8.0).collect()
 }
 
-/// The 2×2 transform of the tile's quarters, in place of its lowest quad.
-fn rough(tile: &Block) -> Block {
-    let mut slices = [0.0; 64];
-    for (i, slice) in QUAD.into_iter().enumerate() {
+/// The 2×2 transform of the tile's quarters.
+fn rough(tile: &Block) -> [f64; 4] {
+    from_fn(|i| {
         let sign = |at: usize| {
             if (i % 2 == 1 && at % 8 >= 4) == (i >= 2 && at >= 32) { 1.0 } else { -1.0 }
         };
-        slices[slice] = (0..64).map(|at| sign(at) * tile[at]).sum::<f64>() / 8.0;
-    }
-    slices
+        (0..64).map(|at| sign(at) * tile[at]).sum::<f64>() / 8.0
+    })
 }
 
 /// Uw, within one plane of one tile.

@@ -21,6 +21,11 @@ fn share(setting: i32) -> f64 {
     f64::from(setting) / 256.0
 }
 
+/// Whether a tile at this distance from its prediction is skipped unseen.
+pub fn is_close(distance: f64, step: f64) -> bool {
+    distance < (share(thrift::CLOSE) * step).floor()
+}
+
 /// The slices as they will be decoded, or `None` if the tile is skipped. Only a predicted tile can
 /// be, and more readily if no tile beside it was coded.
 pub fn quantise(slices: &Block, step: f64, predicted: bool, beside_coded: bool) -> Option<Block> {

@@ -55,8 +55,8 @@ fn basis(layout: &Layout, size: Size, band: usize, feature: usize) -> Picture {
         (&layout.bands[band].tiles, vec![0.0; layout.bands[band].features.len()]);
     weights[feature] = 1.0;
     let mut picture = vec![[0.0; 64]; columns * rows * planes];
-    for (out, runs) in picture[band * tiles.len()..].iter_mut().zip(tiles) {
-        *out = reference::inverse(&reference::combine(runs.iter().flatten(), &weights));
+    for (out, entries) in picture[band * tiles.len()..].iter_mut().zip(tiles) {
+        *out = reference::inverse(&reference::combine(entries.pairs(true), &weights));
     }
     let largest =
         picture.as_flattened().iter().fold(1e-9, |largest, value| value.abs().max(largest));

@@ -23,7 +23,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Leaves the picture's stream at the start of `self.stream`, and returns its length.
-    fn encode(&mut self, picture: &Picture, quality: Quality) -> Result<usize, Error> {
+    pub fn encode(&mut self, picture: &Picture, quality: Quality) -> Result<usize, Error> {
         self.scratch.resize(self.model.scratch_bytes(picture.size()), 0);
         let bound = self.model.max_stream_bytes(picture.size());
         if self.stream.len() < bound {

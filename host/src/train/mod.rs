@@ -101,7 +101,7 @@ pub fn train(images: &dyn Images, options: &Options, progress: Progress<'_>) -> 
 
     let ram = options.ram.unwrap_or(usize::MAX);
     let mut search = Search { sample: &sample, blank: &blank, flash, ram, progress, tried: 0 };
-    let Some((best, plain_cost)) = search.run(options.projection)? else {
+    let Some(best) = search.run(options.projection)? else {
         let least = ram_bytes(&Model::from_bytes(&least)?, sample.size);
         bail!("{ram} bytes of RAM is too little; frames of this size take {least}");
     };
@@ -117,15 +117,15 @@ pub fn train(images: &dyn Images, options: &Options, progress: Progress<'_>) -> 
         late,
         &[Quality::new(25)?, Quality::new(40)?, Quality::DEFAULT, Quality::new(70)?],
     )?;
-    let mut checked = best.layout;
-    tables::fit(&mut checked, &held, &qualities(0, 100, 5))?;
+    let (mut checked, all) = (best.layout, sample.pictures.iter().collect::<Vec<&Picture>>());
+    // With nothing fitted to the images, all of them are as good as new.
+    let fresh = if checked.classes.is_empty() { thin(&all, 8 << 20) } else { held.clone() };
+    tables::fit(&mut checked, &fresh, &qualities(0, 100, 5))?;
     let usual = curve(&checked, &held, &tens)?;
 
     progress("fitting on all the images", 0.9);
-    let all: Vec<&Picture> = sample.pictures.iter().collect();
     let refitted = best.plan.build(&blank, &sample, &all, flash, true)?;
     let layout = Layout {
-        fixed_camera: !best.plan.pixels && 2.0 * best.cost < plain_cost,
         deblock: checked.deblock,
         continuity: checked.continuity,
         usual_bytes: usual.iter().map(|point| point.bytes.ceil() as u32).collect(),

@@ -16,7 +16,8 @@ use crate::layout::{Layout, grid};
 pub struct Plan {
     pub mean: Option<Average>,
     pub filter: bool,
-    pub bases: Option<bases::Choice>,
+    /// The share of as many bases as would fit.
+    pub bases: Option<f64>,
     pub pixels: bool,
 }
 
@@ -64,8 +65,8 @@ impl Plan {
             }
         }
         let Some(room) = room(&layout) else { return Ok(None) };
-        if let Some(choice) = self.bases {
-            bases::fit(&mut layout, pictures, choice, room)?;
+        if let Some(share) = self.bases {
+            bases::fit(&mut layout, pictures, share, room)?;
         }
         if self.pixels {
             pixels::fit(&mut layout, pictures, room, if thorough { 8 << 20 } else { 1 << 20 })?;
@@ -82,10 +83,9 @@ impl Plan {
 /// The factor by which a model's bytes are raised for the instructions that it takes.
 pub fn handicap(layout: &Layout) -> f64 {
     let costs = [
-        (!layout.mean.is_empty(), 1.005),
-        (!layout.filter.is_empty(), 1.15),
+        (!layout.mean.is_empty(), 1.1),
+        (!layout.filter.is_empty(), 1.6),
         (!layout.bands.is_empty(), 1.05),
-        (layout.bands.iter().any(|band| band.exact), 1.15),
         (layout.deblock, 1.02),
     ];
     costs.into_iter().filter(|cost| cost.0).map(|cost| cost.1).product()

@@ -68,7 +68,7 @@ impl Sample {
     /// eighth of the time, not every fourth frame.
     fn part(&self, held: bool) -> Vec<&Picture> {
         let count = self.pictures.len();
-        let is_held = |index: usize| count > 1 && ((index + 1) * 8 - 1) / count % 4 == 3;
+        let is_held = |index: usize| index > 0 && ((index + 1) * 8 - 1) / count % 4 == 3;
         let pictures = self.pictures.iter().enumerate();
         pictures.filter(|&(index, _)| is_held(index) == held).map(|(_, picture)| picture).collect()
     }

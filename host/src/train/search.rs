@@ -3,7 +3,6 @@
 use anyhow::Result;
 use tpca::codec::Model;
 
-use super::bases::Choice;
 use super::mean::Average;
 use super::measure::{cost, curve, qualities};
 use super::plan::{Plan, handicap, ram_bytes};
@@ -35,10 +34,10 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The best model, and the cost of one that knows nothing of the scene. `None` if nothing fits.
-    pub fn run(&mut self, projection: bool) -> Result<Option<(Candidate, f64)>> {
+    /// The best model. `None` if nothing fits.
+    pub fn run(&mut self, projection: bool) -> Result<Option<Candidate>> {
         let Some(mut best) = self.fit(Plan::default())? else { return Ok(None) };
-        let (plain, size) = (best.cost, self.sample.size);
+        let size = self.sample.size;
         for average in [Average::Mean, Average::Background] {
             keep(&mut best, self.fit(Plan { mean: Some(average), ..Plan::default() })?);
         }
@@ -48,8 +47,7 @@ impl Search<'_> {
             if mean.is_some() && !self.blank.strips {
                 keep(&mut best, self.fit(Plan { mean, filter: true, ..Plan::default() })?);
             }
-            let mut bases =
-                Plan { bases: Some(Choice { share: 1.0, exact: false }), ..Plan::default() };
+            let bases = Plan { bases: Some(1.0), ..Plan::default() };
             let mut plans = vec![Plan { mean: Some(Average::Mean), ..bases }];
             if best.plan.filter {
                 plans.push(Plan { mean, filter: true, ..bases });
@@ -62,15 +60,11 @@ impl Search<'_> {
             for plan in plans {
                 with_bases = with_bases.into_iter().chain(self.fit(plan)?).reduce(cheaper);
             }
-            // Variations are worth trying only on a plan that is close to winning.
+            // Fewer bases are worth trying only in a plan that is close to winning.
             if let Some(first) = with_bases.filter(|first| first.cost < 1.15 * best.cost) {
-                bases = first.plan;
+                let fewer = Plan { bases: Some(0.5), ..first.plan };
                 keep(&mut best, Some(first));
-                for choice in
-                    [Choice { share: 0.5, exact: false }, Choice { share: 1.0, exact: true }]
-                {
-                    keep(&mut best, self.fit(Plan { bases: Some(choice), ..bases })?);
-                }
+                keep(&mut best, self.fit(fewer)?);
             }
         }
 
@@ -89,7 +83,7 @@ impl Search<'_> {
             let tweaked = self.judge(best.plan, layout)?;
             keep(&mut best, tweaked);
         }
-        Ok(Some((best, plain)))
+        Ok(Some(best))
     }
 
     fn fit(&mut self, plan: Plan) -> Result<Option<Candidate>> {

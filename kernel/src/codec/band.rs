@@ -3,6 +3,7 @@
 //! A *band* is the rows of tiles that share features: the whole frame, or one strip of a strip
 //! model. It is sent as a [`Head`], then its tiles.
 
+use core::array::from_fn;
 use core::ops::Range;
 
 use super::dsp::PerFeature;
@@ -14,7 +15,7 @@ use super::project::Features;
 use super::project::bases::{Bases, Entries, Layer, Tiles};
 use super::project::filter::{Taps, Window};
 use super::quantise::Step;
-use super::{Model, Plane, Quality, TILE, parts};
+use super::{Model, Plane, Quality, TILE, Tile, extend, parts};
 use crate::stream::Size;
 use crate::{Error, Frame};
 
@@ -46,6 +47,20 @@ impl Band<'_> {
     }
 }
 
+/// The usual size of each plane's residual, in order.
+pub(crate) struct Classes<'m> {
+    each: core::slice::Iter<'m, u8>,
+    otherwise: u8,
+}
+
+impl Classes<'_> {
+    /// Skips `n` classes, and takes the next.
+    #[inline(always)]
+    pub fn nth(&mut self, n: usize) -> u8 {
+        self.each.nth(n).map_or(self.otherwise, |&class| class)
+    }
+}
+
 /// What a band's tiles depend on.
 #[derive(Clone)]
 pub(crate) struct Head {
@@ -67,6 +82,16 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
     #[inline(always)]
     pub fn planes(&self) -> usize {
         if self.colour() { 3 } else { 1 }
+    }
+
+    /// Reads the tile at (`column`, `row`) of `frame`.
+    #[inline(always)]
+    pub fn read_tile(&self, frame: &Frame<'_>, column: usize, row: usize, tile: &mut Tile) {
+        if self.colour() {
+            extend::read::<true>(frame, column * TILE, row * TILE, tile);
+        } else {
+            extend::read::<false>(frame, column * TILE, row * TILE, tile);
+        }
     }
 
     pub fn step(&self, plane: usize) -> Step {
@@ -127,9 +152,16 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
     /// Where the tile coder finds one plane of one tile.
     #[inline(always)]
     pub fn place(&self, predicted: bool, column: usize, row: usize, plane: usize) -> Place {
+        let class = self.classes(predicted, row).nth(column * self.planes() + plane);
+        Place { slot: column * self.planes() + plane, plane, class }
+    }
+
+    /// The classes of the planes from the start of `row` on.
+    #[inline(always)]
+    pub fn classes(&self, predicted: bool, row: usize) -> Classes<'m> {
         let classes = if predicted { self.model.classes } else { &[] };
-        let class = classes.get(self.index(column, row, plane)).or(classes.first());
-        Place { slot: column * self.planes() + plane, plane, class: *class.unwrap_or(&PLAIN_CLASS) }
+        let each = classes.get(self.index(0, row, 0)..).unwrap_or_default().iter();
+        Classes { each, otherwise: *classes.first().unwrap_or(&PLAIN_CLASS) }
     }
 
     #[inline(always)]
@@ -144,12 +176,16 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
     }
 
     /// The same, with the samples around it.
+    #[inline(never)]
     pub fn window(&self, column: usize, row: usize, plane: usize) -> Window {
-        Window::gather(|dx, dy| {
-            let (column, row) = (column.wrapping_add_signed(dx), row.wrapping_add_signed(dy));
-            (column < self.size.columns() && row < self.size.rows())
-                .then(|| self.mean(column, row, plane))
-        })
+        Window::gather(from_fn(|down| {
+            from_fn(|across| {
+                let (column, row) =
+                    ((column + across).wrapping_sub(1), (row + down).wrapping_sub(1));
+                (column < self.size.columns() && row < self.size.rows())
+                    .then(|| self.mean(column, row, plane))
+            })
+        }))
     }
 }
 

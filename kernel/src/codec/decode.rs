@@ -5,7 +5,7 @@ use super::deblock::Deblocker;
 use super::entropy::pixels::Rung;
 use super::entropy::range::{Reader, Source};
 use super::entropy::slices::SCAN;
-use super::entropy::tiles::Levels;
+use super::entropy::tiles::{Levels, Place};
 use super::quantise::Step;
 use super::{Model, Plane, Quality, Slices, TILE, Tile, dsp, extend, parts};
 use crate::{Error, Frame, FrameMut, PixelFormat};
@@ -20,7 +20,7 @@ pub struct Report {
     /// Whether the encoder found the model's scene of use. For strips: in any of them.
     pub predicted: bool,
     /// How well the model still fits: a usual stream's bytes over this one's, in percent, at most
-    /// 100. If it stays under 50, train again. `None` for the built-in model.
+    /// 100, and 0 if it was not predicted. If it stays under 50, train again. `None` for the built-in model.
     pub fit: Option<u8>,
 }
 
@@ -45,12 +45,11 @@ impl<const PARTS: u8> Model<'_, PARTS> {
         let (size, quality, payload) = self.open(stream)?;
         picture.expect_size(size.width, size.height)?;
         let job = Job { model: self, size, quality };
-        let predicted = job.read(payload, scratch, &mut |piece| match piece {
+        job.read(payload, stream.len(), scratch, &mut |piece| match piece {
             Piece::Tile(tile, x, y) => extend::write(tile, job.colour(), x, y, &mut picture),
             Piece::Row(pixels, y) if PARTS & parts::PIXELS != 0 => picture.write_grey(0, y, pixels),
             Piece::Row(..) => {}
-        })?;
-        Ok(self.report(stream, quality, predicted))
+        })
     }
 
     /// Decodes a stream with no frame buffer. `draw(x, y, pixels)` is given each pixel once, in
@@ -73,7 +72,7 @@ impl<const PARTS: u8> Model<'_, PARTS> {
                 draw(x, y, pixels.as_frame());
             }
         };
-        let predicted = job.read(payload, scratch, &mut |piece| match piece {
+        job.read(payload, stream.len(), scratch, &mut |piece| match piece {
             Piece::Tile(tile, x, y) => {
                 let columns = extend::visible(x, size.width.into());
                 let rows = extend::visible(y, size.height.into());
@@ -87,25 +86,19 @@ impl<const PARTS: u8> Model<'_, PARTS> {
                     pass(i * TILE, y, pixels.len(), 1, &|out| out.write_grey(0, 0, pixels));
                 }
             }
-        })?;
-        Ok(self.report(stream, quality, predicted))
-    }
-
-    fn report(&self, stream: &[u8], quality: Quality, predicted: bool) -> Report {
-        let percent =
-            |usual: usize| (usual.saturating_mul(100) / stream.len().max(1)).min(100) as u8;
-        Report { quality, predicted, fit: self.usual_bytes(quality).map(percent) }
+        })
     }
 }
 
 impl<const PARTS: u8> Job<'_, PARTS> {
-    /// Decodes every band, and returns whether any was predicted.
+    /// Decodes every band of a stream of `bytes`.
     fn read(
         &self,
         payload: &[u8],
+        bytes: usize,
         scratch: &mut [u8],
         put: &mut dyn FnMut(Piece<'_>),
-    ) -> Result<bool, Error> {
+    ) -> Result<Report, Error> {
         let (len, needed) = (scratch.len(), self.model.decode_scratch_bytes(self.size));
         let parts = scratch
             .get_mut(..needed)
@@ -132,7 +125,12 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             }
             band = self.band_after(Some(&this));
         }
-        Ok(predicted)
+        // A frame that the model was of no use for may still be small, as with the lens covered.
+        let (quality, stranger) = (self.quality, self.can_predict() && !predicted);
+        let percent = |usual: usize| (usual.saturating_mul(100) / bytes.max(1)).min(100) as u8;
+        let fit =
+            self.model.usual_bytes(quality).map(|usual| if stranger { 0 } else { percent(usual) });
+        Ok(Report { quality, predicted, fit })
     }
 
     #[inline(always)]
@@ -149,11 +147,17 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         predictor.follow(band, head, 1);
         let steps = [0, self.planes() / 2].map(|plane| self.step(plane));
         let (mut tile, mut slices, mut levels) = ([Plane::ZERO; 3], Slices::ZERO, Levels::NONE);
+        let mut classes = self.classes(head.predicted, band.rows.start);
         for row in band.rows.clone() {
             coder.start_row();
             for column in 0..self.size.columns() {
                 for plane in 0..self.planes() {
-                    coder.code(reader, self.place(head.predicted, column, row, plane), &mut levels);
+                    let place = Place {
+                        slot: column * self.planes() + plane,
+                        plane,
+                        class: classes.nth(0),
+                    };
+                    coder.code(reader, place, &mut levels);
                     let prediction = predictor.next(column, row, plane);
                     prediction.reconstruct(
                         &levels,
@@ -177,8 +181,8 @@ impl<const PARTS: u8> Job<'_, PARTS> {
     ) {
         let (row, above) = work.split_at_mut_checked(self.size.width.into()).unwrap_or_default();
         for y in 0..self.size.height.into() {
-            rung.code_row(reader, y, above, row);
-            row.iter_mut().for_each(|sample| *sample = rung.grey_of[usize::from(*sample % 16)]);
+            rung.code_row(reader, y, above, &[], row);
+
             put(Piece::Row(row, y));
         }
     }
@@ -214,10 +218,12 @@ impl Prediction<'_> {
 #[inline(never)]
 fn brighten(base: &[u8; 64], shift: i8, out: &mut Plane) {
     let (out, base): (&mut [u32; 16], _) = (bytemuck::cast_mut(out), base.as_chunks::<4>().0);
+    let offset = u32::from(shift as u8 ^ 128) * 0x0101_0101;
     if shift == 0 {
         *out = core::array::from_fn(|i| u32::from_ne_bytes(base[i]));
     } else {
-        let offset = u32::from(shift as u8 ^ 128) * 0x0101_0101;
-        *out = core::array::from_fn(|i| dsp::offset_bytes(u32::from_ne_bytes(base[i]), offset));
+        for (out, &base) in out.iter_mut().zip(base) {
+            *out = dsp::offset_bytes(u32::from_ne_bytes(base), offset);
+        }
     }
 }

@@ -6,11 +6,11 @@ use super::model::flags;
 use super::project::Features;
 use super::{Model, Quality, TILE, parts};
 use crate::stream::{Check, Lead, Size};
-use crate::{Error, Frame, MAX_SIDE, PixelFormat};
+use crate::{Error, Frame, MAX_SIDE, PixelFormat, rolled};
 
 /// The lowest quality at which an 8×8 object, 40 levels off the prediction, is still plain when it
 /// lies across four tiles.
-const TRUE_TO_THE_SCENE: Quality = Quality(32);
+const TRUE_TO_THE_SCENE: Quality = Quality(38);
 
 impl<const PARTS: u8> Model<'_, PARTS> {
     /// Encodes a frame into the start of `out`, and returns that stream.
@@ -166,7 +166,7 @@ impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
             .get_mut(..needed)
             .and_then(|rows| rows.split_at_mut_checked(model.above_bytes(size)));
         let (above, work) = rows.ok_or(Error::ScratchTooSmall { len, needed })?;
-        above.fill(0);
+        rolled(&mut *above).for_each(|byte| *byte = 0);
         let (job, check) = (Job { model, size, quality }, Check::new(model.fingerprint()));
         Ok(Self { job, band: job.band_after(None), interval: Interval::WHOLE, check, above, work })
     }
@@ -194,7 +194,8 @@ impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
         let first = band.as_ref().map_or(0, |band| band.rows.start);
         if first == 0 {
             let size = job.model.size().is_none().then_some(job.size);
-            Lead { quality: job.quality.get(), size }.bytes().for_each(|byte| sink.push(byte));
+            rolled(Lead { quality: job.quality.get(), size }.bytes())
+                .for_each(|byte| sink.push(byte));
         }
         while let Some(this) =
             band.take_if(|band| (band.rows.start - first) * TILE < frame.height())
@@ -213,7 +214,7 @@ impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
         let mut check = self.check.clone();
         check.update(sink.out.get(..sink.len).unwrap_or_default());
         if band.is_none() {
-            check.clone().finish().into_iter().for_each(|byte| sink.push(byte));
+            rolled(check.clone().finish()).for_each(|byte| sink.push(byte));
         }
         let Sink { out, len: needed } = sink;
         let bytes = out.get(..needed).ok_or(Error::OutputTooSmall { len: out.len(), needed })?;

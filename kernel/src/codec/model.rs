@@ -36,10 +36,8 @@ pub mod parts {
 pub mod flags {
     /// Each strip is a band of its own.
     pub const STRIPS: u8 = 1;
-    /// The prediction saves so much that trying each band without it takes little time.
-    pub const FIXED_CAMERA: u8 = 2;
     /// The decoder smooths the tiles' edges.
-    pub const DEBLOCK: u8 = 4;
+    pub const DEBLOCK: u8 = 2;
 }
 
 /// The file of [`BUILT_IN`].

@@ -6,6 +6,7 @@
 use super::entropy::slices::{Level, RANKS, SCAN};
 use super::entropy::tiles::Levels;
 use super::{Quality, Slices, dsp};
+use crate::rolled;
 
 /// When the encoder spends bits. Sizes are in 256ths of the step, and errors in 256ths of its square.
 ///
@@ -21,7 +22,11 @@ pub mod thrift {
     /// The bits of a level.
     pub const LEVEL_BITS: i32 = 4;
     /// The bits of a predicted tile that is coded at all: alone, and beside one that was.
-    pub const TILE_BITS: [i32; 2] = [14, 6];
+    pub const TILE_BITS: [i32; 2] = [18, 10];
+
+    /// A tile with no bases is skipped unseen if its differences from the mean sum to less than this.
+    /// None of its slices can then be over one step.
+    pub const CLOSE: i32 = 1024;
 
     /// The least size that gets a level.
     pub const fn least(gap: i32) -> i32 {
@@ -37,7 +42,7 @@ pub mod thrift {
 use thrift::{DEAD_ZONE, LAMBDA, LEVEL_BITS, ROUNDING, TILE_BITS};
 
 /// The largest level of a feature.
-const MAX_LEVEL: i64 = 1 << 19;
+const MAX_LEVEL: i32 = 1 << 19;
 
 /// The distance between two levels.
 #[derive(Clone, Copy)]
@@ -76,10 +81,13 @@ impl Step {
         level.wrapping_mul(self.size as i32).wrapping_add(8) >> 4
     }
 
-    /// The nearest level to a feature.
-    pub fn feature_level(self, feature: i32) -> i32 {
-        let level = (i64::from(feature) * i64::from(self.reciprocal as i32) + (1 << 19)) >> 20;
-        level.clamp(-MAX_LEVEL, MAX_LEVEL) as i32
+    /// Replaces each feature with its nearest level.
+    #[inline(never)]
+    pub fn quantise_features(self, features: &mut [i32]) {
+        for feature in rolled(features) {
+            let level = (i64::from(*feature) * i64::from(self.reciprocal as i32) + (1 << 19)) >> 20;
+            *feature = (level as i32).clamp(-MAX_LEVEL, MAX_LEVEL);
+        }
     }
 
     /// A slice's size in 256ths of the step. The product is under 2¹⁵ × 2¹⁷.
@@ -97,15 +105,23 @@ pub(crate) struct Quantiser {
     dead_zone: u16,
     /// A row with less energy than this, after the transform's first pass, has no level.
     pub quiet_row: u32,
-    /// A tile closer than this to its prediction is not worth its [`TILE_BITS`].
+    /// A tile whose slices have less energy than this is not worth its [`TILE_BITS`].
     pub quiet_tile: u32,
+    /// [`thrift::CLOSE`] in grey levels.
+    pub close: u32,
 }
 
 impl Quantiser {
+    #[inline(never)]
     pub fn new(step: Step) -> Self {
-        let (dead_zone, squared) = ((step.size * DEAD_ZONE as u32) >> 12, step.size.pow(2) >> 14);
-        let quiet_tile = (squared * (LAMBDA * TILE_BITS[1]) as u32) >> 8;
-        Self { step, dead_zone: dead_zone as u16, quiet_row: 2 * dead_zone * dead_zone, quiet_tile }
+        let dead_zone = (step.size * DEAD_ZONE as u32) >> 12;
+        Self {
+            step,
+            dead_zone: dead_zone as u16,
+            quiet_row: 2 * dead_zone * dead_zone,
+            quiet_tile: (step.size.pow(2) >> 16) * (LAMBDA * TILE_BITS[1]) as u32,
+            close: (step.size * thrift::CLOSE as u32) >> 15,
+        }
     }
 
     /// Sets `levels` from the first `rows` of `slices`. Returns their *worth*: about the error that

@@ -1,17 +1,17 @@
 //! Encoding one band: pixels in, decisions out.
 
 use super::band::{Band, Head, Job, Prediction, Predictor};
-use super::entropy::pixels::Rung;
+use super::entropy::pixels::{self, Rung};
 use super::entropy::range::{Interval, Sink, Writer};
-use super::entropy::tiles::Levels;
-use super::model::flags;
+use super::entropy::tiles::{Levels, Place};
 use super::quantise::{Quantiser, is_worth_coding};
-use super::{Plane, Slices, TILE, dsp, extend};
-use crate::Frame;
+use super::{Plane, Slices, dsp};
+use crate::{Frame, PixelFormat, rolled};
 
 /// Copies the start of `from` over `to`.
+#[inline(never)]
 pub(super) fn copy(from: &[u8], to: &mut [u8]) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+    rolled(to.iter_mut().zip(from)).for_each(|(to, from)| *to = *from);
 }
 
 impl<const PARTS: u8> Job<'_, PARTS> {
@@ -51,7 +51,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             let suits = if let Some(rung) = self.rung() {
                 let (fewest, most) = rung.usual_bytes;
                 (fewest.into()..=most.into()).contains(&spent) && error <= rung.usual_error
-            } else if self.model.flags & flags::FIXED_CAMERA != 0 && spent > 0 {
+            } else if spent > 0 {
                 // While the scene is the usual one, this gives up after a few tiles.
                 let mut trial = Sink { out: &mut [], len: 0 };
                 write(&mut head, spare, &mut trial, spent);
@@ -84,32 +84,25 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         let quantisers = [0, self.planes() / 2].map(|plane| Quantiser::new(self.step(plane)));
         let (mut tile, mut slices, mut levels) = ([Plane::ZERO; 3], Slices::ZERO, Levels::NONE);
 
+        let mut classes = self.classes(predicted, band.rows.start);
+
         for (y, row) in band.rows.clone().enumerate() {
             coder.start_row();
             for column in 0..self.size.columns() {
-                extend::read(frame, column * TILE, y * TILE, self.colour(), &mut tile);
+                self.read_tile(frame, column, y, &mut tile);
                 for (plane, samples) in tile.iter().enumerate().take(self.planes()) {
-                    let (quantiser, place) =
-                        (&quantisers[plane % 2], self.place(predicted, column, row, plane));
-                    let Prediction { base, entries, weights } = predictor.next(column, row, plane);
-                    let bare = entries.pairs.is_empty();
-                    levels.coded =
-                        !(predicted && bare && dsp::distance(samples, base) < quantiser.quiet_tile);
-                    if levels.coded {
-                        let rows = dsp::forward(
-                            samples,
-                            base,
-                            quantiser.quiet_row,
-                            entries.rows(),
-                            &mut slices,
-                        );
-                        if !bare {
-                            dsp::combine(entries.pairs, weights, &mut slices);
-                        }
+                    let place = Place {
+                        slot: column * self.planes() + plane,
+                        plane,
+                        class: classes.nth(0),
+                    };
+                    let (prediction, quantiser) =
+                        (predictor.next(column, row, plane), &quantisers[plane % 2]);
+                    let rows = prediction.residual(samples, predicted, quantiser, &mut slices);
+                    levels.coded = rows.is_some_and(|rows| {
                         let worth = quantiser.choose(&slices, rows, &mut levels);
-                        levels.coded =
-                            !predicted || is_worth_coding(worth, || coder.is_beside_coded(place));
-                    }
+                        !predicted || is_worth_coding(worth, || coder.is_beside_coded(place))
+                    });
                     coder.code(writer, place, &mut levels);
                 }
                 if writer.sink.len >= limit {
@@ -120,7 +113,32 @@ impl<const PARTS: u8> Job<'_, PARTS> {
     }
 }
 
-/// Writes a frame as tiles of one pixel, and returns its squared error.
+impl Prediction<'_> {
+    /// The slices of what the prediction leaves of `samples`, and how many of their rows matter.
+    /// `None` if it `may_skip`, and there is too little left to code.
+    #[inline(always)]
+    fn residual(
+        &self,
+        samples: &Plane,
+        may_skip: bool,
+        quantiser: &Quantiser,
+        slices: &mut Slices,
+    ) -> Option<usize> {
+        let bare = self.entries.pairs.is_empty();
+        if bare && may_skip && dsp::distance(samples, self.base) < quantiser.close {
+            return None;
+        }
+        let rows =
+            dsp::forward(samples, self.base, quantiser.quiet_row, self.entries.rows(), slices);
+        if !bare {
+            dsp::combine(self.entries.pairs, self.weights, slices);
+        }
+        let made = slices.0.as_chunks().0.get(..rows)?;
+        (!may_skip || !dsp::is_quiet(made, quantiser.quiet_tile)).then_some(rows)
+    }
+}
+
+/// Writes a frame as tiles of one pixel, and returns the squared error of the checked rows.
 #[inline(never)]
 fn write_pixels(
     writer: &mut Writer<'_, '_>,
@@ -128,18 +146,21 @@ fn write_pixels(
     frame: &Frame<'_>,
     work: &mut [u8],
 ) -> u32 {
-    let (levels, above) = work.split_at_mut_checked(frame.width()).unwrap_or_default();
-    let mut error = 0u32;
+    let ((row, above), mut error) =
+        (work.split_at_mut_checked(frame.width()).unwrap_or_default(), 0u32);
+
     for y in 0..frame.height() {
-        frame.read_grey(0, y, levels);
-        let mut row_error = 0;
-        for sample in levels.iter_mut() {
-            let level = rung.level_of[usize::from(*sample)] % 16;
-            row_error += (i32::from(*sample) - i32::from(rung.grey_of[usize::from(level)])).pow(2);
-            *sample = level;
+        let samples = if frame.format() == PixelFormat::Grey {
+            frame.row(y)
+        } else {
+            frame.read_grey(0, y, row);
+            &*row
+        };
+        if pixels::is_checked(y) {
+            error = error.saturating_add(rung.error(samples));
         }
-        error = error.saturating_add(row_error as u32);
-        rung.code_row(writer, y, above, levels);
+        rung.code_row(writer, y, above, samples, &mut []);
     }
+
     error
 }

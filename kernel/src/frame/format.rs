@@ -55,17 +55,22 @@ pub(crate) fn from_rgb565(pixel: u16) -> [u8; 3] {
     [((r * 33) >> 2) as u8, ((g * 65) >> 4) as u8, ((b * 33) >> 2) as u8]
 }
 
-/// The nearest RGB565 colour: each factor is 2¹¹ or 2¹⁰ times 31/255 or 63/255.
+/// The reverse of [`from_rgb565`], rounded. Taking off the repeated bits first leaves room for that.
 #[inline(always)]
 pub(crate) fn to_rgb565([r, g, b]: [u8; 3]) -> u16 {
-    let five = |value: u8| (u32::from(value) * 249 + 1014) >> 11;
-    (five(r) << 11 | ((u32::from(g) * 253 + 505) >> 10) << 5 | five(b)) as u16
+    let five = |value: u8| u16::from(value - (value >> 5) + 3) >> 3;
+    five(r) << 11 | u16::from(g - (g >> 6) + 1) >> 2 << 5 | five(b)
 }
 
-/// Full-range BT.601, with factors scaled by 2¹⁴.
+/// What full-range BT.601 adds to the luma to make red, green and blue, scaled by 2¹⁶ and with half
+/// a level for rounding.
+#[inline(always)]
+pub(crate) fn yuv_offsets(u: u8, v: u8) -> [i32; 3] {
+    let (u, v) = (i32::from(u) - 128, i32::from(v) - 128);
+    [91881 * v, -22553 * u - 46802 * v, 116_130 * u].map(|offset| offset + 0x8000)
+}
+
 #[inline(always)]
 pub(crate) fn from_yuv(y: u8, u: u8, v: u8) -> [u8; 3] {
-    let (u, v) = (i32::from(u) - 128, i32::from(v) - 128);
-    let channel = |offset: i32| (i32::from(y) + ((offset + 0x2000) >> 14)).clamp(0, 255) as u8;
-    [channel(22970 * v), channel(-5638 * u - 11700 * v), channel(29032 * u)]
+    yuv_offsets(u, v).map(|offset| (i32::from(y) + (offset >> 16)).clamp(0, 255) as u8)
 }

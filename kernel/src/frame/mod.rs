@@ -137,6 +137,11 @@ macro_rules! view {
                 self.layout.height as usize
             }
 
+            /// The bytes from one row to the next.
+            pub(crate) const fn stride(&self) -> usize {
+                self.layout.stride
+            }
+
             /// Fails unless the frame is `width` × `height`.
             pub(crate) fn expect_size(&self, width: u16, height: u16) -> Result<(), Error> {
                 let (actual, expected) = ((self.layout.width, self.layout.height), (width, height));
@@ -167,61 +172,47 @@ impl<'a> Frame<'a> {
             PixelFormat::Grey => convert(bytes, out, |[grey]| grey),
             PixelFormat::Yuyv => convert(bytes, out, |[y, _]| y),
             PixelFormat::Uyvy => convert(bytes, out, |[_, y]| y),
-            _ => self.read_rgb_as(x, y, out, luma),
+            _ => (x..).zip(out).for_each(|(x, out)| *out = luma(self.pixel(x, y))),
         }
     }
 
     /// Fills `out` with the colours of row `y`, from column `x` on. The caller keeps within the row.
     pub fn read_rgb(&self, x: usize, y: usize, out: &mut [[u8; 3]]) {
-        self.read_rgb_as(x, y, out, |rgb| rgb);
-    }
-
-    #[inline(always)]
-    fn read_rgb_as<T>(&self, x: usize, y: usize, out: &mut [T], to: impl Fn([u8; 3]) -> T) {
-        let bytes = self.bytes_from(x, y);
         match self.format() {
-            PixelFormat::Grey => convert(bytes, out, |[grey]| to([grey; 3])),
-            PixelFormat::Rgb888 => convert(bytes, out, to),
-            PixelFormat::Bgr888 => convert(bytes, out, |[b, g, r]| to([r, g, b])),
-            PixelFormat::Rgb565Be => {
-                convert(bytes, out, |p| to(from_rgb565(u16::from_be_bytes(p))))
-            }
-            PixelFormat::Rgb565Le => {
-                convert(bytes, out, |p| to(from_rgb565(u16::from_le_bytes(p))))
-            }
-            format @ (PixelFormat::Yuyv | PixelFormat::Uyvy) => {
-                let pairs =
-                    self.data.get(y * self.layout.stride..).unwrap_or_default().as_chunks().0;
-                for (column, out) in (usize::from(self.layout.left) + x..).zip(out) {
-                    let Some(&[a, b, c, d]) = pairs.get(column / 2) else { return };
-                    let (ys, u, v) =
-                        if format == PixelFormat::Yuyv { ([a, c], b, d) } else { ([b, d], a, c) };
-                    *out = to(from_yuv(ys[column % 2], u, v));
-                }
-            }
+            PixelFormat::Rgb888 => convert(self.bytes_from(x, y), out, |rgb| rgb),
+            _ => (x..).zip(out).for_each(|(x, out)| *out = self.pixel(x, y)),
         }
     }
 
-    /// Visits the `N` bytes at column `x` of the eight rows from `y` down.
-    #[inline(always)]
-    pub(crate) fn rows<const N: usize>(
-        &self,
-        x: usize,
-        y: usize,
-        mut visit: impl FnMut(usize, &[u8; N]),
-    ) {
-        let mut bytes = self.bytes_from(x, y);
-        for row in 0..8 {
-            let Some(pixels) = bytes.first_chunk() else { return };
-            visit(row, pixels);
-            let Some(rest) = bytes.get(self.layout.stride..) else { return };
-            bytes = rest;
+    /// The colour of one pixel.
+    #[inline]
+    pub(crate) fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
+        let second = usize::from(self.format().is_yuv()) & (usize::from(self.layout.left) + x);
+        let bytes = self.data.get(self.layout.offset(x, y) - 2 * second..).unwrap_or_default();
+        match (self.format(), bytes) {
+            (PixelFormat::Grey, &[grey, ..]) => [grey; 3],
+            (PixelFormat::Rgb888, &[r, g, b, ..]) | (PixelFormat::Bgr888, &[b, g, r, ..]) => {
+                [r, g, b]
+            }
+            (PixelFormat::Rgb565Be, &[high, low, ..])
+            | (PixelFormat::Rgb565Le, &[low, high, ..]) => {
+                from_rgb565(u16::from_be_bytes([high, low]))
+            }
+            (PixelFormat::Yuyv, &[y0, u, y1, v, ..]) | (PixelFormat::Uyvy, &[u, y0, v, y1, ..]) => {
+                from_yuv(if second == 0 { y0 } else { y1 }, u, v)
+            }
+            _ => [0; 3],
         }
+    }
+
+    /// False for a YUV window that begins at the second pixel of a pair.
+    pub(crate) fn starts_a_pair(&self) -> bool {
+        !self.format().is_yuv() || self.layout.left.is_multiple_of(2)
     }
 
     /// The buffer from pixel (`x`, `y`) on.
     #[inline(always)]
-    fn bytes_from(&self, x: usize, y: usize) -> &'a [u8] {
+    pub(crate) fn bytes_from(&self, x: usize, y: usize) -> &'a [u8] {
         self.data.get(self.layout.offset(x, y)..).unwrap_or_default()
     }
 }
@@ -241,35 +232,16 @@ impl<'a> FrameMut<'a> {
         Ok(Self { data, layout })
     }
 
-    /// Visits the `N` bytes at column `x` of the eight rows from `y` down.
-    #[inline(always)]
-    pub(crate) fn rows<const N: usize>(
-        &mut self,
-        x: usize,
-        y: usize,
-        mut visit: impl FnMut(usize, &mut [u8; N]),
-    ) {
-        let mut bytes = self.data.get_mut(self.layout.offset(x, y)..).unwrap_or_default();
-        for row in 0..8 {
-            let Some(pixels) = bytes.first_chunk_mut() else { return };
-            visit(row, pixels);
-            let Some(rest) = bytes.get_mut(self.layout.stride..) else { return };
-            bytes = rest;
-        }
-    }
-
     /// Writes grey pixels into row `y`, from column `x` on. The caller keeps within the row.
     pub(crate) fn write_grey(&mut self, x: usize, y: usize, pixels: &[u8]) {
-        let rgb565 = |grey: u8| to_rgb565([grey; 3]);
-        match self.format() {
-            PixelFormat::Grey => convert_into(pixels, self.bytes_from(x, y), |grey| [grey]),
-            PixelFormat::Rgb565Be => {
-                convert_into(pixels, self.bytes_from(x, y), |grey| rgb565(grey).to_be_bytes());
-            }
-            PixelFormat::Rgb565Le => {
-                convert_into(pixels, self.bytes_from(x, y), |grey| rgb565(grey).to_le_bytes());
-            }
-            _ => convert_into(pixels, self.bytes_from(x, y), |grey| [grey; 3]),
+        let (format, out) = (self.format(), self.bytes_from(x, y));
+        let swap = if format == PixelFormat::Rgb565Be { 8 } else { 0 };
+        match format.pixel_bytes() {
+            1 => convert_into(pixels, out, |grey| [grey]),
+            2 => convert_into(pixels, out, |grey| {
+                to_rgb565([grey; 3]).rotate_left(swap).to_le_bytes()
+            }),
+            _ => convert_into(pixels, out, |grey| [grey; 3]),
         }
     }
 
@@ -287,7 +259,7 @@ impl<'a> FrameMut<'a> {
 
 #[inline(always)]
 fn convert_into<const N: usize>(pixels: &[u8], out: &mut [u8], to: impl Fn(u8) -> [u8; N]) {
-    for (out, &pixel) in out.as_chunks_mut().0.iter_mut().zip(pixels) {
+    for (out, &pixel) in crate::rolled(out.as_chunks_mut().0.iter_mut().zip(pixels)) {
         *out = to(pixel);
     }
 }

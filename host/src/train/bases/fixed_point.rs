@@ -8,64 +8,77 @@ use faer::{Mat, MatRef, Side};
 
 use super::quad_slice;
 use super::support::{Support, weighted};
-use crate::layout::{Band, Feature, Pair, class};
+use crate::layout::{Band, Entries, Feature, Pair, class};
 
-/// Features of at least this size, in grey levels, do not saturate on their way through M.
-const MIN_RANGE: f64 = 2000.0;
+/// A change of this many grey levels along a probe does not saturate on its way through M.
+const MIN_RANGE: f64 = 1000.0;
 
-/// `rough` is what the encoder will project in place of `y`, if anything.
+/// One band's tables. `rough` is what the encoder sees of `y`, and `probes` what it multiplies that by.
 pub fn band(
     y: MatRef<'_, f32>,
-    rough: Option<MatRef<'_, f32>>,
+    rough: MatRef<'_, f32>,
+    probes: MatRef<'_, f32>,
     bases: MatRef<'_, f32>,
     support: &[Support],
 ) -> Result<Band> {
-    // The encoder measures a feature by its coarse entries, so one that has none is dropped.
-    let (coarse, all) = (weighted(bases, support, [1.0, 0.0]), weighted(bases, support, [1.0; 2]));
-    let kept: Vec<usize> = (0..bases.ncols()).filter(|&k| coarse.col(k).norm_max() > 0.0).collect();
-    let largest: Vec<f32> = kept.iter().map(|&k| all.col(k).norm_max()).collect();
-    let [coarse, all] = [coarse, all].map(|bases| {
-        Mat::from_fn(y.nrows(), kept.len(), |row, k| {
-            (bases[(row, kept[k])] * 127.0 / largest[k]).round()
+    let all = weighted(bases, support, [1.0; 2]);
+    let kept: Vec<usize> = (0..bases.ncols()).filter(|&k| all.col(k).norm_max() > 0.0).collect();
+    let [all, probes] = [all.as_ref(), probes].map(|matrix| {
+        let scales: Vec<f32> =
+            kept.iter().map(|&k| 127.0 / matrix.col(k).norm_max().max(1e-20)).collect();
+        Mat::from_fn(matrix.nrows(), kept.len(), |row, k| {
+            (matrix[(row, kept[k])] * scales[k]).round()
         })
     });
 
-    let pairs = |quad: usize, layer: usize| {
-        let features = support[quad].layer(layer).iter();
-        let features = features.filter_map(|&k| kept.binary_search(&k.into()).ok());
+    // The pairs of these features, in the quad at rows 4 × `at` of `matrix`.
+    let pairs = |matrix: &Mat<f32>, at: usize, slice: usize, features: Vec<usize>| {
+        let block = |k: usize| (k as u8, from_fn(|i| matrix[(4 * at + i, k)] as i8));
         let mut blocks: Vec<_> =
-            features.map(|k| (k as u8, from_fn(|i| all[(4 * quad + i, k)] as i8))).collect();
+            features.into_iter().map(block).filter(|block| block.1 != [0; 4]).collect();
         blocks.resize(blocks.len().next_multiple_of(2), (0, [0; 4]));
-        let pair = |&blocks| Pair { slice: quad_slice(quad) as u8, blocks };
-        blocks.as_chunks().0.iter().map(pair).collect::<Vec<_>>()
+        blocks
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&blocks| Pair { slice: slice as u8, blocks })
+            .collect::<Vec<_>>()
     };
-    let tile =
-        |tile: usize| from_fn(|layer| (0..16).flat_map(|i| pairs(16 * tile + i, layer)).collect());
-    let tiles = (0..support.len() / 16).map(tile).collect();
+    let layer = |plane: usize, layer: usize| {
+        let features = |quad: usize| {
+            support[quad].layer(layer).iter().filter_map(|&k| kept.binary_search(&k.into()).ok())
+        };
+        (16 * plane..16 * plane + 16)
+            .flat_map(|quad| pairs(&all, quad, quad_slice(quad), features(quad).collect()))
+            .collect()
+    };
+    let entries = |plane: usize| Entries {
+        probes: pairs(&probes, plane, 0, (0..kept.len()).collect()),
+        coarse: layer(plane, 0),
+        fine: layer(plane, 1),
+    };
+    let tiles = (0..support.len() / 16).map(entries).collect();
 
     // What the encoder will sum up, and the features that would rebuild each image best.
-    let sums = match rough {
-        Some(rough) => {
-            let lowest = Mat::from_fn(rough.nrows(), kept.len(), |row, k| {
-                coarse[(row / 4 * 64 + row % 4, k)]
-            });
-            widen(lowest.as_ref()).transpose() * widen(rough)
-        }
-        None => widen((coarse.transpose() * y).as_ref()),
-    };
+    let sums = widen(probes.as_ref()).transpose() * widen(rough);
     let norms: Vec<f32> = all.col_iter().map(|basis| basis.norm_l2()).collect();
     let unit = Mat::from_fn(y.nrows(), kept.len(), |row, k| all[(row, k)] / norms[k]);
     let gram = widen((unit.transpose() * &unit).as_ref());
     let best = solve(gram, 1e-3, widen((unit.transpose() * y).as_ref()))?;
-    Ok(Band { exact: rough.is_none(), features: features(sums, best, &norms)?, tiles })
+    Ok(Band { features: features(sums, best, &norms, probes.as_ref())?, tiles })
 }
 
 /// Fits M so that M (sums − c) is closest to the best features, about their own means.
-fn features(mut sums: Mat<f64>, mut best: Mat<f64>, norms: &[f32]) -> Result<Vec<Feature>> {
+fn features(
+    mut sums: Mat<f64>,
+    mut best: Mat<f64>,
+    norms: &[f32],
+    probes: MatRef<'_, f32>,
+) -> Result<Vec<Feature>> {
     let (centres, means, images) = (centre(&mut sums), centre(&mut best), sums.ncols() as f64);
     let mut shifts = Vec::new();
-    for (mut row, &norm) in sums.row_iter_mut().zip(norms) {
-        let range = (4.0 * row.norm_max()).max(MIN_RANGE * f64::from(norm));
+    for (mut row, probe) in sums.row_iter_mut().zip(probes.col_iter()) {
+        let range = (4.0 * row.norm_max()).max(MIN_RANGE * f64::from(probe.norm_l2()));
         shifts.push((range / 32767.0).log2().ceil().max(0.0));
         row /= shifts[shifts.len() - 1].exp2();
     }

@@ -6,6 +6,7 @@
 //! bases more local, which is worth about 1 dB over merely cutting PCA's.
 
 mod fixed_point;
+mod probes;
 mod support;
 
 use std::array::from_fn;
@@ -27,38 +28,35 @@ const MAX_IMAGES: usize = 1000;
 /// The multiplications that one fit may take.
 const EFFORT: usize = 60 << 30;
 
-/// What kind of bases to fit.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Choice {
-    /// Have this fraction of as many as there is room for.
-    pub share: f64,
-    /// Project every slice, and not just the sums of each tile's quarters.
-    pub exact: bool,
-}
-
 /// The first slice of each quad, in the order of Y's rows.
 fn quad_slice(quad: usize) -> usize {
     quad % 16 / 4 * 16 + quad % 4 * 2
 }
 
-/// Gives `layout` bases in at most `flash` bytes, or none if there is no room.
-pub fn fit(layout: &mut Layout, pictures: &[&Picture], choice: Choice, flash: usize) -> Result<()> {
+/// Gives `layout` bases in at most `flash` bytes, or none if there is no room. It has this
+/// `share` of as many as would fit.
+pub fn fit(layout: &mut Layout, pictures: &[&Picture], share: f64, flash: usize) -> Result<()> {
     let (columns, rows, planes) = grid(pictures[0].size());
     let (bands, slices) = (if layout.strips { rows } else { 1 }, 64 * columns * rows * planes);
     let pictures = thin(pictures, SAMPLES.min(MAX_IMAGES * slices));
 
     // More features than this cost more instructions, or more of the flash, than they are worth.
-    let heads = 5 * slices / 64;
+    // Each plane has a head, and a probe takes half a pair.
+    let (heads, probes) =
+        (5 * slices / 64, 6 * probes::per_feature(columns * rows / bands, planes));
     let overhead =
-        |count: usize| bands * (6 + count * (13 + 2 * count.next_multiple_of(4))) + heads;
+        |count: usize| bands * (5 + count * (13 + 2 * count.next_multiple_of(4) + probes)) + heads;
     let by_pixels = (64 * columns * rows / bands).isqrt() / 2;
     let most = MAX_BASES.min(by_pixels).min(pictures.len().div_ceil(2));
-    let most = (1..=most).rev().find(|&count| overhead(count) < heads + flash / 6).unwrap_or(0);
-    let count = (most as f64 * choice.share).ceil() as usize;
+    let most = (1..=most).rev().find(|&count| overhead(count) < heads + flash / 4).unwrap_or(0);
+    let count = (most as f64 * share).ceil() as usize;
     let Some(bytes) = flash.checked_sub(overhead(count)).filter(|_| count > 0) else {
         return Ok(());
     };
-    let budget = Budget { bytes, pixels: 64 * columns * rows, planes };
+    // At worst, each plane that has probes needs a filler.
+    let fillers = (slices / 64).min(bands * count * probes / 6) * 11 / 2;
+    let budget =
+        Budget { bytes: bytes.saturating_sub(fillers), pixels: 64 * columns * rows, planes };
 
     let filtered = !layout.filter.is_empty();
     let columns =
@@ -67,13 +65,20 @@ pub fn fit(layout: &mut Layout, pictures: &[&Picture], choice: Choice, flash: us
     let rough = Mat::from_fn(slices / 16, columns.len(), |at, i| f32::from(columns[i].1[at]));
     drop(columns);
 
-    let (bases, support) = sparse_bases(y.as_ref(), bands, count, budget)?;
+    let (bases, scores, support) = sparse_bases(y.as_ref(), bands, count, budget)?;
     let band = |band: usize| {
         let rows = |matrix: &Mat<f32>| (band * matrix.nrows() / bands, matrix.nrows() / bands);
         let ((first, height), (rough_first, rough_height)) = (rows(&y), rows(&rough));
-        let rough = (!choice.exact).then(|| rough.subrows(rough_first, rough_height));
+        let rough = rough.subrows(rough_first, rough_height);
+        let probes = probes::choose(rough, scores[band].as_ref(), planes)?;
         let support = &support[first / 4..(first + height) / 4];
-        fixed_point::band(y.subrows(first, height), rough, bases.subrows(first, height), support)
+        fixed_point::band(
+            y.subrows(first, height),
+            rough,
+            probes.as_ref(),
+            bases.subrows(first, height),
+            support,
+        )
     };
     layout.bands = (0..bands).into_par_iter().map(band).collect::<Result<_>>()?;
     layout.fine_from = support::fine_from(&support, y.ncols(), planes);
@@ -83,7 +88,7 @@ pub fn fit(layout: &mut Layout, pictures: &[&Picture], choice: Choice, flash: us
     Ok(())
 }
 
-/// A picture's slices, quad by quad, and what the encoder's rough projection sees of each plane.
+/// A picture's slices, quad by quad, and what the encoder's probes see of each plane.
 fn measure(planes: &[Plane], base: &[Plane], filtered: bool) -> (Vec<i16>, Vec<i16>) {
     let slices = planes.iter().zip(base).flat_map(|(plane, base)| {
         let slices = training::transform(plane, base);
@@ -93,13 +98,13 @@ fn measure(planes: &[Plane], base: &[Plane], filtered: bool) -> (Vec<i16>, Vec<i
     (slices.collect(), planes.iter().zip(base).flat_map(rough).collect())
 }
 
-/// The dense bases, band above band, and the quads to keep of them.
+/// The dense bases, band above band, each band's scores, and the quads to keep of them.
 fn sparse_bases(
     y: MatRef<'_, f32>,
     bands: usize,
     count: usize,
     budget: Budget,
-) -> Result<(Mat<f32>, Vec<Support>)> {
+) -> Result<(Mat<f32>, Vec<Mat<f32>>, Vec<Support>)> {
     let height = y.nrows() / bands;
     let of_band = |band: usize| y.subrows(band * height, height);
     let principal = |band| {
@@ -121,7 +126,7 @@ fn sparse_bases(
         let bases = Mat::from_fn(y.nrows(), count, |row, k| parts[row / height][(row % height, k)]);
         let support = support::choose(bases.as_ref(), &energies, y.ncols(), budget);
         if turns == 0 {
-            return Ok((bases, support));
+            return Ok((bases, scores, support));
         }
         turns -= 1;
         // The coarse quads count twice: once alone, and once with the fine ones.

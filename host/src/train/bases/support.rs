@@ -9,15 +9,15 @@ use tpca::codec::Quality;
 use tpca::codec::training::{step, thrift};
 
 /// The instructions that the coarse pairs may take, for each pixel of a grey and of a colour frame.
-const TIME: [f32; 2] = [17.0, 23.0];
+const TIME: [f32; 2] = [14.0, 20.0];
 /// The instructions that a pair takes, and that a plane takes to be transformed at all.
-const PAIR_TIME: f32 = 32.0;
+const PAIR_TIME: f32 = 28.0;
 const PLANE_TIME: f32 = 700.0;
 const PAIR_BYTES: usize = 11;
 /// The most pairs of a quad, which keeps those of a plane under 256.
 const MAX_PAIRS: usize = 15;
 /// What a pair costs in time, over what one bit of the stream is held to be worth.
-const BITS_A_PAIR: f32 = 0.1;
+const BITS_A_PAIR: f32 = 0.3;
 
 #[derive(Clone, Copy)]
 pub struct Budget {
@@ -107,9 +107,7 @@ pub fn choose(
 
     // A pair has to save a quarter of a grey level squared on each image.
     let (least, room) = (images as f32 / 4.0, budget.bytes / PAIR_BYTES);
-    let time = budget.pixels as f32
-        * std::env::var("TIME")
-            .map_or(TIME[usize::from(budget.planes > 1)], |t| t.parse().unwrap());
+    let time = budget.pixels as f32 * TIME[usize::from(budget.planes > 1)];
     // Flash that cannot fill the time is the only limit that counts.
     let timed = PAIR_TIME * room as f32 + PLANE_TIME * (quads.len() / 16).min(room) as f32 > time;
     settle(least, |price| {

@@ -4,6 +4,7 @@ mod tree;
 
 use anyhow::Result;
 use rayon::prelude::*;
+use tpca::codec::training::is_checked;
 use tpca::codec::{BUILT_IN_BYTES, Model, Quality};
 use tpca::stream::CHECK_BYTES;
 
@@ -49,8 +50,7 @@ pub fn fit(layout: &mut Layout, pictures: &[&Picture], flash: usize, samples: us
     let shares: usize = rungs.iter().map(|rung| rung.grey_of.len()).sum();
     let grown = rungs.into_par_iter().filter_map(|mut rung| {
         let count = rung.grey_of.len();
-        let room =
-            (flash * count / shares).checked_sub(286 + 2 * count * count + pictures[0].height())?;
+        let room = (flash * count / shares).checked_sub(308 + pictures[0].height())?;
         rung.blank = blank_rows(&rung, &pictures);
         tree::grow(&mut rung, &pictures, room).then_some(rung)
     });
@@ -118,16 +118,21 @@ fn set_usual(layout: &mut Layout, pictures: &[&Picture]) -> Result<()> {
     layout.rungs.par_iter_mut().try_for_each(|rung| {
         let (mut bench, quality) = (Bench::new(model), Quality::new(rung.top)?);
         let (mut fewest, mut most, mut worst) = (usize::MAX, 0, 0f64);
+        let error = |&grey: &u8| {
+            f64::from(grey.abs_diff(rung.grey_of[usize::from(rung.level_of[usize::from(grey)])]))
+                .powi(2)
+        };
         for picture in pictures {
-            let (bytes, distortion) = bench.round_trip(picture, quality)?;
+            let (bytes, frame) = (bench.encode(picture, quality)?, picture.frame());
+            let checked = (0..frame.height()).filter(|&y| is_checked(y)).flat_map(|y| frame.row(y));
             (fewest, most, worst) =
-                (fewest.min(bytes), most.max(bytes), worst.max(distortion.squared_error()));
+                (fewest.min(bytes), most.max(bytes), worst.max(checked.map(error).sum()));
         }
         // The encoder counts before the envelope and the range coder's last bytes.
         let fewest = fewest.saturating_sub(CHECK_BYTES + 3) * 3 / 4;
         let clamp = |bytes: usize| u16::try_from(bytes).unwrap_or(u16::MAX);
         (rung.usual_bytes, rung.usual_error) =
-            ((clamp(fewest), clamp(most * 5 / 4)), (worst * 1.1) as u32);
+            ((clamp(fewest), clamp(most * 5 / 4)), (worst * 1.5) as u32);
         Ok(())
     })
 }

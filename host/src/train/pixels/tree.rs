@@ -1,5 +1,6 @@
 //! Grows the trees of one rung, always by the question that saves the most bits.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use tpca::codec::training::{LEAF, MAX_DEPTH};
@@ -10,12 +11,14 @@ use crate::layout::Rung;
 
 /// The offsets (x, y) of the eight pixels in a window, from its low four bits up.
 const WINDOW: [(isize, isize); 8] =
-    [(-1, 0), (-2, 0), (2, -1), (1, -1), (0, -1), (-1, -1), (1, -2), (0, -2)];
+    [(2, -1), (-1, 0), (1, -1), (1, -2), (0, -1), (0, -2), (-1, -1), (-2, 0)];
+/// The pixels that choose a root. A rung with many levels uses only the first two or three.
+const ROOT: [usize; 4] = [1, 4, 2, 6];
 /// A question takes time, so it has to save this many bits each time that it is asked.
-const BITS_A_QUESTION: f64 = 0.012;
+const BITS_A_QUESTION: f64 = 0.015;
 /// A root with fewer pixels than this shares its tree with others of the same brightness.
-const RARE: u32 = 400;
-const NODE_BYTES: usize = 5;
+const RARE: u32 = 100;
+const NODE_BYTES: usize = 6;
 
 type Histogram = [f64; 16];
 
@@ -86,9 +89,9 @@ impl Branch {
         let pivot = (1..levels).min_by(|&a, &b| decisions(a).total_cmp(&decisions(b))).unwrap_or(1);
         let sum = |odds: &[f64]| odds.iter().sum::<f64>();
         let no = |level: usize| match level.cmp(&pivot) {
-            std::cmp::Ordering::Less => sum(&odds[..level]) / sum(&odds[..=level]),
-            std::cmp::Ordering::Equal => sum(&odds[..level]),
-            std::cmp::Ordering::Greater => odds[level - 1] / sum(&odds[level - 1..]),
+            Ordering::Less => sum(&odds[..level]) / sum(&odds[..=level]),
+            Ordering::Equal => sum(&odds[..level]),
+            Ordering::Greater => odds[level - 1] / sum(&odds[level - 1..]),
         };
         [pivot as u8].into_iter().chain((1..levels).map(|level| chance(no(level)))).collect()
     }
@@ -118,12 +121,7 @@ fn cases(rung: &Rung, pictures: &[&Picture]) -> Vec<Case> {
             }
             for x in 0..width {
                 let at = |&(dx, dy): &(isize, isize)| {
-                    // The kernel does not keep the last column of the row two above.
-                    let kept = dy != -2 || x.wrapping_add_signed(dx) != width - 1;
-                    u64::from(
-                        levels[(start + x).wrapping_add_signed(dy * stride as isize + dx)]
-                            * u8::from(kept),
-                    )
+                    u64::from(levels[(start + x).wrapping_add_signed(dy * stride as isize + dx)])
                 };
                 keys.push(
                     WINDOW.iter().rev().fold(0, |key, offset| key << 4 | at(offset)) << 4
@@ -141,15 +139,35 @@ fn cases(rung: &Rung, pictures: &[&Picture]) -> Vec<Case> {
     keys.chunk_by(|a, b| a == b).map(case).collect()
 }
 
-/// Fills in a rung's roots, nodes and leaves, the last two in `room` bytes. False if they cannot fit.
+/// Fills in a rung's roots, nodes and leaves in `room` bytes. False if they cannot fit.
 pub fn grow(rung: &mut Rung, pictures: &[&Picture], room: usize) -> bool {
-    let (levels, cases) = (rung.grey_of.len(), cases(rung, pictures));
-    let root_of = |case: &Case| pixel(case.window, 0) * levels + pixel(case.window, 4);
-    let mut pixels = vec![0; levels * levels];
-    cases.iter().for_each(|case| pixels[root_of(case)] += case.count);
-    let tree_of = |root: usize| {
-        if pixels[root] < RARE { (true, root / levels + root % levels) } else { (false, root) }
+    let (levels, mut cases) = (rung.grey_of.len(), cases(rung, pictures));
+    // Level 0 in an empty window is a decision of its own, so the trees never see it.
+    let empty = |dark: bool| {
+        cases
+            .iter()
+            .filter(|case| case.window == 0 && (case.level == 0) == dark)
+            .map(|case| f64::from(case.count))
+            .sum::<f64>()
+            + 0.5
     };
+    rung.background = chance(empty(true) / (empty(true) + empty(false)));
+    cases.retain(|case| case.window != 0 || case.level != 0);
+    // A root answers several questions at once, so roots get up to a third of the room.
+    let used = (3..=4)
+        .rev()
+        .find(|&used| levels.pow(used - 1) < 256 && 6 * levels.pow(used) < room)
+        .unwrap_or(2);
+    let stride = |i: u32| if i < used { levels.pow(i) } else { 0 };
+    rung.strides = [1, 2, 3].map(|i| stride(i) as u8);
+    let root_of = |case: &Case| {
+        (0..).zip(ROOT).map(|(i, number)| stride(i) * pixel(case.window, number)).sum::<usize>()
+    };
+    let mut pixels = vec![0; levels.pow(used)];
+    cases.iter().for_each(|case| pixels[root_of(case)] += case.count);
+    let brightness = |root: usize| root % levels + root / levels % levels;
+    let tree_of =
+        |root: usize| if pixels[root] < RARE { (true, brightness(root)) } else { (false, root) };
     let mut trees: BTreeMap<_, Vec<Case>> =
         (0..pixels.len()).map(|root| (tree_of(root), Vec::new())).collect();
     cases.iter().for_each(|case| trees.entry(tree_of(root_of(case))).or_default().push(*case));
@@ -158,11 +176,13 @@ pub fn grow(rung: &mut Rung, pictures: &[&Picture], room: usize) -> bool {
     let names: Vec<_> = trees.keys().copied().collect();
     let mut branches: Vec<_> =
         trees.into_values().map(|cases| Branch::new(cases, &even, 0)).collect();
-    let Some(room) = room.checked_sub(levels * branches.len()) else { return false };
+    let Some(room) = room.checked_sub(2 * pixels.len() + levels * branches.len()) else {
+        return false;
+    };
     let offer = |branches: &[Branch], at: usize| Some((branches[at].best_question(levels)?, at));
     let mut offers: BinaryHeap<_> =
         (0..branches.len()).filter_map(|at| offer(&branches, at)).collect();
-    for _ in 0..(room / (NODE_BYTES + levels)).min(usize::from(LEAF) / 2) {
+    for _ in 0..(room / (NODE_BYTES + levels)).min(usize::from(LEAF) / 16) {
         let Some(((_, question), at)) = offers.pop() else { break };
         let is_low = |case: &Case| {
             pixel(case.window, usize::from(question >> 4)) <= usize::from(question & 15)
@@ -175,7 +195,7 @@ pub fn grow(rung: &mut Rung, pictures: &[&Picture], room: usize) -> bool {
         }
     }
 
-    let mut numbers = [0.., LEAF..];
+    let mut numbers = [(0..LEAF).step_by(1), (LEAF..u16::MAX).step_by(levels)];
     let links: Vec<u16> =
         branches.iter().filter_map(|b| numbers[usize::from(b.split.is_none())].next()).collect();
     rung.roots = (0..pixels.len())
@@ -183,11 +203,12 @@ pub fn grow(rung: &mut Rung, pictures: &[&Picture], room: usize) -> bool {
         .collect();
     for branch in &branches {
         match branch.split {
-            Some((question, children)) => {
-                rung.nodes.push((question, children.map(|child| links[child])))
-            }
-            None => rung.leaves.push(branch.leaf(levels)),
+            Some((question, children)) => rung
+                .nodes
+                .push(([4 * (question >> 4), question & 15], children.map(|child| links[child]))),
+            None => rung.leaves.extend(branch.leaf(levels)),
         }
     }
+    rung.leaves.extend([128; 16]);
     true
 }

@@ -4,11 +4,41 @@ use core::array::from_fn;
 
 use super::{COSINES, Cosines, HALF_LEVEL, Pair, PerFeature, QUARTERS, quad};
 use crate::codec::{Plane, Slices};
+use crate::frame::format;
 
-/// The squared distance between two planes.
+/// Copies a plane from eight rows that are `stride` apart.
+#[inline(always)]
+pub fn gather(mut bytes: &[u8], stride: usize, plane: &mut Plane) {
+    for row in bytemuck::cast_mut::<_, [[u32; 2]; 8]>(plane) {
+        let Some(pixels) = bytes.first_chunk::<8>() else { return };
+        // Without unaligned loads, whole words are four times as quick where they can be had.
+        *row = bytemuck::try_cast_ref(pixels).copied().unwrap_or_else(|_| bytemuck::cast(*pixels));
+        bytes = bytes.get(stride..).unwrap_or_default();
+    }
+}
+
+/// Copies a plane to eight rows that are `stride` apart.
+#[inline(always)]
+pub fn scatter(plane: &Plane, mut bytes: &mut [u8], stride: usize) {
+    for row in plane.0.as_chunks::<8>().0 {
+        let Some(pixels) = bytes.first_chunk_mut() else { return };
+        *pixels = *row;
+        bytes = bytes.get_mut(stride..).unwrap_or_default();
+    }
+}
+
+/// The sum of the absolute differences of two planes.
 #[inline(never)]
 pub fn distance(plane: &Plane, base: &[u8; 64]) -> u32 {
-    plane.0.iter().zip(base).map(|(&a, &b)| (i32::from(a) - i32::from(b)).pow(2) as u32).sum()
+    plane.0.iter().zip(base).map(|(&a, &b)| (i32::from(a) - i32::from(b)).unsigned_abs()).sum()
+}
+
+/// Whether the squares of these slices sum to less than `limit`, which is under 2³⁰.
+#[inline(never)]
+pub fn is_quiet(rows: &[[i16; 8]], limit: u32) -> bool {
+    let squares = |&[a, b]: &[i16; 2]| i32::from(a).pow(2) as u32 + i32::from(b).pow(2) as u32;
+    let mut pairs = rows.as_flattened().as_chunks().0.iter();
+    pairs.try_fold(0, |sum, pair| Some(sum + squares(pair)).filter(|&sum| sum < limit)).is_some()
 }
 
 /// The sums of a plane's four quarters.
@@ -16,8 +46,9 @@ pub fn distance(plane: &Plane, base: &[u8; 64]) -> u32 {
 pub fn quarters(plane: &Plane) -> [i32; 4] {
     let words: &[u32; 16] = bytemuck::cast_ref(plane);
     let halves = |word: u32| (word & 0x00ff_00ff) + (word >> 8 & 0x00ff_00ff);
-    let sum = |at: usize| (0..4).map(|y| halves(words[at + 2 * y])).sum::<u32>();
-    [0, 1, 8, 9].map(|at| (sum(at).wrapping_mul(0x1_0001) >> 16) as i32)
+    let sum = |at: usize| (0..4).map(|y| halves(words[(at + 2 * y) % 16])).sum::<u32>();
+    let quarter = |at: usize| (sum(at).wrapping_mul(0x1_0001) >> 16) as i32;
+    [quarter(0), quarter(1), quarter(8), quarter(9)]
 }
 
 /// The odd half of the transform, which is its own transpose. No sum reaches 2³¹.
@@ -144,9 +175,15 @@ pub fn dot(row: &[[u8; 8]], values: &[i16]) -> i32 {
     terms.fold(0, |sum, (&a, &b)| sum.wrapping_add(i32::from(i16::from_le_bytes(a)) * i32::from(b)))
 }
 
+/// `value`, which a loop will use as a mask.
+#[inline(always)]
+pub fn in_register(value: u32) -> u32 {
+    value
+}
+
 /// ⌊(a + b) / 2⌋ in each byte.
 #[inline(always)]
-pub fn average_bytes(a: u32, b: u32) -> u32 {
+fn average(a: u32, b: u32) -> u32 {
     (a & b) + ((a ^ b) >> 1 & 0x7f7f_7f7f)
 }
 
@@ -158,4 +195,45 @@ pub fn offset_bytes(a: u32, b: u32) -> u32 {
     // Of the three top bits of a, b and low, all are set on overflow and none on underflow.
     let spread = |tops: u32| ((tops & TOPS) >> 7) * 0xff;
     ((low ^ !(a ^ b) & TOPS) | spread(a & b & low)) & spread(a | b | low)
+}
+
+/// From four pixels' R, G and B to their Y, Co and Cg.
+#[inline(always)]
+pub fn to_planes([r, g, b]: [u32; 3]) -> [u32; 3] {
+    let t = average(r, b);
+    [!average(!g, !t), !average(!r, b), !average(!g, t)]
+}
+
+/// From four pixels' Y, Co and Cg to their R, G and B.
+#[inline(always)]
+pub fn from_planes([y, co, cg]: [u32; 3]) -> [u32; 3] {
+    let not_t = offset_bytes(!y, cg);
+    [offset_bytes(!not_t, co), offset_bytes(y, cg), !offset_bytes(not_t, co)]
+}
+
+/// From four pixels' Y, and their U₀ V₀ U₁ V₁, to their R, G and B.
+#[inline(always)]
+pub fn from_yuv([lumas, chromas]: [u32; 2]) -> [u32; 3] {
+    let (y, uv) = (lumas.to_le_bytes(), chromas.to_le_bytes());
+    let pixels: [[u8; 3]; 4] = from_fn(|i| format::from_yuv(y[i], uv[i & 2], uv[i | 1]));
+    from_fn(|channel| u32::from_le_bytes(pixels.map(|pixel| pixel[channel])))
+}
+
+/// Trades the high `BITS` of each group in one word for the low ones in the other.
+#[inline(always)]
+fn swap<const BITS: u32>([a, b]: [u32; 2]) -> [u32; 2] {
+    let different = (a >> BITS ^ b) & if BITS == 16 { 0xffff } else { 0x00ff_00ff };
+    [a ^ different << BITS, b ^ different]
+}
+
+/// From four pixels of two bytes to their first bytes and their second.
+#[inline(always)]
+pub fn unzip(words: [u32; 2]) -> [u32; 2] {
+    swap::<8>(swap::<16>(words))
+}
+
+/// The reverse of [`unzip`].
+#[inline(always)]
+pub fn zip(words: [u32; 2]) -> [u32; 2] {
+    swap::<16>(swap::<8>(words))
 }

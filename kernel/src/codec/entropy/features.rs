@@ -9,6 +9,7 @@ pub(crate) fn predicted(coder: &mut impl Coder, table: Table<'_>, value: bool) -
 }
 
 /// The levels of features with these classes.
+#[inline(never)]
 pub(crate) fn levels(
     coder: &mut impl Coder,
     table: Table<'_>,

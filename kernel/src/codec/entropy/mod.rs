@@ -26,13 +26,13 @@ mod rows {
     pub const BAND: usize = 0;
     /// 14 sizes of feature.
     pub const FEATURE: usize = 1;
-    /// Whether a tile is coded: 12 classes of luma, then of chroma.
+    /// Whether a tile is coded: 16 classes of luma, then of chroma.
     pub const CODED: usize = 15;
     /// How many levels a tile has: 3 classes × 12 neighbourhoods of luma, then 12 of chroma.
-    pub const COUNT: usize = 39;
+    pub const COUNT: usize = 47;
     /// The lowest slice: 4 counts × 4 spreads of luma, then 4 spreads of chroma.
-    pub const LOWEST: usize = 87;
-    pub const END: usize = 107;
+    pub const LOWEST: usize = 95;
+    pub const END: usize = 115;
 }
 
 impl<'a> Table<'a> {
@@ -122,9 +122,9 @@ pub(crate) trait Coder: Sized {
     }
 }
 
-/// How large something of this class usually is beside the step, in half octaves.
+/// How large something of this class usually is beside the step, in about half octaves.
 ///
 /// A class is 13 log₂ of a size in grey levels, and a quality is −13 log₂ of the step plus 108.
 fn half_octaves(class: u8, quality: super::Quality) -> i32 {
-    ((i32::from(class) + i32::from(quality.get()) - 108) * 79) >> 9
+    (5 * i32::from(class) + 5 * (i32::from(quality.get()) - 108)) >> 5
 }

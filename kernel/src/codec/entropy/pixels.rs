@@ -4,65 +4,82 @@
 //! is sent with probabilities that depend on eight pixels before it:
 //!
 //! ```text
-//!        7  6
-//!     5  4  3  2         Pixels 0 and 4 choose a tree, whose questions about any of the eight
-//!  1  0  ·               lead to a leaf.
+//!        5  3
+//!     6  4  2  0         Pixels 1, 4, 2 and 6, each times its `stride`, choose a root. From there,
+//!  7  1  ·               questions about any of the eight lead to a leaf.
 //! ```
 //!
 //! ```text
-//! rung  top:u8  levels:u8  nodes:u16  leaves:u16  fewest:u16  most:u16  error:u32
-//!       level_of:u8×256  grey_of:u8×16  root:u16×levels²  node…  blank:u8×height  leaf…
-//! node  pixel:4 bits  bound:4 bits  low:u16  high:u16
+//! rung  top:u8  levels:u8  stride:u8×3  roots:u16  nodes:u16  leaves:u16
+//!       fewest:u16  most:u16  error:u32  background:u8
+//!       level_of:u8×256  grey_of:u8×16  root:u16…  node…  blank:u8×height  leaf…
+//! node  shift:u8  bound:u8  low:u16  high:u16
 //! leaf  pivot:u8  chance:u8×(levels − 1)
 //! ```
 //!
-//! A link with its top bit set is a leaf's number, and any other a node's.
+//! A link under the number of nodes is a node. Any other, less [`LEAF`], is a leaf's offset.
+//! `leaves` counts their bytes, and 16 more of padding.
+
+use core::cell::Cell;
 
 use super::Coder;
 use crate::codec::Quality;
 
+/// What is added to a leaf's offset to make a link.
+pub const LEAF: u16 = 0x4000;
 /// The most questions on the way to a leaf.
 pub const MAX_DEPTH: usize = 12;
-/// The bit that marks a link to a leaf.
-pub const LEAF: u16 = 0x8000;
+
+/// Whether row `y` counts towards a picture's error. One in four is enough to know a stranger.
+pub const fn is_checked(y: usize) -> bool {
+    y % 4 == 1
+}
+
+/// A pivot, and the chance of being under each level from 1 up. The rest belongs to other leaves.
+type Leaf = [u8; 16];
 
 /// The levels and probabilities for a range of qualities.
 #[derive(Clone, Copy)]
 pub(crate) struct Rung<'a> {
-    /// The bytes and the squared error of pictures like those that it was trained on.
+    /// The bytes, and the squared error of the checked rows, of pictures like its training images.
     pub usual_bytes: (u16, u16),
     pub usual_error: u32,
-    pub level_of: &'a [u8; 256],
-    pub grey_of: &'a [u8; 16],
-    levels: usize,
+    level_of: &'a [u8; 256],
+    grey_of: &'a [u8; 16],
+    top_level: usize,
+    /// The chance of level 0 in an empty window.
+    background: &'a u8,
+    strides: [u8; 3],
     roots: &'a [[u8; 2]],
-    nodes: &'a [[u8; 5]],
+    nodes: &'a [[[u8; 2]; 3]],
     blank: &'a [u8],
     leaves: &'a [u8],
 }
 
 impl<'a> Rung<'a> {
     /// The first rung whose `top` is at least `quality`.
+    #[inline(never)]
     pub fn find(mut rungs: &'a [u8], height: usize, quality: Quality) -> Option<Self> {
         loop {
-            let (head, rest) = rungs.split_first_chunk::<14>()?;
+            let (head, rest) = rungs.split_first_chunk::<20>()?;
             let number = |at: usize| u16::from_le_bytes([head[at], head[at + 1]]);
-            let levels = usize::from(head[1]).clamp(2, 16);
             let (level_of, rest) = rest.split_first_chunk()?;
             let (grey_of, rest) = rest.split_first_chunk()?;
-            let (roots, rest) = rest.split_at_checked(2 * levels * levels)?;
-            let (nodes, rest) = rest.split_at_checked(5 * usize::from(number(2)))?;
+            let (roots, rest) = rest.split_at_checked(2 * usize::from(number(5)))?;
+            let (nodes, rest) = rest.split_at_checked(6 * usize::from(number(7)))?;
             let (blank, rest) = rest.split_at_checked(height)?;
-            let (leaves, rest) = rest.split_at_checked(levels * usize::from(number(4)))?;
+            let (leaves, rest) = rest.split_at_checked(number(9).into())?;
             if quality.get() <= head[0] {
                 return Some(Self {
-                    usual_bytes: (number(6), number(8)),
-                    usual_error: u32::from(number(10)) | u32::from(number(12)) << 16,
+                    usual_bytes: (number(11), number(13)),
+                    usual_error: u32::from(number(15)) | u32::from(number(17)) << 16,
                     level_of,
                     grey_of,
-                    levels,
+                    top_level: usize::from(head[1].wrapping_sub(1) % 16),
+                    background: &head[19],
+                    strides: [head[2], head[3], head[4]],
                     roots: roots.as_chunks().0,
-                    nodes: nodes.as_chunks().0,
+                    nodes: nodes.as_chunks().0.as_chunks().0,
                     blank,
                     leaves,
                 });
@@ -71,68 +88,91 @@ impl<'a> Rung<'a> {
         }
     }
 
+    /// The squared error of a row once it is coded.
+    pub fn error(&self, row: &[u8]) -> u32 {
+        let coded = |grey: u8| self.grey_of[usize::from(self.level_of[usize::from(grey)] % 16)];
+        row.iter().map(|&grey| (i32::from(grey) - i32::from(coded(grey))).pow(2) as u32).sum()
+    }
+
     /// The leaf for these neighbours, which are packed four bits each.
     #[inline(always)]
-    fn leaf(&self, window: u32) -> &'a [u8] {
-        let pixel = |number: u8| window >> (4 * (number % 8)) & 15;
-        let root = pixel(0) as usize * self.levels + pixel(4) as usize;
-        let mut link = self.roots.get(root).map_or(LEAF, |&root| u16::from_le_bytes(root));
-        for _ in 0..MAX_DEPTH {
-            let Some(&[question, a, b, c, d]) = self.nodes.get(usize::from(link)) else { break };
-            let high = pixel(question >> 4) > u32::from(question & 15);
-            link = u16::from_le_bytes(if high { [c, d] } else { [a, b] });
+    fn leaf(&self, window: u32) -> &'a Leaf {
+        let pixel = |number: u32| (window >> (4 * number) & 15) as usize;
+        let [a, b, c] = self.strides.map(usize::from);
+        let root = self.roots.get(pixel(1) + a * pixel(4) + b * pixel(2) + c * pixel(6));
+        let (mut link, mut depth) = (root.map_or(LEAF, |&root| u16::from_le_bytes(root)), 0);
+        while let Some([question, low, high]) = self.nodes.get(usize::from(link))
+            && depth < MAX_DEPTH
+        {
+            let is_high = window.rotate_right(question[0].into()) & 15 > u32::from(question[1]);
+            (link, depth) = (u16::from_le_bytes(*if is_high { high } else { low }), depth + 1);
         }
-        let start = usize::from(link & !LEAF) * self.levels;
-        self.leaves.get(start..start + self.levels).unwrap_or_default()
+        let leaf = self.leaves.get(usize::from(link).wrapping_sub(LEAF.into())..);
+        leaf.and_then(<[u8]>::first_chunk).unwrap_or(&[1; _])
     }
 
-    /// Codes row `y` of `levels`. `above` is two longer than the row, and starts at zero: each byte
-    /// holds a level of the last row, and in its high half the level above and left of that.
-    pub fn code_row<C: Coder>(&self, coder: &mut C, y: usize, above: &mut [u8], levels: &mut [u8]) {
-        let Some(above) = above.get_mut(..levels.len() + 2) else { return };
-        let blank = !C::DECODES && levels.iter().all(|&level| level == 0);
+    /// Codes row `y`, from an encoder's grey `samples` or to a decoder's `out`. The other is empty.
+    ///
+    /// `above` is two longer than the row, and starts at zero. Each byte holds a column's last level
+    /// in its low half, and the one before that in its high half.
+    #[inline(never)]
+    pub fn code_row<C: Coder>(
+        &self,
+        coder: &mut C,
+        y: usize,
+        above: &mut [u8],
+        samples: &[u8],
+        out: &mut [u8],
+    ) {
+        let blank =
+            !C::DECODES && samples.iter().all(|&grey| self.level_of[usize::from(grey)] == 0);
+        if C::DECODES {
+            out.fill(self.grey_of[0]);
+        }
         if coder.bit(self.blank.get(y).unwrap_or(&128), blank) {
-            levels.fill(0);
-            above.fill(0);
-            return;
+            return above.fill(0);
         }
-        let slide = |window: u32, next: u8| {
-            (window << 4) & 0xf0ff_f0f0 | u32::from(next & 15) << 8 | u32::from(next >> 4) << 24
-        };
-        let background = self.leaf(0);
-        let mut window = above.iter().take(2).fold(0, |window, &next| slide(window, next));
-        let mut last = 0;
-        for (x, level) in levels.iter_mut().enumerate() {
-            let Some([here, _, ahead]) = above.get_mut(x..).and_then(|rest| rest.first_chunk_mut())
-            else {
-                return;
+        let [first, second, ..] = *above else { return };
+        // Four columns of `above`, and the last two levels of this row.
+        let (mut columns, mut left) = (u32::from(first) << 8 | u32::from(second), 0u8);
+        for (x, cells) in Cell::from_mut(above).as_slice_of_cells().windows(3).enumerate() {
+            columns = columns << 8 | u32::from(cells[2].get());
+            let (window, grey) = (columns & 0x0fff_ff0f, samples.get(x).filter(|_| !C::DECODES));
+            let wanted = grey.map_or(0, |&grey| usize::from(self.level_of[usize::from(grey)]));
+            // Most pixels are background among background, which takes one decision and no more.
+            let level = if window | u32::from(left) == 0 && !coder.bit(self.background, wanted != 0)
+            {
+                0
+            } else {
+                let window = window | u32::from(left & 15) << 4 | u32::from(left >> 4) << 28;
+                let level = self.code_level(coder, window, wanted);
+                if C::DECODES
+                    && let Some(grey) = out.get_mut(x)
+                {
+                    *grey = self.grey_of[level % 16];
+                }
+                level as u8
             };
-            window = slide(window, *ahead) | u32::from(last);
-            let leaf = if window == 0 { background } else { self.leaf(window) };
-            last = code_level(coder, leaf, *level);
-            (*level, *here) = (last, last | (window >> 16) as u8 & 0xf0);
+            left = left << 4 | level;
+            cells[0].set((columns >> 12) as u8 & 0xf0 | level);
         }
     }
-}
 
-/// Is the level at least the pivot? Then, moving away from the pivot, is it further still?
-#[inline(always)]
-fn code_level(coder: &mut impl Coder, leaf: &[u8], wanted: u8) -> u8 {
-    let Some(&pivot) = leaf.first() else { return 0 };
-    let mut at_least = |level: u8| match leaf.get(usize::from(level)) {
-        Some(chance) => coder.bit(chance, wanted >= level),
-        None => false,
-    };
-    let mut level = pivot.clamp(1, 15);
-    if at_least(level) {
-        while at_least(level + 1) {
-            level += 1;
+    /// Is the level at least the pivot? Then, moving away from the pivot, is it further still?
+    /// In an empty window it is known not to be zero, and the pivot is 1.
+    #[inline(always)]
+    fn code_level(&self, coder: &mut impl Coder, window: u32, wanted: usize) -> usize {
+        let leaf = self.leaf(window);
+        let mut level = if window == 0 { 1 } else { usize::from(leaf[0] % 16) };
+        if window == 0 || coder.bit(&leaf[level], wanted >= level) {
+            while level < self.top_level && coder.bit(&leaf[(level + 1) % 16], wanted > level) {
+                level += 1;
+            }
+            return level;
         }
-    } else {
-        level -= 1;
-        while level > 0 && !at_least(level) {
+        while level > 1 && !coder.bit(&leaf[level - 1], wanted >= level - 1) {
             level -= 1;
         }
+        level.saturating_sub(1)
     }
-    level
 }

@@ -60,8 +60,8 @@ impl Sink<'_> {
 
     /// Ends the code with the fewest bytes that, followed by zeros, fall in the interval.
     pub fn finish(&mut self, Interval { low, range }: Interval) {
-        let rounded_up = |mask: u32| low.checked_add(mask).map(|sum| sum & !mask);
-        let mut ends = [u32::MAX, 0x00ff_ffff, 0xffff].into_iter().filter_map(rounded_up);
+        let rounded_up = |mask: &u32| low.checked_add(*mask).map(|sum| sum & !mask);
+        let mut ends = crate::rolled(&[u32::MAX, 0x00ff_ffff, 0xffff]).filter_map(rounded_up);
         let mut end = ends.find(|end| end - low < range).unwrap_or(low);
         while end != 0 {
             self.push((end >> 24) as u8);

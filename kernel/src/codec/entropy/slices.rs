@@ -4,7 +4,7 @@
 //! then its sign. The odds depend on how many levels remain, on the last one's size, and on whether
 //! the tile *leans* to horizontal or to vertical frequencies so far.
 
-use super::Coder;
+use super::{Coder, MAX_EXPONENT};
 
 /// A slice's level, and its place in [`SCAN`].
 #[derive(Clone, Copy)]
@@ -93,7 +93,7 @@ pub(crate) fn code<C: Coder>(
         }
 
         let (slot, wanted) = (SCAN[rank % 64], u32::from(level.value.unsigned_abs()));
-        let sizes = &group.as_chunks::<4>().0[usize::from(slot.zone / 4 | last % 4)];
+        let sizes = &group.as_chunks::<4>().0[usize::from((slot.zone / 4) | (last % 4))];
         let mut size = 1;
         if coder.bit(&sizes[0], wanted > 1) {
             size = 2;
@@ -108,19 +108,19 @@ pub(crate) fn code<C: Coder>(
                 value: if negative { size.wrapping_neg() } else { size } as i16,
             };
         }
-        lean += size as i32 * i32::from(slot.side);
+        lean = lean.wrapping_add(size as i32 * i32::from(slot.side));
         last = size.min(2) as u8 + u8::from(size > 4);
         rank += 1;
     }
     lean
 }
 
-/// A number from 1 to 2¹³ − 1: the place of its top bit in unary, then its other bits.
+/// A number from 1 up: the place of its top bit in unary, then its other bits.
 #[inline(always)]
 fn code_large(coder: &mut impl Coder, sizes: &[u8; 4], value: u32) -> u32 {
-    let mut bits = 0;
-    while bits < 12 && coder.bit(&sizes[if bits == 0 { 2 } else { 3 }], value >> bits > 1) {
-        bits += 1;
+    let (mut bits, mut chance) = (0, &sizes[2]);
+    while coder.bit(chance, value >> (bits % 32) > 1) && bits < MAX_EXPONENT {
+        (bits, chance) = (bits + 1, &sizes[3]);
     }
     coder.even_bits(1, bits, value)
 }

@@ -135,7 +135,7 @@ impl<'a> TileCoder<'a> {
     #[inline(always)]
     pub fn code<C: Coder>(&mut self, coder: &mut C, place: Place, levels: &mut Levels) {
         let (left, above) = self.neighbours(place);
-        let class = (half_octaves(place.class, self.quality) + 11).clamp(0, 11) as usize;
+        let class = (half_octaves(place.class, self.quality) + 13).clamp(0, 15) as usize;
         let beside = match (left.activity(), above.activity()) {
             (0, 0) => 0,
             (0, one) | (one, 0) => 1 + usize::from(one > 2),
@@ -143,7 +143,7 @@ impl<'a> TileCoder<'a> {
         };
         let (row, busy) = match place.plane {
             0 => (rows::CODED + class, self.busy >= 64),
-            _ => (rows::CODED + 12 + class, self.before(place) != 0),
+            _ => (rows::CODED + 16 + class, self.before(place) != 0),
         };
         let coded = coder.bit(&self.table.rows[row][beside + 4 * usize::from(busy)], levels.coded);
         levels.coded = coded;
@@ -153,7 +153,8 @@ impl<'a> TileCoder<'a> {
 
         let (mut right, mut below) = (Neighbour::SKIPPED, Neighbour::SKIPPED);
         if coded {
-            let group = if place.plane == 0 { class / 4 } else { 3 };
+            let group =
+                if place.plane == 0 { usize::from(class > 5) + usize::from(class > 9) } else { 3 };
             let before = self.before(place) >> if place.plane == 1 { 2 } else { 0 };
             (right, below) = self.code_levels(coder, (left, above), (group, before), levels);
         }

@@ -5,126 +5,145 @@
 //! ```text
 //! t  = ⌊(R + B) / 2⌋               t = Y − (Cg − 128)
 //! Y  = ⌈(G + t) / 2⌉               G = Y + (Cg − 128)
-//! Co = ⌈(R − B + 255) / 2⌉         R = t + (Co − 128)
-//! Cg = ⌈(G − t + 255) / 2⌉         B = t − (Co − 128)
+//! Co = ⌊(R − B) / 2⌋ + 128         R = t + (Co − 128)
+//! Cg = ⌊(G − t) / 2⌋ + 128         B = t − (Co − 128)
 //! ```
 
 use core::array::from_fn;
 
-use crate::codec::Tile;
-use crate::codec::dsp::{average_bytes, offset_bytes};
+use crate::PixelFormat;
+use crate::codec::{TILE, Tile, dsp};
 use crate::frame::format::luma;
-use crate::{Frame, FrameMut, PixelFormat};
 
 /// `byte` in each of a word's four places.
 const fn each(byte: u32) -> u32 {
     byte * 0x0101_0101
 }
 
+/// Widens RGB565's high and low bytes by repeating each field's top bits. `sevens` is `each(7)`.
 #[inline(always)]
-fn to_planes([r, g, b]: [u32; 3]) -> [u32; 3] {
-    let t = average_bytes(r, b);
-    let not_g = !g;
-    [!average_bytes(not_g, !t), !average_bytes(!r, b), !average_bytes(not_g, t)]
-}
-
-#[inline(always)]
-fn from_planes([y, co, cg]: [u32; 3]) -> [u32; 3] {
-    let not_t = offset_bytes(!y, cg);
-    [offset_bytes(!not_t, co), offset_bytes(y, cg), !offset_bytes(not_t, co)]
-}
-
-/// Widens RGB565's high and low bytes by repeating each field's top bits.
-#[inline(always)]
-fn from_rgb565(high: u32, low: u32) -> [u32; 3] {
+fn from_rgb565([high, low]: [u32; 2], sevens: u32) -> [u32; 3] {
+    let (green, blue) = ((high & sevens) << 3 | low >> 5 & sevens, low & each(0x1f));
     [
-        high & each(0xf8) | high >> 5 & each(0x07),
-        high << 5 & each(0xe0) | low >> 3 & each(0x1c) | high >> 1 & each(0x03),
-        low << 3 & each(0xf8) | low >> 2 & each(0x07),
+        high & !sevens | high >> 5 & sevens,
+        green << 2 | (high & each(6)) >> 1,
+        blue << 3 | blue >> 2 & sevens,
     ]
 }
 
-/// RGB565's high and low bytes. Taking off the repeated bits first leaves room to round.
+/// The nearest RGB565's high and low bytes. Taking off the repeated bits leaves room to round.
 #[inline(always)]
-fn to_rgb565([r, g, b]: [u32; 3]) -> [u32; 2] {
-    let five = |x: u32| x - (x >> 5 & each(0x07)) + each(4);
-    let g = g - (g >> 6 & each(0x03)) + each(2);
-    [five(r) & each(0xf8) | g >> 5 & each(0x07), g << 3 & each(0xe0) | five(b) >> 3 & each(0x1f)]
+fn to_rgb565([r, g, b]: [u32; 3], sevens: u32) -> [u32; 2] {
+    let five = |x: u32| (x - (x >> 5 & sevens) + each(3)) & !sevens;
+    let g = g - ((g & each(0xc0)) >> 6) + each(1);
+    [five(r) | g >> 5 & sevens, (g >> 2 & sevens) << 5 | five(b) >> 3]
 }
 
-/// Swaps the middle two quarters of a pair of words, in units of 16 and then of 8 bits: from four
-/// two-byte pixels to their first and their second bytes. In the other order it goes back.
+/// Swaps the two bytes of each pixel, `if_so`.
 #[inline(always)]
-fn swap<const BITS: u32>([a, b]: [u32; 2]) -> [u32; 2] {
-    let low = if BITS == 16 { 0xffff } else { 0x00ff_00ff };
-    [a & low | (b & low) << BITS, a >> BITS & low | b & !low]
+fn swapped(words: [u32; 4], if_so: bool) -> [u32; 4] {
+    if if_so { words.map(|word| word.swap_bytes().rotate_left(16)) } else { words }
 }
 
-/// Reads a tile that is wholly within the frame. False if the format has no fast way.
-pub fn read(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) -> bool {
-    let mut put = |row: usize, half: usize, rgb: [u32; 3]| {
-        for (plane, samples) in tile.iter_mut().zip(to_planes(rgb)) {
-            plane.0.as_chunks_mut().0[2 * row + half] = samples.to_le_bytes();
-        }
+#[inline(always)]
+fn to_luma(rgb: [u32; 3]) -> u32 {
+    u32::from_le_bytes(from_fn(|i| luma(rgb.map(|channel| channel.to_le_bytes()[i]))))
+}
+
+/// Reads a tile whose rows are `stride` apart in `bytes`. The format is not grey.
+#[inline(never)]
+pub fn read<const COLOUR: bool>(format: PixelFormat, bytes: &[u8], stride: usize, tile: &mut Tile) {
+    let (sevens, swap) =
+        (dsp::in_register(each(7)), matches!(format, PixelFormat::Rgb565Le | PixelFormat::Uyvy));
+    let unzipped = |row: &[u8; 16]| {
+        let [a, b, c, d] = swapped(from_fn(|i| u32::from_le_bytes(row.as_chunks().0[i])), swap);
+        [[a, b], [c, d]].map(dsp::unzip)
     };
-    match frame.format() {
-        format @ (PixelFormat::Rgb565Be | PixelFormat::Rgb565Le) => {
-            frame.rows::<16>(x, y, |row, pixels| {
-                for half in 0..2 {
-                    let words = from_fn(|i| u32::from_le_bytes(pixels.as_chunks().0[2 * half + i]));
-                    let [a, b] = swap::<8>(swap::<16>(words));
-                    let (high, low) = if format == PixelFormat::Rgb565Be { (a, b) } else { (b, a) };
-                    put(row, half, from_rgb565(high, low));
-                }
+    match format {
+        PixelFormat::Rgb565Be | PixelFormat::Rgb565Le => {
+            read_with::<COLOUR, _, _>(bytes, stride, tile, unzipped, |bytes| {
+                from_rgb565(bytes, sevens)
             });
         }
-        format @ (PixelFormat::Rgb888 | PixelFormat::Bgr888) => {
-            frame.rows::<24>(x, y, |row, pixels| {
-                for (half, pixels) in pixels.as_chunks::<12>().0.iter().enumerate() {
-                    let [a, g, c] = from_fn(|c| u32::from_le_bytes(from_fn(|i| pixels[3 * i + c])));
-                    put(
-                        row,
-                        half,
-                        if format == PixelFormat::Rgb888 { [a, g, c] } else { [c, g, a] },
-                    );
-                }
-            });
+        PixelFormat::Yuyv | PixelFormat::Uyvy if COLOUR => {
+            read_with::<COLOUR, _, _>(bytes, stride, tile, unzipped, dsp::from_yuv);
         }
-        _ => return false,
+        _ => {
+            let channels = |row: &[u8; 24]| {
+                from_fn(|half| {
+                    from_fn(|c| u32::from_le_bytes(from_fn(|i| row[12 * half + 3 * i + c])))
+                })
+            };
+            let ordered = |[a, g, c]: [u32; 3]| {
+                if format == PixelFormat::Rgb888 { [a, g, c] } else { [c, g, a] }
+            };
+            read_with::<COLOUR, _, _>(bytes, stride, tile, channels, ordered);
+        }
     }
-    true
 }
 
-/// Writes a tile that is wholly within the frame.
-pub fn write(tile: &Tile, x: usize, y: usize, frame: &mut FrameMut<'_>) {
-    let rgb = |row: usize, half: usize| {
-        from_planes(from_fn(|c| u32::from_le_bytes(tile[c].0.as_chunks().0[2 * row + half])))
-    };
-    match frame.format() {
-        PixelFormat::Grey => frame.rows::<8>(x, y, |row, pixels| {
-            for (half, pixels) in pixels.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-                let rgb = rgb(row, half).map(u32::to_le_bytes);
-                *pixels = from_fn(|i| luma(from_fn(|c| rgb[c][i])));
+/// `halves` splits the `N` bytes of a row into two lots of four pixels, for `to_rgb`.
+#[inline(always)]
+fn read_with<const COLOUR: bool, const N: usize, T>(
+    mut bytes: &[u8],
+    stride: usize,
+    tile: &mut Tile,
+    halves: impl Fn(&[u8; N]) -> [T; 2],
+    to_rgb: impl Fn(T) -> [u32; 3],
+) {
+    let words: &mut [[[u32; 2]; TILE]; 3] = bytemuck::cast_mut(tile);
+    for y in 0..TILE {
+        let Some(row) = bytes.first_chunk() else { return };
+        for (half, pixels) in halves(row).into_iter().enumerate() {
+            if COLOUR {
+                [words[0][y][half], words[1][y][half], words[2][y][half]] =
+                    dsp::to_planes(to_rgb(pixels));
+            } else {
+                words[0][y][half] = to_luma(to_rgb(pixels));
             }
-        }),
-        format @ (PixelFormat::Rgb565Be | PixelFormat::Rgb565Le) => {
-            frame.rows::<16>(x, y, |row, pixels| {
-                for half in 0..2 {
-                    let [high, low] = to_rgb565(rgb(row, half));
-                    let bytes =
-                        if format == PixelFormat::Rgb565Be { [high, low] } else { [low, high] };
-                    for (i, word) in swap::<16>(swap::<8>(bytes)).into_iter().enumerate() {
-                        pixels.as_chunks_mut().0[2 * half + i] = word.to_le_bytes();
-                    }
-                }
-            });
         }
-        format => frame.rows::<24>(x, y, |row, pixels| {
-            for (half, pixels) in pixels.as_chunks_mut::<12>().0.iter_mut().enumerate() {
-                let [r, g, b] = rgb(row, half);
-                let channels = if format == PixelFormat::Rgb888 { [r, g, b] } else { [b, g, r] };
-                *pixels = from_fn(|i| channels[i % 3].to_le_bytes()[i / 3]);
-            }
+        let Some(rest) = bytes.get(stride..) else { return };
+        bytes = rest;
+    }
+}
+
+/// Writes a tile whose rows are `stride` apart in `bytes`. The format is not YUV.
+#[inline(never)]
+pub fn write(tile: &Tile, format: PixelFormat, bytes: &mut [u8], stride: usize) {
+    let sevens = dsp::in_register(each(7));
+    match format {
+        PixelFormat::Grey => write_with::<8>(tile, bytes, stride, |rgb| {
+            bytemuck::cast(rgb.map(|rgb| to_luma(rgb).to_le()))
         }),
+        PixelFormat::Rgb565Be | PixelFormat::Rgb565Le => {
+            write_with::<16>(tile, bytes, stride, |rgb| {
+                let [[a, b], [c, d]] = rgb.map(|rgb| dsp::zip(to_rgb565(rgb, sevens)));
+                bytemuck::cast(
+                    swapped([a, b, c, d], format == PixelFormat::Rgb565Le).map(u32::to_le),
+                )
+            })
+        }
+        _ => write_with::<24>(tile, bytes, stride, |rgb| {
+            let halves = rgb
+                .map(|[r, g, b]| if format == PixelFormat::Rgb888 { [r, g, b] } else { [b, g, r] });
+            from_fn(|i| halves[i / 12][i % 3].to_le_bytes()[i / 3 % 4])
+        }),
+    }
+}
+
+/// `from_rgb` makes the `N` bytes of a row from its two lots of four pixels.
+#[inline(always)]
+fn write_with<const N: usize>(
+    tile: &Tile,
+    mut bytes: &mut [u8],
+    stride: usize,
+    from_rgb: impl Fn([[u32; 3]; 2]) -> [u8; N],
+) {
+    let [lumas, oranges, greens]: &[[[u32; 2]; TILE]; 3] = bytemuck::cast_ref(tile);
+    for ((y, co), cg) in lumas.iter().zip(oranges).zip(greens) {
+        let Some(row) = bytes.first_chunk_mut() else { return };
+        *row = from_rgb(from_fn(|half| dsp::from_planes([y[half], co[half], cg[half]])));
+        let Some(rest) = bytes.get_mut(stride..) else { return };
+        bytes = rest;
     }
 }

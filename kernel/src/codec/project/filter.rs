@@ -36,72 +36,76 @@ pub fn is_sampled(column: usize, row: usize, tiles: usize) -> bool {
     tiles <= 256 || (column + 2 * row).is_multiple_of(4)
 }
 
-/// A tile of the mean, less 128, with the samples around it.
-pub(crate) struct Window([[i16; SIDE]; SIDE]);
+/// Where each tap's samples begin in a [`Window`].
+static STARTS: [u8; TAPS - 1] = {
+    let (mut starts, mut tap) = ([0; _], 0);
+    while tap < TAPS - 1 {
+        let (dx, dy) = OFFSETS[tap];
+        starts[tap] = (SIDE * REACH.wrapping_add_signed(dy) + REACH.wrapping_add_signed(dx)) as u8;
+        tap += 1;
+    }
+    starts
+};
+
+/// A tile of the mean, less 128, with the samples around it. It has room to spare, so that the
+/// compiler can see that every tap is inside.
+pub(crate) struct Window([i8; 64 + SIDE * TILE]);
 
 impl Window {
-    /// `tile(dx, dy)` is the mean's tile at that offset, if there is one. Where there is none, the
-    /// nearest sample repeats.
-    pub fn gather<'a>(tile: impl Fn(isize, isize) -> Option<&'a [u8; 64]>) -> Self {
-        let mut window = [[0; SIDE]; SIDE];
-        let centred = |sample: u8| i16::from(sample) - 128;
-        for (y, row) in window.iter_mut().enumerate() {
-            let dy = (y + TILE - REACH) as isize / TILE as isize - 1;
-            let (dy, y) = if tile(0, dy).is_some() {
-                (dy, y + TILE - REACH)
-            } else {
-                (0, if dy < 0 { 0 } else { 7 })
+    /// `tiles` are the mean's 3×3 tiles around this one. Where there is none, the nearest sample
+    /// repeats.
+    #[inline(always)]
+    pub fn gather(tiles: [[Option<&[u8; 64]>; 3]; 3]) -> Self {
+        let mut window = [0; _];
+        for (y, out) in (TILE - REACH..).zip(window.as_chunks_mut::<SIDE>().0).take(SIDE) {
+            let ([left, middle, right], y) = match tiles[y / TILE % 3] {
+                [_, None, _] => (tiles[1], if y < TILE { 0 } else { TILE - 1 }),
+                tiles => (tiles, y % TILE),
             };
-            let samples = |dx| tile(dx, dy).map(|tile| &tile.as_chunks::<TILE>().0[y % TILE]);
-            let Some(middle) = samples(0) else { continue };
-            let left = samples(-1).map_or([middle[0]; REACH], |left| [left[6], left[7]]);
-            let right = samples(1).map_or([middle[7]; REACH], |right| [right[0], right[1]]);
-            *row = from_fn(|x| {
-                centred(match x {
-                    0..2 => left[x],
-                    2..10 => middle[x - 2],
-                    _ => right[x - 10],
-                })
-            });
+            let row = |tile: &[u8; 64]| tile.as_chunks::<TILE>().0[y % TILE];
+            let middle = middle.map(row).unwrap_or_default();
+            let [.., a, b] = left.map_or([middle[0]; TILE], row);
+            let [c, d, ..] = right.map_or([middle[TILE - 1]; TILE], row);
+            let sample =
+                |x: usize| if (2..10).contains(&x) { middle[x - 2] } else { [a, b, c, d][x % 8] };
+            *out = from_fn(|x| (sample(x) ^ 128) as i8);
         }
         Self(window)
     }
 
-    /// The eight samples that a tap reads for row `y` of the tile.
+    /// The eight samples that each tap but the last reads for row `y` of the tile.
     #[inline(always)]
-    pub fn row(&self, y: usize, (dx, dy): (isize, isize)) -> [i32; TILE] {
-        let row = &self.0[(y + REACH).wrapping_add_signed(dy) % SIDE];
-        from_fn(|x| i32::from(row[(x + REACH).wrapping_add_signed(dx) % SIDE]))
+    pub fn rows(&self, y: usize) -> impl Iterator<Item = [i32; TILE]> {
+        STARTS.iter().map(move |&start| {
+            from_fn(|x| self.0[y % TILE * SIDE + usize::from(start % 64) + x].into())
+        })
     }
 
     /// The mean through the filter. The constant is for `luma` alone.
+    #[inline(never)]
     pub fn filter(&self, taps: &Taps, luma: bool, out: &mut Plane) {
         let constant = if luma { CONSTANT * i32::from(taps.0[TAPS - 1]) } else { 0 };
         for (y, out) in out.0.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
             let mut sums = [constant + (128 << 12) + (1 << 11); TILE];
-            for (offset, &tap) in OFFSETS.into_iter().zip(&taps.0) {
-                let row = self.row(y, offset);
+            for (row, &tap) in self.rows(y).zip(&taps.0) {
                 sums = from_fn(|x| sums[x] + i32::from(tap) * row[x]);
             }
-            *out = sums.map(|sum| (sum >> 12).clamp(0, 255) as u8);
+            *out = from_fn(|x| (sums[x] >> 12).clamp(0, 255) as u8);
         }
     }
 
     /// Adds the correlation of `plane − base`, clamped to ±`limit`, with each tap's samples.
+    #[inline(never)]
     pub fn correlate(&self, plane: &Plane, base: &Plane, limit: i32, sums: &mut [i64; TAPS]) {
-        let mut tile = [0; TAPS];
         for y in 0..TILE {
-            let residual: [i32; TILE] = from_fn(|x| {
-                (i32::from(plane.0[8 * y + x]) - i32::from(base.0[8 * y + x]))
-                    .max(-limit)
-                    .min(limit)
-            });
-            for (offset, sum) in OFFSETS.into_iter().zip(&mut tile) {
-                *sum += self.row(y, offset).iter().zip(residual).map(|(a, b)| a * b).sum::<i32>();
+            let difference =
+                |x: usize| i32::from(plane.0[8 * y + x]) - i32::from(base.0[8 * y + x]);
+            let residual: [i32; TILE] = from_fn(|x| difference(x).max(-limit).min(limit));
+            for (row, sum) in self.rows(y).zip(&mut *sums) {
+                *sum += i64::from((0..TILE).map(|x| row[x] * residual[x]).sum::<i32>());
             }
-            tile[TAPS - 1] += CONSTANT * residual.iter().sum::<i32>();
+            sums[TAPS - 1] += i64::from(CONSTANT * residual.iter().sum::<i32>());
         }
-        *sums = from_fn(|tap| sums[tap] + i64::from(tile[tap]));
     }
 }
 

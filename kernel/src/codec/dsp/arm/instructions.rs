@@ -19,7 +19,7 @@ macro_rules! instructions {
 
 instructions! {
     add(a, b) = "sadd16 {out}, {a}, {b}";
-    sub(a, b) = "ssub16 {out}, {a}, {b}";
+    clamp_to_bytes(a) = "usat16 {out}, #8, {a}";
     lows(a, b) = "pkhbt {out}, {a}, {b}, lsl #16";
     highs(a, b) = "pkhtb {out}, {b}, {a}, asr #16";
     even_bytes(a) = "uxtb16 {out}, {a}";
@@ -29,7 +29,10 @@ instructions! {
     smlad(a, b, c) = "smlad {out}, {a}, {b}, {c}";
     usada8(a, b, c) = "usada8 {out}, {a}, {b}, {c}";
     uhadd8(a, b) = "uhadd8 {out}, {a}, {b}";
+    uhsub8(a, b) = "uhsub8 {out}, {a}, {b}";
+    usub8(a, b) = "usub8 {out}, {a}, {b}";
     qadd8(a, b) = "qadd8 {out}, {a}, {b}";
+    qsub8(a, b) = "qsub8 {out}, {a}, {b}";
 }
 
 /// In each half, `yes` if that half of `a` is above that of `b` as an unsigned number, else `no`.
@@ -45,4 +48,19 @@ pub fn where_above(a: u32, b: u32, yes: u32, no: u32) -> u32 {
         );
     }
     out
+}
+
+/// `sum` plus the squares of both halves of `a`.
+#[inline(always)]
+pub fn add_squares(sum: u64, a: u32) -> u64 {
+    let (mut low, mut high) = (sum as u32, (sum >> 32) as u32);
+    // SAFETY: as above.
+    unsafe {
+        core::arch::asm!(
+            "smlald {low}, {high}, {a}, {a}",
+            low = inout(reg) low, high = inout(reg) high, a = in(reg) a,
+            options(pure, nomem, nostack),
+        );
+    }
+    u64::from(high) << 32 | u64::from(low)
 }

@@ -1,7 +1,7 @@
 //! The inner loops with Arm's DSP instructions, which work on both halves of a word at once.
 //!
-//! `portable` says what each routine computes. The two transforms are in assembly because they need
-//! every register: compiled, they take twice the instructions.
+//! `portable` says what each routine computes. The longest loops are in assembly because they need
+//! every register: compiled, the transforms take twice the instructions.
 
 #![expect(unsafe_code, reason = "stable Rust reaches these instructions only through `asm!`")]
 
@@ -11,6 +11,7 @@ use core::arch::asm;
 
 use super::{COSINES, Cosines, Pair, PerFeature, QUARTERS};
 use crate::codec::{Plane, Slices};
+use crate::frame::format::yuv_offsets;
 use instructions::*;
 
 const fn pack(low: i32, high: i32) -> u32 {
@@ -30,13 +31,57 @@ fn word(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
 }
 
+/// Whether `len` bytes hold eight rows of eight that are `stride` apart.
+#[inline(always)]
+fn holds_a_plane(len: usize, stride: usize) -> bool {
+    stride <= usize::MAX / 8 && 7 * stride + 8 <= len
+}
+
+#[inline(always)]
+pub fn gather(bytes: &[u8], stride: usize, plane: &mut Plane) {
+    if holds_a_plane(bytes.len(), stride) {
+        for (y, row) in plane.0.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            // SAFETY: the last row ends within `bytes`, and bytes need no alignment.
+            *row = unsafe { bytes.as_ptr().add(y * stride).cast::<[u8; 8]>().read() };
+        }
+    }
+}
+
+#[inline(always)]
+pub fn scatter(plane: &Plane, bytes: &mut [u8], stride: usize) {
+    if holds_a_plane(bytes.len(), stride) {
+        for (y, row) in plane.0.as_chunks::<8>().0.iter().enumerate() {
+            // SAFETY: as in `gather`.
+            unsafe { bytes.as_mut_ptr().add(y * stride).cast::<[u8; 8]>().write(*row) };
+        }
+    }
+}
+
 #[inline(never)]
 pub fn distance(plane: &Plane, base: &[u8; 64]) -> u32 {
-    (0..16).fold(0, |sum, i| {
-        let (a, b) = (word(&plane.0, 4 * i), word(base, 4 * i));
-        let (even, odd) = (sub(even_bytes(a), even_bytes(b)), sub(odd_bytes(a), odd_bytes(b)));
-        smlad(even, even, smlad(odd, odd, sum))
-    })
+    let sum;
+    // SAFETY: it reads the 64 aligned bytes of `plane`, and the 64 of `base`.
+    unsafe {
+        asm!(
+            ".rept 8",
+            "ldrd {a}, {b}, [{plane}], #8",
+            "ldr {c}, [{base}], #4",
+            "usada8 {sum}, {a}, {c}, {sum}",
+            "ldr {c}, [{base}], #4",
+            "usada8 {sum}, {b}, {c}, {sum}",
+            ".endr",
+            plane = inout(reg) plane.0.as_ptr() => _, base = inout(reg) base.as_ptr() => _,
+            sum = inout(reg) 0 => sum, a = out(reg) _, b = out(reg) _, c = out(reg) _,
+            options(pure, readonly, nostack),
+        );
+    }
+    sum
+}
+
+#[inline(never)]
+pub fn is_quiet(rows: &[[i16; 8]], limit: u32) -> bool {
+    let words = |row| bytemuck::cast::<_, [u32; 4]>(row).into_iter();
+    rows.iter().fold(0, |sum, &row| words(row).fold(sum, add_squares)) < u64::from(limit)
 }
 
 #[inline(always)]
@@ -116,17 +161,30 @@ pub fn project(pair: &Pair, quad: [i16; 4], sums: &mut PerFeature<i32>) {
 
 #[inline(never)]
 pub fn combine(pairs: &[Pair], weights: &PerFeature<i16>, slices: &mut Slices) {
-    // With each entry in the high byte of its half, the result is the top half of the product.
-    const HIGH: u32 = 0xff00_ff00;
-    let words: &mut [u32; 32] = bytemuck::cast_mut(slices);
-    for pair in pairs {
-        let weight = |feature: u8| u32::from(weights[usize::from(feature)] as u16);
-        let (weights, at) = (weight(pair[1]) | weight(pair[2]) << 16, super::quad(pair) / 2);
-        for (at, entries) in [(at, word(pair, 3)), (at + 4, word(pair, 7))] {
-            let left = smlad(entries << 8 & HIGH, weights, 1 << 15);
-            words[at] = add(words[at], highs(left, smlad(entries & HIGH, weights, 1 << 15)));
-        }
+    if pairs.is_empty() {
+        return;
     }
+    let range = pairs.as_ptr_range();
+    // SAFETY: it reads the pairs, of which there is at least one, and weights by a byte's index. It
+    // writes only a quad of `slices`, whose place it masks. It restores r4 to r10 and the stack.
+    unsafe {
+        asm!(
+            include_str!("combine.s"),
+            inout("r0") range.start => _,
+            in("r1") range.end,
+            in("r2") weights.as_ptr(),
+            in("r3") slices.0.as_mut_ptr(),
+            out("r12") _,
+        );
+    }
+}
+
+/// Hides `value` from the compiler, which would otherwise build it afresh for every use.
+#[inline(always)]
+pub fn in_register(mut value: u32) -> u32 {
+    // SAFETY: it does nothing.
+    unsafe { asm!("@ {}", inout(reg) value, options(pure, nomem, nostack, preserves_flags)) };
+    value
 }
 
 pub fn dot(row: &[[u8; 8]], values: &[i16]) -> i32 {
@@ -136,13 +194,51 @@ pub fn dot(row: &[[u8; 8]], values: &[i16]) -> i32 {
     }) as i32
 }
 
-#[inline(always)]
-pub fn average_bytes(a: u32, b: u32) -> u32 {
-    uhadd8(a, b)
-}
+/// Moves each byte between unsigned and signed.
+const SIGNS: u32 = 0x8080_8080;
 
 #[inline(always)]
 pub fn offset_bytes(a: u32, b: u32) -> u32 {
-    const SIGNS: u32 = 0x8080_8080;
     qadd8(a ^ SIGNS, b ^ SIGNS) ^ SIGNS
+}
+
+#[inline(always)]
+pub fn to_planes([r, g, b]: [u32; 3]) -> [u32; 3] {
+    let cg = uhsub8(g, uhadd8(r, b));
+    [usub8(g, cg), uhsub8(r, b) ^ SIGNS, cg ^ SIGNS]
+}
+
+#[inline(always)]
+pub fn from_planes(planes: [u32; 3]) -> [u32; 3] {
+    let [y, co, cg] = planes.map(|samples| samples ^ SIGNS);
+    let t = qsub8(y, cg);
+    [qadd8(t, co) ^ SIGNS, qadd8(y, cg) ^ SIGNS, qsub8(t, co) ^ SIGNS]
+}
+
+#[inline(always)]
+pub fn from_yuv([lumas, chromas]: [u32; 2]) -> [u32; 3] {
+    let [u0, v0, u1, v1] = chromas.to_le_bytes();
+    let (first, second) = (yuv_offsets(u0, v0), yuv_offsets(u1, v1));
+    let (even, odd) = (even_bytes(lumas), odd_bytes(lumas));
+    core::array::from_fn(|channel| {
+        let offsets = highs(first[channel] as u32, second[channel] as u32);
+        clamp_to_bytes(add(even, offsets)) | clamp_to_bytes(add(odd, offsets)) << 8
+    })
+}
+
+#[inline(always)]
+fn swap_bytes([a, b]: [u32; 2]) -> [u32; 2] {
+    let different = (a >> 8 ^ b) & 0x00ff_00ff;
+    [a ^ different << 8, b ^ different]
+}
+
+#[inline(always)]
+pub fn unzip([a, b]: [u32; 2]) -> [u32; 2] {
+    swap_bytes([lows(a, b), highs(a, b)])
+}
+
+#[inline(always)]
+pub fn zip(words: [u32; 2]) -> [u32; 2] {
+    let [a, b] = swap_bytes(words);
+    [lows(a, b), highs(a, b)]
 }

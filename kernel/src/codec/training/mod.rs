@@ -1,5 +1,7 @@
 //! What the host's trainer and reference need of the kernel. Not part of the stable interface.
 
+mod stages;
+
 use super::band::{Head, Job, Predictor};
 use super::entropy::Coder;
 use super::entropy::range::{Reader, Source};
@@ -9,10 +11,11 @@ use super::quantise::Step;
 use super::{Model, Plane, Quality, Slices, TILE, dsp, extend};
 use crate::{Error, Frame};
 
-pub use super::entropy::pixels::{LEAF, MAX_DEPTH};
+pub use super::entropy::pixels::{LEAF, MAX_DEPTH, is_checked};
 pub use super::model::flags;
 pub use super::project::filter::{CONSTANT, OFFSETS, OUTLIER, TAPS, is_sampled};
 pub use super::quantise::thrift;
+pub use stages::{Quantised, deblock, inverse, quantise};
 
 /// The most trained bases that a band can have.
 pub const MAX_BASES: usize = super::project::MAX_BASES;
@@ -30,7 +33,8 @@ pub fn step(quality: Quality, colour: bool, plane: usize) -> i32 {
 /// The planes of the tile at (`column`, `row`), as the encoder reads them.
 pub fn planes(frame: &Frame<'_>, column: usize, row: usize, colour: bool) -> [[u8; 64]; 3] {
     let mut tile = [Plane::GREY; 3];
-    extend::read(frame, column * TILE, row * TILE, colour, &mut tile);
+    let read = if colour { extend::read::<true> } else { extend::read::<false> };
+    read(frame, column * TILE, row * TILE, &mut tile);
     tile.map(|plane| plane.0)
 }
 
@@ -128,10 +132,11 @@ impl Model<'_> {
     pub fn tap_samples(&self, column: usize, row: usize) -> [[i32; 64]; TAPS] {
         let Some(size) = self.size() else { return [[0; 64]; TAPS] };
         let window = Job { model: self, size, quality: Quality::MAX }.window(column, row, 0);
-        let sample = |tap: usize, at: usize| {
-            OFFSETS.get(tap).map_or(CONSTANT, |&o| window.row(at / TILE, o)[at % TILE])
-        };
-        core::array::from_fn(|tap| core::array::from_fn(|at| sample(tap, at)))
+        let mut samples = [[CONSTANT; 64]; TAPS];
+        for y in 0..TILE {
+            window.rows(y).zip(&mut samples).for_each(|(row, tap)| tap.as_chunks_mut().0[y] = row);
+        }
+        samples
     }
 
     /// The prediction of each plane of each tile of `frame`, at the highest quality.

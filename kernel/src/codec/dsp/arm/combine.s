@@ -1,0 +1,37 @@
+@ Adds pairs of bases to slices. In: r0 the first pair, r1 the end of the last, r2 the weights,
+@ r3 slices.
+
+    push    {{r4-r10}}
+    mov     r9, #0xff00ff00
+    mov     r10, #0x8000
+
+@ Adds the four entries in r5, times the weights in r12, to the two slices at r4 + \offset. With
+@ each entry in the high byte of its half, the result is the top half of the product.
+.macro half offset
+    and     r6, r9, r5, lsl #8
+    and     r5, r9, r5
+    smlad   r6, r6, r12, r10
+    smlad   r5, r5, r12, r10
+    pkhtb   r5, r5, r6, asr #16
+    ldr     r6, [r4, #\offset]
+    sadd16  r6, r6, r5
+    str     r6, [r4, #\offset]
+.endm
+
+1:  ldrb    r5, [r0, #1]
+    ldrb    r6, [r0, #2]
+    ldrh    r5, [r2, r5, lsl #1]
+    ldrh    r6, [r2, r6, lsl #1]
+    pkhbt   r12, r5, r6, lsl #16
+    ldrb    r4, [r0], #11
+    and     r4, r4, #0x36
+    add     r4, r3, r4, lsl #1
+    ldr     r5, [r0, #-8]
+    half    0
+    ldr     r5, [r0, #-4]
+    half    16
+    cmp     r0, r1
+    blo     1b
+    pop     {{r4-r10}}
+
+.purgem half

@@ -1,0 +1,66 @@
+//! The stages on their own, for the benchmarks.
+
+use crate::codec::band::Job;
+use crate::codec::deblock::Deblocker;
+use crate::codec::entropy::range::{Interval, Sink, Writer};
+use crate::codec::entropy::tiles::Levels;
+use crate::codec::quantise::{Quantiser, Step};
+use crate::codec::{Model, Plane, Quality, Slices, TILE, dsp};
+use crate::stream::Size;
+
+/// The levels of one grey tile.
+pub struct Quantised(Levels);
+
+impl Default for Quantised {
+    fn default() -> Self {
+        Self(Levels { coded: true, ..Levels::NONE })
+    }
+}
+
+/// Chooses the levels of grey tiles.
+pub fn quantise(tiles: &[[i16; 64]], quality: Quality, out: &mut [Quantised]) {
+    let quantiser = Quantiser::new(Step::new(quality, false, 0));
+    for (slices, Quantised(levels)) in tiles.iter().zip(out) {
+        quantiser.choose(&Slices(*slices), TILE, levels);
+    }
+}
+
+/// `base` plus the inverse transform of `slices`.
+pub fn inverse(slices: &[i16; 64], base: &[u8; 64]) -> [u8; 64] {
+    let mut plane = Plane::ZERO;
+    dsp::inverse(&mut Slices(*slices), TILE, base, &mut plane);
+    plane.0
+}
+
+/// Smooths the edges of a grey picture's tiles, and drops the result.
+pub fn deblock(size: Size, quality: Quality, tiles: &[[u8; 64]], scratch: &mut [u8]) {
+    let mut deblocker = Deblocker::new(size, Step::new(quality, false, 0), scratch);
+    for (index, &tile) in tiles.iter().enumerate() {
+        let (column, row) = (index % size.columns(), index / size.columns());
+        deblocker.push(&[Plane(tile)], column, row, &mut |piece| _ = core::hint::black_box(piece));
+    }
+}
+
+impl Model<'_> {
+    /// Entropy-codes the tiles of a grey picture that is not predicted, and counts the bytes.
+    pub fn write_levels(
+        &self,
+        size: Size,
+        quality: Quality,
+        tiles: &mut [Quantised],
+        scratch: &mut [u8],
+        out: &mut [u8],
+    ) -> usize {
+        scratch.fill(0);
+        let (job, mut sink) = (Job { model: self, size, quality }, Sink { out, len: 0 });
+        let mut writer = Writer { interval: Interval::WHOLE, sink: &mut sink };
+        let mut coder = job.tile_coder(false, scratch);
+        for (row, tiles) in tiles.chunks_mut(size.columns()).enumerate() {
+            coder.start_row();
+            for (column, Quantised(levels)) in tiles.iter_mut().enumerate() {
+                coder.code(&mut writer, job.place(false, column, row, 0), levels);
+            }
+        }
+        sink.len
+    }
+}
