@@ -65,9 +65,10 @@ fuzz_target!(|input: Input<'_>| {
 /// No slice is off by much more than a step, and rounding adds about a level.
 fn assert_close(distortion: &Distortion, size: Size, quality: Quality) {
     let step = 320.0 * (-f64::from(quality.get()) / 13.0).exp2();
-    let tiles = f64::from(size.width.div_ceil(8) * size.height.div_ceil(8));
-    let samples = 64.0 * tiles * if size.colour { 3.0 } else { 1.0 };
-    assert!(distortion.squared_error() <= samples * (step + 1.0).powi(2));
+    // A tile's error may lie wholly in its visible part.
+    let visible = |side: u16| f64::from(side) / f64::from(side.next_multiple_of(8));
+    let error = 255.0 * 10f64.powf(-distortion.psnr() / 20.0);
+    assert!(error * (visible(size.width) * visible(size.height)).sqrt() <= step + 1.0);
 }
 
 /// The frame as it came, whole and in strips, gives the same `stream`. A limit is kept.

@@ -5,7 +5,7 @@ use tpca::stream::Size;
 use tpca::{Error, Frame};
 use tpca_host::Picture;
 
-use crate::scenes::{BUILT_IN, CODECS, ROUGH, STRIPS};
+use crate::scenes::{BASES, BUILT_IN, CODECS, STRIPS};
 use crate::{encode, noise};
 
 const QUALITY: Quality = Quality::DEFAULT;
@@ -48,7 +48,7 @@ fn a_small_scratch_is_told_the_size_that_would_do() {
 
 #[test]
 fn a_frame_of_another_size_is_refused_with_both_sizes() {
-    let (model, picture) = (ROUGH.model.codec().unwrap(), &ROUGH.pictures[0]);
+    let (model, picture) = (BASES.model.codec().unwrap(), &BASES.pictures[0]);
     let Size { width, height, .. } = picture.size();
     let mut turned = Picture::blank(Size { width: height, height: width, colour: false });
     let error = Error::FrameSize { actual: (height, width), expected: (width, height) };
@@ -83,7 +83,7 @@ fn a_strip_that_was_refused_can_be_pushed_again() {
 
 #[test]
 fn a_model_of_whole_frames_refuses_strips() {
-    let (model, size) = (ROUGH.model.codec().unwrap(), ROUGH.pictures[0].size());
+    let (model, size) = (BASES.model.codec().unwrap(), BASES.pictures[0].size());
     assert_eq!(
         model.strip_encoder(size, QUALITY, &mut [0; 999]).err(),
         Some(Error::NotAStripModel)
@@ -92,7 +92,7 @@ fn a_model_of_whole_frames_refuses_strips() {
 
 #[test]
 fn firmware_refuses_a_model_whose_parts_it_lacks() {
-    let without = codec::Model::<{ parts::ALL & !parts::BASES }>::from_bytes(ROUGH.model.bytes());
+    let without = codec::Model::<{ parts::ALL & !parts::BASES }>::from_bytes(BASES.model.bytes());
     assert_eq!(without.unwrap_err(), Error::UnsupportedModel);
 }
 

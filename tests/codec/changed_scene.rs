@@ -8,7 +8,7 @@ use tpca_host::Picture;
 use tpca_host::demo::samples;
 use tpca_host::model::{Model, Rate};
 
-use crate::scenes::{BUILT_IN, CODECS, EXACT, FILTER, MEAN, ROUGH, STRIPS, Scene};
+use crate::scenes::{BASES, BASES_ALONE, BUILT_IN, CODECS, FILTER, MEAN, STRIPS, Scene};
 use crate::{mapped, quality, random, score, trial};
 
 /// The two fixed cameras of `tpca demo`, with the trainer's defaults.
@@ -27,8 +27,8 @@ fn fixed_cameras() -> [(&'static str, &'static Scene); 7] {
         ("street", &STREET),
         ("mean", &MEAN),
         ("filter", &FILTER),
-        ("rough-bases", &ROUGH),
-        ("exact-bases", &EXACT),
+        ("bases", &BASES),
+        ("bases-alone", &BASES_ALONE),
         ("strips", &STRIPS),
     ]
 }

@@ -6,7 +6,7 @@ use tpca::header::{Header, Kind, ModelFile};
 use tpca::{Error, PixelFormat};
 use tpca_host::model::Model;
 
-use crate::scenes::{CODECS, EXACT, PAPER, ROUGH};
+use crate::scenes::{BASES, CODECS, MEAN, PAPER};
 use crate::{encode, noise, quality, random, sealed};
 
 const TRIALS: usize = 100_000;
@@ -63,7 +63,7 @@ fn no_more_truncated_or_padded_streams_pass_than_16_bits_predict() {
 #[test]
 fn no_more_wrong_models_take_a_stream_than_16_bits_predict() {
     // These models differ only in the hashes of their training images.
-    let ModelFile { header, body, .. } = ModelFile::parse(EXACT.model.bytes()).unwrap();
+    let ModelFile { header, body, .. } = ModelFile::parse(MEAN.model.bytes()).unwrap();
     let mut random = random(3);
     let mut other = || {
         let mut body = body.to_vec();
@@ -75,7 +75,7 @@ fn no_more_wrong_models_take_a_stream_than_16_bits_predict() {
     let models: Vec<_> = (0..448).map(|_| other()).collect();
     let (models, mut passed) = (models.iter().map(|m| m.codec().unwrap()).collect::<Vec<_>>(), 0);
     for (number, model) in models.iter().enumerate() {
-        let stream = encode(model, EXACT.pictures[number % 10].frame(), Quality::DEFAULT);
+        let stream = encode(model, MEAN.pictures[number % 10].frame(), Quality::DEFAULT);
         passed += models[..number].iter().filter(|m| m.stream_size(&stream).is_ok()).count();
     }
     assert!(passed <= BY_CHANCE, "{passed}");
@@ -104,14 +104,14 @@ fn a_bad_stream_draws_nothing() {
 
 #[test]
 fn a_model_that_is_cut_or_changed_anywhere_is_refused() {
-    let bytes = ROUGH.model.bytes();
+    let bytes = BASES.model.bytes();
     let parse = |bytes: &[u8]| <codec::Model<'_>>::from_bytes(bytes).map(|m| m.fingerprint());
     for at in (0..64).chain((64..bytes.len()).step_by(101)).chain([bytes.len() - 1]) {
         let mut changed = bytes.to_vec();
         changed[at] ^= 1 << (at % 8);
         assert!(parse(&changed).is_err() && parse(&bytes[..at]).is_err(), "byte {at}");
     }
-    assert_eq!(parse(&[bytes, &[0xff; 100]].concat()), Ok(ROUGH.model.fingerprint()));
+    assert_eq!(parse(&[bytes, &[0xff; 100]].concat()), Ok(BASES.model.fingerprint()));
     assert_eq!(parse(&[0xff; 100]), Err(Error::NotAModel));
     assert_eq!(parse(PAPER.model.bytes()), Err(Error::ModelKind(Kind::Paper)));
 }

@@ -8,8 +8,8 @@ use tpca_host::Picture;
 use tpca_host::demo::Dial;
 use tpca_host::model::Model;
 
-use crate::scenes::{BUILT_IN, CODECS, drawn};
-use crate::{encode, quality, trial};
+use crate::scenes::{BUILT_IN, CODECS};
+use crate::{drawn, encode, quality, trial};
 
 /// Two pixels of red in each format, as the sensors' data sheets give them.
 const RED: [(PixelFormat, &[u8]); 6] = [

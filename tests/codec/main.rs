@@ -3,6 +3,7 @@
 mod buffers;
 mod changed_scene;
 mod damage;
+mod format;
 mod frames;
 mod properties;
 mod rate;
@@ -26,6 +27,12 @@ fn quality(number: u8) -> Quality {
 
 fn random(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)
+}
+
+/// A grey picture with these samples.
+fn drawn(width: usize, height: usize, mut sample: impl FnMut(usize, usize) -> u8) -> Picture {
+    let samples = (0..width * height).map(|at| sample(at % width, at / width));
+    Picture::grey(width, height, samples.collect()).unwrap()
 }
 
 fn noise(size: Size, seed: u64) -> Picture {

@@ -59,8 +59,10 @@ proptest! {
         if model.codec().unwrap().summary().tile == TILE || !report.predicted {
             let step = 320.0 * (-f64::from(quality.get()) / 13.0).exp2();
             let [width, height] = [picture.width(), picture.height()].map(|s| s.next_multiple_of(TILE));
-            let mean = trial.distortion.squared_error() / (width * height * picture.channels()) as f64;
-            prop_assert!(mean.sqrt() <= step / 2.0 + 0.5, "{} for a step of {step}", mean.sqrt());
+            // A tile's error may lie wholly in its visible part.
+            let visible = (picture.width() * picture.height()) as f64 / (width * height) as f64;
+            let error = 255.0 * 10f64.powf(-trial.distortion.psnr() / 20.0) * visible.sqrt();
+            prop_assert!(error <= step / 2.0 + 0.5, "{error} for a step of {step}");
         }
     }
 

@@ -27,8 +27,8 @@ pub static CODECS: [(&str, &LazyLock<Scene>); 7] = [
     ("built-in", &BUILT_IN),
     ("mean", &MEAN),
     ("filter", &FILTER),
-    ("rough-bases", &ROUGH),
-    ("exact-bases", &EXACT),
+    ("bases", &BASES),
+    ("bases-alone", &BASES_ALONE),
     ("strips", &STRIPS),
     ("pixels", &PIXELS),
 ];
@@ -42,8 +42,9 @@ pub static BUILT_IN: LazyLock<Scene> = LazyLock::new(|| {
 pub static MEAN: LazyLock<Scene> =
     LazyLock::new(|| Scene::trained(corner(), train::Options { projection: false, ..flash(16) }));
 pub static FILTER: LazyLock<Scene> = LazyLock::new(|| Scene::trained(swaying(), flash(16)));
-pub static ROUGH: LazyLock<Scene> = LazyLock::new(|| Scene::trained(dial(false), flash(36)));
-pub static EXACT: LazyLock<Scene> = LazyLock::new(|| Scene::trained(fringes(), flash(16)));
+pub static BASES: LazyLock<Scene> = LazyLock::new(|| Scene::trained(dial(false), flash(36)));
+/// It has no room for a mean.
+pub static BASES_ALONE: LazyLock<Scene> = LazyLock::new(|| Scene::trained(dial(true), flash(9)));
 pub static STRIPS: LazyLock<Scene> =
     LazyLock::new(|| Scene::trained(dial(true), train::Options { strips: true, ..flash(36) }));
 pub static PIXELS: LazyLock<Scene> = LazyLock::new(|| Scene::trained(samples::digits(), flash(16)));
@@ -56,12 +57,6 @@ pub static PAPER: LazyLock<Scene> = LazyLock::new(|| {
 
 pub fn flash(kilobytes: usize) -> train::Options {
     train::Options { flash: Some(kilobytes << 10), ..Default::default() }
-}
-
-/// A grey picture with these samples.
-pub fn drawn(width: usize, height: usize, mut sample: impl FnMut(usize, usize) -> u8) -> Picture {
-    let samples = (0..width * height).map(|at| sample(at % width, at / width));
-    Picture::grey(width, height, samples.collect()).unwrap()
 }
 
 fn each(Split { train, test }: Split, change: impl Fn(usize, &Picture) -> Picture) -> Split {
@@ -105,17 +100,4 @@ fn swaying() -> Split {
         let samples = (0..3 * width * height).map(|at| sample(at) as u8);
         Picture::rgb(width, height, samples.collect()).unwrap()
     })
-}
-
-/// Fine stripes of changing strength, which the sums of a tile's quarters do not show.
-fn fringes() -> Split {
-    let frame = |number| {
-        drawn(43, 29, |x, y| {
-            let stripes = |at: usize| if at.is_multiple_of(2) { 40.0 } else { -40.0 };
-            let ground = 100.0 + (x + y) as f32;
-            let fringes = stripes(x) * wave(1.7, number) + stripes(y) * wave(2.9, number);
-            (ground + if x < 40 && y < 24 { fringes } else { 0.0 }).round() as u8
-        })
-    };
-    Split { train: (0..40).map(frame).collect(), test: (40..50).map(frame).collect() }
 }

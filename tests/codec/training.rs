@@ -1,7 +1,6 @@
 //! The trainer: its choices, its budgets, and the poorest sets of frames.
 
 use tpca::codec::{Quality, parts};
-use tpca::header::ModelFile;
 use tpca::stream::Size;
 use tpca_host::Picture;
 use tpca_host::demo::Dial;
@@ -9,8 +8,8 @@ use tpca_host::model::{Model, Rate};
 use tpca_host::train::{self, Options};
 
 use crate::changed_scene::{DIAL, STREET};
-use crate::scenes::{self, BUILT_IN, CODECS, Scene, drawn};
-use crate::{quality, score, trial};
+use crate::scenes::{self, BUILT_IN, CODECS, Scene};
+use crate::{drawn, quality, score, trial};
 
 fn try_train(frames: &[Picture], options: Options) -> anyhow::Result<Model> {
     Model::new(train::train(&frames.to_vec(), &options, &|_, _| {})?.bytes)
@@ -35,14 +34,6 @@ fn least(error: anyhow::Error) -> usize {
     error.to_string().rsplit(' ').next().unwrap().parse().unwrap()
 }
 
-/// Whether the first band of a model's bases is projected exactly.
-fn is_exact(model: &Model) -> bool {
-    let body = ModelFile::parse(model.bytes()).unwrap().body;
-    let length = |at: usize| u32::from_le_bytes(*body[at..].first_chunk().unwrap()) as usize;
-    let bases = (0..6).fold(3, |at, _| at + 4 + length(at));
-    length(bases) > 0 && body[bases + 5] != 0
-}
-
 #[test]
 fn each_scene_gets_the_kind_of_model_that_suits_it() {
     for (kind, scene) in &CODECS[1..] {
@@ -51,8 +42,8 @@ fn each_scene_gets_the_kind_of_model_that_suits_it() {
         let suits = match *kind {
             "mean" => stages == 0 && model.summary().mean,
             "filter" => stages & parts::FILTER != 0,
-            "rough-bases" => stages & parts::BASES != 0 && !is_exact(&scene.model),
-            "exact-bases" => is_exact(&scene.model),
+            "bases" => stages & parts::BASES != 0 && model.summary().mean,
+            "bases-alone" => stages == parts::BASES && !model.summary().mean,
             "strips" => stages == parts::BASES && model.summary().strips,
             _ => stages == parts::PIXELS,
         };

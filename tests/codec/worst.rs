@@ -9,8 +9,8 @@ use tpca::stream::Size;
 use tpca_host::Picture;
 use tpca_host::model::Model;
 
-use crate::scenes::{CODECS, drawn};
-use crate::{mapped, noise, quality, random, sealed, trial};
+use crate::scenes::CODECS;
+use crate::{drawn, mapped, noise, quality, random, sealed, trial};
 
 // The sections of a model's body that hold numbers of any value.
 const TABLES: Range<usize> = 1..3;
@@ -107,7 +107,13 @@ fn extreme_tables_overflow_nothing() {
         pictures.extend_from_slice(&scene.pictures[..3]);
         for section in [USUAL_BYTES, CLASSES, MEAN, FILTER, BASES, RUNGS] {
             // The counts at the start of bases and rungs are kept, or the rest would not be read.
-            let kept = if section < BASES { 0 } else { 6 };
+            let kept = if section < BASES {
+                0
+            } else if section == BASES {
+                5
+            } else {
+                11
+            };
             for (values, share) in [&[0][..], &[0x7f], &[0x80], &[0xff], &[0, 0x7f, 0x80, 0xff]]
                 .into_iter()
                 .flat_map(|values| [(values, 1.0), (values, 0.02)])
