@@ -50,6 +50,11 @@ impl Distortion {
         whole
     }
 
+    /// The sum of the squared errors of all samples.
+    pub fn squared_error(&self) -> f64 {
+        self.squared_error
+    }
+
     /// The PSNR in dB, with the squared error pooled over all samples. Infinite if there is none.
     pub fn psnr(&self) -> f64 {
         decibels(self.squared_error / self.samples.max(1) as f64)

@@ -19,5 +19,5 @@ pub use frame::{Frame, FrameMut, MAX_SIDE, PixelFormat};
 /// time. The compiler does neither to a loop that it cannot see all of.
 #[inline(always)]
 fn rolled<I: IntoIterator>(items: I) -> impl Iterator<Item = I::Item> {
-    items.into_iter().inspect(|_| core::hint::black_box(()))
+    core::hint::black_box(items.into_iter()).inspect(|_| core::hint::black_box(()))
 }

@@ -18,8 +18,6 @@ pub const PAPER: u8 = 127;
 pub const CHECK_BYTES: usize = 2;
 
 const SIZED: u8 = 0x80;
-// This CRC inverts its result, so zeros appended to a stream do not pass.
-static CRC: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_GENIBUS);
 
 /// The size of a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,26 +77,36 @@ impl Lead {
     }
 }
 
-/// The checksum of a stream or a packet, as it accumulates.
+/// The checksum of a stream as it accumulates: CRC-16/GENIBUS, but for where it starts.
 #[derive(Clone)]
-pub(crate) struct Check(crc::Digest<'static, u16>);
+pub(crate) struct Check(u16);
 
 impl Check {
     pub fn new(fingerprint: u32) -> Self {
-        Self(CRC.digest_with_initial((fingerprint ^ fingerprint >> 16) as u16))
+        Self((fingerprint ^ fingerprint >> 16) as u16)
     }
 
+    /// The polynomial x¹⁶ + x¹² + x⁵ + 1 is sparse enough to take a byte at a time with no table.
     #[inline(never)]
     pub fn update(&mut self, bytes: &[u8]) {
-        crate::rolled(bytes).for_each(|&byte| self.0.update(&[byte]));
+        self.0 = crate::rolled(bytes).fold(self.0, |crc, &byte| {
+            let top = crc >> 8 ^ u16::from(byte);
+            let quotient = top ^ top >> 4;
+            crc << 8 ^ quotient << 12 ^ quotient << 5 ^ quotient
+        });
     }
 
+    /// Inverted, so that zeros appended to a stream do not pass.
     pub fn finish(self) -> [u8; CHECK_BYTES] {
-        self.0.finalize().to_be_bytes()
+        (!self.0).to_be_bytes()
     }
 }
 
 /// The checksum that follows `bytes` under the model with this fingerprint.
+///
+/// ```
+/// assert_eq!(tpca::stream::checksum(0xffff, b"123456789"), [0xd6, 0x4e]);
+/// ```
 pub fn checksum(fingerprint: u32, bytes: &[u8]) -> [u8; CHECK_BYTES] {
     let mut check = Check::new(fingerprint);
     check.update(bytes);

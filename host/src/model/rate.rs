@@ -82,7 +82,9 @@ impl Model {
                 low = middle + 1;
             }
         }
-        for quality in low.saturating_sub(DIP)..low.saturating_sub(1) {
+        // Where one-pixel tiles give way to larger ones it can dip far, but such pictures are small.
+        let dip = if self.codec().is_ok_and(|model| model.summary().tile == 1) { 100 } else { DIP };
+        for quality in low.saturating_sub(dip)..low.saturating_sub(1) {
             reaches(quality)?;
         }
         match smallest {

@@ -1,7 +1,6 @@
 //! The kinds of model that the trainer chooses among, and how each is built.
 
 use anyhow::Result;
-use tpca::codec::training::TABLE_BYTES;
 use tpca::codec::{Model, parts};
 use tpca::stream::Size;
 
@@ -48,10 +47,8 @@ impl Plan {
         let (tiles, predicts) =
             (columns * rows * planes, self.mean.is_some() || self.bases.is_some());
         if predicts {
-            // A frame that the model does not suit is coded with the built-in model's table, if a
-            // copy takes little of the flash. The same goes for a class for each tile.
-            layout.plain_table =
-                if flash >= 12 * TABLE_BYTES { blank.table.clone() } else { Vec::new() };
+            // A frame that the model does not suit is coded as by the built-in model.
+            layout.plain_table.clone_from(&blank.table);
             layout.classes = vec![0; if flash >= 16 * tiles { tiles } else { 1 }];
         }
         let room = |layout: &Layout| flash.checked_sub(layout.to_bytes().len());
@@ -95,7 +92,7 @@ pub fn handicap(layout: &Layout) -> f64 {
 /// the frame or the stream.
 pub fn ram_bytes(model: &Model<'_>, size: Size) -> usize {
     // The deepest stacks on the emulated cores, rounded up.
-    let stack = [(parts::ALL, 2400), (parts::BASES, 400), (parts::FILTER, 800)];
+    let stack = [(parts::ALL, 2600), (parts::BASES, 500), (parts::FILTER, 700)];
     let used =
         stack.into_iter().filter(|&(part, _)| part == parts::ALL || model.parts() & part != 0);
     model.scratch_bytes(size) + used.map(|(_, bytes)| bytes).sum::<usize>()

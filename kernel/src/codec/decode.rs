@@ -8,7 +8,7 @@ use super::entropy::slices::SCAN;
 use super::entropy::tiles::{Levels, Place};
 use super::quantise::Step;
 use super::{Model, Plane, Quality, Slices, TILE, Tile, dsp, extend, parts};
-use crate::{Error, Frame, FrameMut, PixelFormat};
+use crate::{Error, Frame, FrameMut, PixelFormat, rolled};
 
 /// What a decoder learned of a stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,7 +104,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             .get_mut(..needed)
             .and_then(|s| s.split_at_mut_checked(self.model.above_bytes(self.size)));
         let (above, carry) = parts.ok_or(Error::ScratchTooSmall { len, needed })?;
-        above.fill(0);
+        rolled(&mut *above).for_each(|byte| *byte = 0);
         let mut deblocker = Deblocker::new(self.size, self.step(0), carry);
 
         let mut source = Source::new(payload);
@@ -195,13 +195,13 @@ impl Prediction<'_> {
         let mut reach = 0;
         if levels.coded {
             slices.0[0] = step.value(levels.lowest.into()) as i16;
-            for level in levels.others() {
+            for level in rolled(levels.others()) {
                 let at = usize::from(SCAN[usize::from(level.rank % 64)].at % 64);
                 slices.0[at] = step.value(level.value.into()) as i16;
                 reach |= at;
             }
         }
-        if !self.entries.pairs.is_empty() {
+        if !self.entries.is_empty() {
             dsp::combine(self.entries.pairs, self.weights, slices);
         } else if reach == 0 {
             // Every sample moves alike, by what the inverse transform would give.
@@ -222,7 +222,7 @@ fn brighten(base: &[u8; 64], shift: i8, out: &mut Plane) {
     if shift == 0 {
         *out = core::array::from_fn(|i| u32::from_ne_bytes(base[i]));
     } else {
-        for (out, &base) in out.iter_mut().zip(base) {
+        for (out, &base) in rolled(out.iter_mut().zip(base)) {
             *out = dsp::offset_bytes(u32::from_ne_bytes(base), offset);
         }
     }

@@ -124,7 +124,7 @@ impl Prediction<'_> {
         quantiser: &Quantiser,
         slices: &mut Slices,
     ) -> Option<usize> {
-        let bare = self.entries.pairs.is_empty();
+        let bare = self.entries.is_empty();
         if bare && may_skip && dsp::distance(samples, self.base) < quantiser.close {
             return None;
         }

@@ -234,14 +234,19 @@ impl<'a> FrameMut<'a> {
 
     /// Writes grey pixels into row `y`, from column `x` on. The caller keeps within the row.
     pub(crate) fn write_grey(&mut self, x: usize, y: usize, pixels: &[u8]) {
-        let (format, out) = (self.format(), self.bytes_from(x, y));
-        let swap = if format == PixelFormat::Rgb565Be { 8 } else { 0 };
-        match format.pixel_bytes() {
-            1 => convert_into(pixels, out, |grey| [grey]),
-            2 => convert_into(pixels, out, |grey| {
-                to_rgb565([grey; 3]).rotate_left(swap).to_le_bytes()
-            }),
-            _ => convert_into(pixels, out, |grey| [grey; 3]),
+        let (format, mut out) = (self.format(), self.bytes_from(x, y));
+        if format == PixelFormat::Grey {
+            return crate::rolled(out.iter_mut().zip(pixels)).for_each(|(out, grey)| *out = *grey);
+        }
+        for &grey in crate::rolled(pixels) {
+            let rgb565 = to_rgb565([grey; 3]);
+            match (out.split_off_mut(..format.pixel_bytes()), format) {
+                (Some([high, low]), PixelFormat::Rgb565Be) | (Some([low, high]), _) => {
+                    [*high, *low] = rgb565.to_be_bytes();
+                }
+                (Some([r, g, b]), _) => [*r, *g, *b] = [grey; 3],
+                _ => return,
+            }
         }
     }
 
@@ -254,12 +259,5 @@ impl<'a> FrameMut<'a> {
     #[inline(always)]
     pub(crate) fn bytes_from(&mut self, x: usize, y: usize) -> &mut [u8] {
         self.data.get_mut(self.layout.offset(x, y)..).unwrap_or_default()
-    }
-}
-
-#[inline(always)]
-fn convert_into<const N: usize>(pixels: &[u8], out: &mut [u8], to: impl Fn(u8) -> [u8; N]) {
-    for (out, &pixel) in crate::rolled(out.as_chunks_mut().0.iter_mut().zip(pixels)) {
-        *out = to(pixel);
     }
 }

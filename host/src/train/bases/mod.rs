@@ -65,7 +65,7 @@ pub fn fit(layout: &mut Layout, pictures: &[&Picture], share: f64, flash: usize)
     let rough = Mat::from_fn(slices / 16, columns.len(), |at, i| f32::from(columns[i].1[at]));
     drop(columns);
 
-    let (bases, scores, support) = sparse_bases(y.as_ref(), bands, count, budget)?;
+    let Fit { bases, scores, support } = sparse_bases(y.as_ref(), bands, count, budget)?;
     let band = |band: usize| {
         let rows = |matrix: &Mat<f32>| (band * matrix.nrows() / bands, matrix.nrows() / bands);
         let ((first, height), (rough_first, rough_height)) = (rows(&y), rows(&rough));
@@ -98,13 +98,16 @@ fn measure(planes: &[Plane], base: &[Plane], filtered: bool) -> (Vec<i16>, Vec<i
     (slices.collect(), planes.iter().zip(base).flat_map(rough).collect())
 }
 
-/// The dense bases, band above band, each band's scores, and the quads to keep of them.
-fn sparse_bases(
-    y: MatRef<'_, f32>,
-    bands: usize,
-    count: usize,
-    budget: Budget,
-) -> Result<(Mat<f32>, Vec<Mat<f32>>, Vec<Support>)> {
+struct Fit {
+    /// The dense bases, band above band.
+    bases: Mat<f32>,
+    /// Each band's scores.
+    scores: Vec<Mat<f32>>,
+    /// The quads to keep of the bases.
+    support: Vec<Support>,
+}
+
+fn sparse_bases(y: MatRef<'_, f32>, bands: usize, count: usize, budget: Budget) -> Result<Fit> {
     let height = y.nrows() / bands;
     let of_band = |band: usize| y.subrows(band * height, height);
     let principal = |band| {
@@ -126,7 +129,7 @@ fn sparse_bases(
         let bases = Mat::from_fn(y.nrows(), count, |row, k| parts[row / height][(row % height, k)]);
         let support = support::choose(bases.as_ref(), &energies, y.ncols(), budget);
         if turns == 0 {
-            return Ok((bases, scores, support));
+            return Ok(Fit { bases, scores, support });
         }
         turns -= 1;
         // The coarse quads count twice: once alone, and once with the fine ones.

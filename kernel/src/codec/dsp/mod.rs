@@ -36,6 +36,21 @@ const HALF_LEVEL: i16 = 32;
 /// `slice` is the quad's top left, `a` and `b` are the features' numbers, and the rest are `i8`.
 pub(super) type Pair = [u8; 11];
 
+/// Pairs, back to back. Counting them would take a division, which the smallest cores lack.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pairs<'a>(pub &'a [u8]);
+
+impl<'a> Iterator for Pairs<'a> {
+    type Item = &'a Pair;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<&'a Pair> {
+        let (pair, rest) = self.0.split_first_chunk()?;
+        self.0 = rest;
+        Some(pair)
+    }
+}
+
 /// The top left slice of a pair's quad.
 #[inline(always)]
 pub(super) fn quad(pair: &Pair) -> usize {

@@ -2,7 +2,7 @@
 
 use core::array::from_fn;
 
-use super::{COSINES, Cosines, HALF_LEVEL, Pair, PerFeature, QUARTERS, quad};
+use super::{COSINES, Cosines, HALF_LEVEL, Pair, Pairs, PerFeature, QUARTERS, quad};
 use crate::codec::{Plane, Slices};
 use crate::frame::format;
 
@@ -11,8 +11,12 @@ use crate::frame::format;
 pub fn gather(mut bytes: &[u8], stride: usize, plane: &mut Plane) {
     for row in bytemuck::cast_mut::<_, [[u32; 2]; 8]>(plane) {
         let Some(pixels) = bytes.first_chunk::<8>() else { return };
-        // Without unaligned loads, whole words are four times as quick where they can be had.
-        *row = bytemuck::try_cast_ref(pixels).copied().unwrap_or_else(|_| bytemuck::cast(*pixels));
+        // Without unaligned loads, whole words are four times as quick where they can be had. The
+        // barrier keeps the compiler from merging the two ways into the slow one.
+        match bytemuck::try_cast_ref(pixels) {
+            Ok(&words) => (*row, _) = (words, core::hint::black_box(())),
+            Err(_) => *row = bytemuck::cast(*pixels),
+        }
         bytes = bytes.get(stride..).unwrap_or_default();
     }
 }
@@ -159,7 +163,7 @@ pub fn project(pair: &Pair, quad: [i16; 4], sums: &mut PerFeature<i32>) {
 
 /// Uw: adds each basis, times its weight over 2⁸, to `slices`.
 #[inline(never)]
-pub fn combine(pairs: &[Pair], weights: &PerFeature<i16>, slices: &mut Slices) {
+pub fn combine(pairs: Pairs<'_>, weights: &PerFeature<i16>, slices: &mut Slices) {
     for pair in pairs {
         let [a, b] = [pair[1], pair[2]].map(|feature| i32::from(weights[usize::from(feature)]));
         for (at, offset) in ENTRIES.into_iter().zip([0, 1, 8, 9]) {

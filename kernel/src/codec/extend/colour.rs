@@ -11,9 +11,9 @@
 
 use core::array::from_fn;
 
-use crate::PixelFormat;
 use crate::codec::{TILE, Tile, dsp};
 use crate::frame::format::luma;
+use crate::{PixelFormat, rolled};
 
 /// `byte` in each of a word's four places.
 const fn each(byte: u32) -> u32 {
@@ -45,9 +45,13 @@ fn swapped(words: [u32; 4], if_so: bool) -> [u32; 4] {
     if if_so { words.map(|word| word.swap_bytes().rotate_left(16)) } else { words }
 }
 
-#[inline(always)]
-fn to_luma(rgb: [u32; 3]) -> u32 {
-    u32::from_le_bytes(from_fn(|i| luma(rgb.map(|channel| channel.to_le_bytes()[i]))))
+#[inline(never)]
+fn to_lumas(row: &[[u32; 3]; 2], out: &mut [u32; 2]) {
+    for (&[r, g, b], out) in rolled(row).zip(out) {
+        *out = u32::from_le_bytes(from_fn(|i| {
+            luma([r >> (8 * i), g >> (8 * i), b >> (8 * i)].map(|x| x as u8))
+        }));
+    }
 }
 
 /// Reads a tile whose rows are `stride` apart in `bytes`. The format is not grey.
@@ -91,16 +95,17 @@ fn read_with<const COLOUR: bool, const N: usize, T>(
     halves: impl Fn(&[u8; N]) -> [T; 2],
     to_rgb: impl Fn(T) -> [u32; 3],
 ) {
-    let words: &mut [[[u32; 2]; TILE]; 3] = bytemuck::cast_mut(tile);
-    for y in 0..TILE {
+    let [lumas, oranges, greens]: &mut [[[u32; 2]; TILE]; 3] = bytemuck::cast_mut(tile);
+    for ((y, co), cg) in lumas.iter_mut().zip(oranges).zip(greens) {
         let Some(row) = bytes.first_chunk() else { return };
-        for (half, pixels) in halves(row).into_iter().enumerate() {
-            if COLOUR {
-                [words[0][y][half], words[1][y][half], words[2][y][half]] =
-                    dsp::to_planes(to_rgb(pixels));
-            } else {
-                words[0][y][half] = to_luma(to_rgb(pixels));
+        let [left, right] = halves(row);
+        let rgb = [to_rgb(left), to_rgb(right)];
+        if COLOUR {
+            for (half, rgb) in rgb.into_iter().enumerate() {
+                [y[half], co[half], cg[half]] = dsp::to_planes(rgb);
             }
+        } else {
+            to_lumas(&rgb, y);
         }
         let Some(rest) = bytes.get(stride..) else { return };
         bytes = rest;
@@ -113,7 +118,9 @@ pub fn write(tile: &Tile, format: PixelFormat, bytes: &mut [u8], stride: usize) 
     let sevens = dsp::in_register(each(7));
     match format {
         PixelFormat::Grey => write_with::<8>(tile, bytes, stride, |rgb| {
-            bytemuck::cast(rgb.map(|rgb| to_luma(rgb).to_le()))
+            let mut lumas = [0; 2];
+            to_lumas(&rgb, &mut lumas);
+            bytemuck::cast(lumas.map(u32::to_le))
         }),
         PixelFormat::Rgb565Be | PixelFormat::Rgb565Le => {
             write_with::<16>(tile, bytes, stride, |rgb| {

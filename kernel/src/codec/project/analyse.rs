@@ -78,9 +78,9 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         for (y, row) in band.rows.clone().enumerate() {
             for column in 0..self.size.columns() {
                 let mut read = false;
-                for plane in rolled(0..self.planes()) {
+                for plane in 0..self.planes() {
                     let probes = tiles.next(Layer::Probes);
-                    if probes.pairs.is_empty() {
+                    if probes.is_empty() {
                         continue;
                     }
                     if !core::mem::replace(&mut read, true) {

@@ -17,7 +17,7 @@
 
 use super::MAX_BASES;
 use crate::codec::Plane;
-use crate::codec::dsp::{self, Pair, PerFeature};
+use crate::codec::dsp::{self, Pair, Pairs, PerFeature};
 use crate::codec::quantise::Step;
 use crate::rolled;
 
@@ -92,7 +92,7 @@ pub(crate) enum Layer {
 /// Some of the bases' entries in one plane of one tile.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entries<'a> {
-    pub pairs: &'a [Pair],
+    pub pairs: Pairs<'a>,
     reach: u8,
 }
 
@@ -110,16 +110,26 @@ impl<'a> Tiles<'a> {
             return Entries::default();
         };
         self.0 = rest;
-        let (range, reach) = match layer {
-            Layer::Probes => (0..probes, 0),
-            Layer::Coarse => (probes..probes + usize::from(coarse), coarse_reach),
-            Layer::All => (probes..probes + all, all_reach),
+        let (skipped, count, reach) = match layer {
+            Layer::Probes => (0, probes, 0),
+            Layer::Coarse => (probes, coarse.into(), coarse_reach),
+            Layer::All => (probes, all, all_reach),
         };
-        Entries { pairs: pairs.as_chunks().0.get(range).unwrap_or_default(), reach }
+        match pairs
+            .get(skipped * size_of::<Pair>()..)
+            .and_then(|pairs| pairs.get(..count * size_of::<Pair>()))
+        {
+            Some(pairs) => Entries { pairs: Pairs(pairs), reach },
+            None => Entries::default(),
+        }
     }
 }
 
 impl Entries<'_> {
+    pub fn is_empty(self) -> bool {
+        self.pairs.0.is_empty()
+    }
+
     /// The rows of slices that the entries reach.
     pub fn rows(self) -> usize {
         usize::from(self.reach >> 4)
@@ -134,7 +144,7 @@ impl Entries<'_> {
     #[inline(never)]
     pub fn project(self, plane: &Plane, base: Option<&Plane>, sums: &mut PerFeature<i32>) {
         let quad = rough_quad(plane, base);
-        self.pairs.iter().for_each(|pair| dsp::project(pair, quad, sums));
+        self.pairs.for_each(|pair| dsp::project(pair, quad, sums));
     }
 }
 

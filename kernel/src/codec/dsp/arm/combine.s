@@ -1,4 +1,4 @@
-@ Adds pairs of bases to slices. In: r0 the first pair, r1 the end of the last, r2 the weights,
+@ Adds pairs of bases to slices. In: r0 the first pair, r1 where the last may be, r2 the weights,
 @ r3 slices.
 
     push    {{r4-r10}}
@@ -31,7 +31,7 @@
     ldr     r5, [r0, #-4]
     half    16
     cmp     r0, r1
-    blo     1b
+    bls     1b
     pop     {{r4-r10}}
 
 .purgem half

@@ -9,7 +9,7 @@ mod instructions;
 
 use core::arch::asm;
 
-use super::{COSINES, Cosines, Pair, PerFeature, QUARTERS};
+use super::{COSINES, Cosines, Pair, Pairs, PerFeature, QUARTERS};
 use crate::codec::{Plane, Slices};
 use crate::frame::format::yuv_offsets;
 use instructions::*;
@@ -81,7 +81,7 @@ pub fn distance(plane: &Plane, base: &[u8; 64]) -> u32 {
 #[inline(never)]
 pub fn is_quiet(rows: &[[i16; 8]], limit: u32) -> bool {
     let words = |row| bytemuck::cast::<_, [u32; 4]>(row).into_iter();
-    rows.iter().fold(0, |sum, &row| words(row).fold(sum, add_squares)) < u64::from(limit)
+    crate::rolled(rows).fold(0, |sum, &row| words(row).fold(sum, add_squares)) < u64::from(limit)
 }
 
 #[inline(always)]
@@ -160,18 +160,15 @@ pub fn project(pair: &Pair, quad: [i16; 4], sums: &mut PerFeature<i32>) {
 }
 
 #[inline(never)]
-pub fn combine(pairs: &[Pair], weights: &PerFeature<i16>, slices: &mut Slices) {
-    if pairs.is_empty() {
-        return;
-    }
-    let range = pairs.as_ptr_range();
+pub fn combine(pairs: Pairs<'_>, weights: &PerFeature<i16>, slices: &mut Slices) {
+    let Some(last) = pairs.0.len().checked_sub(size_of::<Pair>()) else { return };
     // SAFETY: it reads the pairs, of which there is at least one, and weights by a byte's index. It
     // writes only a quad of `slices`, whose place it masks. It restores r4 to r10 and the stack.
     unsafe {
         asm!(
             include_str!("combine.s"),
-            inout("r0") range.start => _,
-            in("r1") range.end,
+            inout("r0") pairs.0.as_ptr() => _,
+            in("r1") pairs.0.as_ptr().wrapping_add(last),
             in("r2") weights.as_ptr(),
             in("r3") slices.0.as_mut_ptr(),
             out("r12") _,
