@@ -1,13 +1,14 @@
 //! The examples in `firmware/`: the very ELF files that a user flashes, through their UARTs.
 
+use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
-use serialport::SerialPort;
 use tpca_host::export;
 use tpca_host::model::Rate;
 use tpca_host::verify::{Device, Options, verify};
@@ -49,68 +50,79 @@ static MICROBIT: Board = Board {
     programs: LazyLock::new(|| build("microbit-v1", "thumbv6m-none-eabi")),
 };
 
-/// A board that is switched on, with its UART on a pseudo-terminal.
-struct Running {
+/// A board that is switched on, and the host's end of its UART.
+struct Running<P> {
     qemu: Child,
-    port: String,
+    port: P,
 }
 
-impl Board {
-    fn start(&self, program: &str, arguments: &[&str]) -> Running {
-        let mut qemu = Command::new("qemu-system-arm")
-            .args(["-machine", self.machine, "-display", "none", "-serial", "pty", "-kernel"])
-            .arg(self.programs.join(program))
-            .args(arguments)
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        // It says: char device redirected to /dev/pts/3 (label serial0)
-        let notice = BufReader::new(qemu.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let port = notice.split(' ').find(|word| word.starts_with('/')).unwrap().to_owned();
-        Running { qemu, port }
-    }
-}
-
-impl Running {
-    /// The port, once QEMU has noticed that it is open. It looks once a second.
-    fn open(&self) -> Box<dyn SerialPort> {
-        let port = serialport::new(&self.port, 115_200).timeout(Duration::from_secs(30)).open();
-        thread::sleep(Duration::from_millis(1500));
-        let port = port.unwrap();
-        port.clear(serialport::ClearBuffer::Input).unwrap();
-        port
-    }
-}
-
-impl Drop for Running {
+impl<P> Drop for Running<P> {
     fn drop(&mut self) {
         self.qemu.kill().and_then(|()| self.qemu.wait()).unwrap();
     }
 }
 
-/// Sends `input`, and returns what comes back, up to and with the line for which `is_last` holds.
-fn exchange(port: &mut dyn SerialPort, input: &[u8], is_last: impl Fn(&str) -> bool) -> String {
-    port.write_all(input).unwrap();
-    let mut text = String::new();
-    for line in BufReader::new(port).lines().map(Result::unwrap) {
-        text += &format!("{line}\n");
-        if is_last(&line) {
-            break;
-        }
+impl Board {
+    fn qemu(&self, program: &str, serial: &str) -> Command {
+        let mut qemu = Command::new("qemu-system-arm");
+        qemu.args(["-machine", self.machine, "-display", "none", "-serial", serial, "-kernel"]);
+        qemu.arg(self.programs.join(program));
+        qemu
     }
-    text
+
+    /// Starts `link`, with the UART on a pseudo-terminal.
+    fn link(&self) -> Running<String> {
+        let mut qemu = self.qemu("link", "pty").stdout(Stdio::piped()).spawn().unwrap();
+        // It says: char device redirected to /dev/pts/3 (label serial0)
+        let notice = BufReader::new(qemu.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let port = notice.split(' ').find(|word| word.starts_with('/')).unwrap().to_owned();
+        Running { qemu, port }
+    }
+
+    /// Starts a program that prints text, and waits for its first line. A pseudo-terminal would
+    /// lose that, so the UART is on a socket.
+    fn start(&self, program: &str, arguments: &[&str]) -> (Console, String) {
+        let (ours, theirs) = UnixStream::pair().unwrap();
+        ours.set_read_timeout(Some(Duration::from_secs(300))).unwrap();
+        let [input, output] = [theirs.try_clone().unwrap(), theirs].map(OwnedFd::from);
+        let qemu = self.qemu(program, "stdio").args(arguments).stdin(input).stdout(output).spawn();
+        let mut board = Running { qemu: qemu.unwrap(), port: BufReader::new(ours) };
+        let greeting = board.exchange(b"", |_| true);
+        (board, greeting)
+    }
 }
 
-fn check_camera(board: &Running) {
-    let (mut port, frames) = (board.open(), &DIAL.images[..2]);
-    let log = frames.iter().map(|frame| exchange(&mut *port, frame.samples(), str::is_empty));
+type Console = Running<BufReader<UnixStream>>;
+
+impl Console {
+    /// Sends `input`, and returns what comes back, up to and with the line that `is_last`.
+    fn exchange(&mut self, input: &[u8], is_last: impl Fn(&str) -> bool) -> String {
+        self.port.get_mut().write_all(input).unwrap();
+        let mut text = String::new();
+        loop {
+            let mut line = String::new();
+            assert!(self.port.read_line(&mut line).unwrap() > 0, "QEMU has stopped");
+            // The micro:bit starts with a lone line feed.
+            let Some(line) = line.strip_suffix("\r\n") else { continue };
+            text += &format!("{line}\n");
+            if is_last(line) {
+                return text;
+            }
+        }
+    }
+}
+
+fn check_camera((mut board, greeting): (Console, String)) {
+    assert_eq!(greeting, "\n");
+    let frames = &DIAL.images[..2];
+    let log = frames.iter().map(|frame| board.exchange(frame.samples(), str::is_empty));
     assert_eq!(log.collect::<String>(), camera_log(frames));
 }
 
 #[test]
 fn the_camera_node_sends_the_host_s_packets() {
     for board in [&STM32F405, &MICROBIT] {
-        check_camera(&board.start("camera", &[]));
+        check_camera(board.start("camera", &[]));
     }
 }
 
@@ -120,7 +132,8 @@ fn one_firmware_takes_its_model_from_a_flash_partition() {
     fs::write(&path, DIAL.model.bytes()).unwrap();
     let file = path.to_str().unwrap().replace(',', ",,");
     let loader = format!("loader,file={file},addr=0x08080000,force-raw=on");
-    check_camera(&STM32F405.start("fleet", &["-device", &loader]));
+    check_camera(STM32F405.start("fleet", &["-device", &loader]));
+    assert_eq!(STM32F405.start("fleet", &[]).1, "error: this is not a tpca model\n");
 }
 
 /// The grey pixels that this text leaves on a terminal.
@@ -142,11 +155,10 @@ fn screen(text: &str, side: usize) -> Vec<u8> {
 fn the_display_draws_the_host_s_picture_after_bad_input_too() {
     let stream = DIAL.model.encode(&DIAL.images[0], Rate::default()).unwrap();
     for board in [&STM32F405, &MICROBIT] {
-        let board = board.start("display", &[]);
-        let mut port = board.open();
+        let (mut board, _) = board.start("display", &[]);
         let mut say = |line: &str| {
             let is_last = |line: &str| line.starts_with("quality") || line.starts_with("error");
-            exchange(&mut *port, format!("{line}\r\n").as_bytes(), is_last)
+            board.exchange(format!("{line}\r\n").as_bytes(), is_last)
         };
         assert!(say("hello").contains("not hex"));
         assert!(say(&hex(&stream[1..])).contains("the stream is damaged"));
@@ -158,7 +170,7 @@ fn the_display_draws_the_host_s_picture_after_bad_input_too() {
 #[test]
 fn a_board_is_verified_and_gives_frames_over_its_serial_port() {
     for board in [&STM32F405, &MICROBIT] {
-        let board = board.start("link", &[]);
+        let board = board.link();
         let mut device = Device::serial(&board.port, SLOW).unwrap();
         for number in 0..2 {
             let frame = device.capture().unwrap();
@@ -172,7 +184,7 @@ fn a_board_is_verified_and_gives_frames_over_its_serial_port() {
 
 #[test]
 fn a_board_with_another_model_is_named_as_such() {
-    let board = STM32F405.start("link", &[]);
+    let board = STM32F405.link();
     let device = Device::serial(&board.port, SLOW).unwrap();
     let complaint = complaint(verify(&BUILT_IN.model, device, Options::default(), &DIAL.images));
     assert!(complaint.contains("holds another model"), "{complaint}");
@@ -230,8 +242,9 @@ fn noise_and_a_pulled_cable_give_clear_errors() {
     let cases = [(noise, SLOW, "damaged on the line"), (pulled, 115_200, "has not answered")];
     for (fault, baud, message) in cases {
         for [from_board, to_board] in [[3000, usize::MAX], [usize::MAX, 3000]] {
-            let board = STM32F405.start("link", &[]);
-            let port = board.open();
+            let board = STM32F405.link();
+            let port = serialport::new(&board.port, baud).timeout(Duration::from_secs(1));
+            let port = port.open().unwrap();
             let reader = Cable { port: port.try_clone().unwrap(), sound_bytes: from_board, fault };
             let writer = Cable { port, sound_bytes: to_board, fault };
             fails_soon(Device::over("board", baud, reader, writer).unwrap(), message);
@@ -241,7 +254,7 @@ fn noise_and_a_pulled_cable_give_clear_errors() {
 
 #[test]
 fn a_port_that_vanishes_gives_a_clear_error() {
-    let board = STM32F405.start("link", &[]);
+    let board = STM32F405.link();
     let (device, port) = (Device::serial(&board.port, SLOW).unwrap(), board.port.clone());
     drop(board);
     fails_soon(device, "the connection to the device is lost");

@@ -29,6 +29,7 @@ pub fn run<const PARTS: u8>(
     };
 
     let mut options = Options { repair: Repair::Percent(20), ..Options::new(PAYLOAD) };
+    crate::say_ready(&mut port);
     loop {
         if !sensor(&mut port, pixels) {
             continue;

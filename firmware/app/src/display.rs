@@ -15,6 +15,7 @@ pub fn run<const PARTS: u8>(
     model: &Model<'_, PARTS>,
     memory: &mut [u8],
 ) -> ! {
+    crate::say_ready(&mut port);
     loop {
         let Some(len) = radio(&mut port, memory) else {
             _ = port.write_all(b"error: that line is not hex, or is too long\r\n");

@@ -27,6 +27,11 @@ fn picture_size<const PARTS: u8>(model: &Model<'_, PARTS>) -> Size {
     model.size().unwrap_or(Size { width: 96, height: 96, colour: false })
 }
 
+/// Sends a blank line. What was sent to the board before it may have been lost.
+fn say_ready(port: &mut impl embedded_io::Write) {
+    _ = port.write_all(b"\r\n");
+}
+
 /// Says why the application cannot start, and stops.
 pub fn halt(mut port: impl embedded_io::Write, why: impl core::fmt::Display) -> ! {
     _ = write!(port, "error: {why}\r\n");
