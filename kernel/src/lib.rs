@@ -1,4 +1,18 @@
 //! Image compression for microcontrollers that learns its scene.
+//!
+//! This is the half that runs on the device. It needs no allocator, cannot panic, and reads its model
+//! in place from flash. The `tpca` command, in the crate `tpca-host`, trains a model and exports it
+//! as Rust source.
+//!
+//! | to | use |
+//! |---|---|
+//! | describe a camera's or a display's buffer | [`Frame`], [`FrameMut`] |
+//! | compress and decompress | [`codec::Model`], or [`codec::BUILT_IN`] with no training |
+//! | send over a radio that loses messages | [`packet`] |
+//! | compute the TPCA paper's features | [`paper`] |
+//!
+//! The features `embedded-graphics`, `embedded-io` and `defmt` add drawing on a display, checking a
+//! board over its serial port, and logging.
 
 #![no_std]
 
@@ -16,7 +30,7 @@ pub use error::Error;
 pub use frame::{Frame, FrameMut, MAX_SIDE, PixelFormat};
 
 /// Keeps a loop from being unrolled or turned into a library call, where flash matters more than
-/// time. The compiler does neither to a loop that it cannot see all of.
+/// time. The compiler does neither to a loop whose length and effects are hidden from it.
 #[inline(always)]
 fn rolled<I: IntoIterator>(items: I) -> impl Iterator<Item = I::Item> {
     core::hint::black_box(items.into_iter()).inspect(|_| core::hint::black_box(()))

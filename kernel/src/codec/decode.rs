@@ -20,7 +20,8 @@ pub struct Report {
     /// Whether the encoder found the model's scene of use. For strips: in any of them.
     pub predicted: bool,
     /// How well the model still fits: a usual stream's bytes over this one's, in percent, at most
-    /// 100, and 0 if it was not predicted. If it stays under 50, train again. `None` for the built-in model.
+    /// 100, and 0 if it was not predicted.
+    /// If it stays under 50, train again. `None` for the built-in model.
     pub fit: Option<u8>,
 }
 

@@ -228,7 +228,8 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
     }
 
     /// A size that no stream for such a picture exceeds. With a height of 8, it bounds what one
-    /// strip gives. Real streams are far smaller: pure noise at quality 100 takes under a fifth.
+    /// strip gives. It allows for the worst possible tables, so it is far too large to reserve on a
+    /// device. Give [`Self::encode`] what you can spare, and it will say if that is too little.
     pub const fn max_stream_bytes(&self, size: Size) -> usize {
         // A decision costs at most 8 bits, an even one 1, and giving up part of the interval at
         // most 1 bit in 8. A slice takes 15 decisions and 13 even bits, a pixel 15 decisions, and a

@@ -22,7 +22,7 @@ pub mod thrift {
     /// The bits of a level.
     pub const LEVEL_BITS: i32 = 4;
     /// The bits of a predicted tile that is coded at all: alone, and beside one that was.
-    pub const TILE_BITS: [i32; 2] = [18, 10];
+    pub const TILE_BITS: [i32; 2] = [14, 8];
 
     /// A tile with no bases is skipped unseen if its differences from the mean sum to less than this.
     /// None of its slices can then be over one step.

@@ -61,7 +61,7 @@ pub fn fit(layout: &mut Layout, pictures: &[&Picture], flash: usize, samples: us
 /// The grey levels that best trade squared error for entropy, and their mean squared error.
 fn levels(histogram: &[f64; 256], count: usize) -> (Rung, f64) {
     // Neighbours tell the coder much of a level, so its plain entropy is weighed lightly.
-    const LAMBDA: f64 = 0.04;
+    const LAMBDA: f64 = 0.025;
     let spacing = 255.0 / (count - 1) as f64;
     let mut levels: Vec<(f64, f64)> =
         (0..count).map(|level| (level as f64 * spacing, 0.0)).collect();

@@ -15,7 +15,7 @@ const WINDOW: [(isize, isize); 8] =
 /// The pixels that choose a root. A rung with many levels uses only the first two or three.
 const ROOT: [usize; 4] = [1, 4, 2, 6];
 /// A question takes time, so it has to save this many bits each time that it is asked.
-const BITS_A_QUESTION: f64 = 0.015;
+const BITS_A_QUESTION: f64 = 0.012;
 /// A root with fewer pixels than this shares its tree with others of the same brightness.
 const RARE: u32 = 100;
 const NODE_BYTES: usize = 6;

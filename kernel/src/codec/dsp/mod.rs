@@ -51,11 +51,5 @@ impl<'a> Iterator for Pairs<'a> {
     }
 }
 
-/// The top left slice of a pair's quad.
-#[inline(always)]
-pub(super) fn quad(pair: &Pair) -> usize {
-    usize::from(pair[0] & 0o66)
-}
-
 /// One number for each feature. Any `u8` is an index, which saves the inner loops a check.
 pub(super) type PerFeature<T> = [T; 256];

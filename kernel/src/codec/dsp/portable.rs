@@ -2,7 +2,7 @@
 
 use core::array::from_fn;
 
-use super::{COSINES, Cosines, HALF_LEVEL, Pair, Pairs, PerFeature, QUARTERS, quad};
+use super::{COSINES, Cosines, HALF_LEVEL, Pair, Pairs, PerFeature, QUARTERS};
 use crate::codec::{Plane, Slices};
 use crate::frame::format;
 
@@ -151,7 +151,7 @@ fn entry(pair: &Pair, at: usize) -> i32 {
     i32::from(pair[at] as i8)
 }
 
-/// Uᵀy: adds the product of a quad with each of a pair's bases to that feature's sum.
+/// Aᵀy: adds the product of a quad with each of a pair's probes to that feature's sum.
 #[inline(always)]
 pub fn project(pair: &Pair, quad: [i16; 4], sums: &mut PerFeature<i32>) {
     for half in 0..2 {
@@ -167,7 +167,10 @@ pub fn combine(pairs: Pairs<'_>, weights: &PerFeature<i16>, slices: &mut Slices)
     for pair in pairs {
         let [a, b] = [pair[1], pair[2]].map(|feature| i32::from(weights[usize::from(feature)]));
         for (at, offset) in ENTRIES.into_iter().zip([0, 1, 8, 9]) {
-            let (sum, slice) = (a * entry(pair, at) + b * entry(pair, at + 2), quad(pair) + offset);
+            let (sum, slice) = (
+                a * entry(pair, at) + b * entry(pair, at + 2),
+                usize::from(pair[0] & 0o66) + offset,
+            );
             slices.0[slice] = slices.0[slice].wrapping_add(((sum + 128) >> 8) as i16);
         }
     }
