@@ -36,7 +36,10 @@ fn exercise(model: &Model, [quality, pattern, format, packet]: [u8; 4]) {
         *sample = if pattern < 128 { 255 * bit as u8 } else { (at * usize::from(pattern)) as u8 };
     }
     let quality = Quality::new(quality % 101).unwrap();
-    model.features(&picture).unwrap();
+    if model.features(&picture).is_err() {
+        // Only floating-point tables can give numbers that are not finite, which are refused.
+        return assert_eq!(model.kind(), Kind::Paper);
+    }
     let sent = model.encode(&picture, Rate::Quality(quality)).unwrap();
 
     match model.kernel() {
@@ -49,7 +52,6 @@ fn exercise(model: &Model, [quality, pattern, format, packet]: [u8; 4]) {
             noise.extend(stream::checksum(model.fingerprint(), &noise));
             decode(&codec, &noise, Pick(format)).unwrap();
         }
-        // Tables that are not finite give features that the decoder refuses.
         Kernel::Paper(_) => drop(model.decode(&sent)),
     }
 
