@@ -130,10 +130,14 @@ pub fn write(tile: &Tile, format: PixelFormat, bytes: &mut [u8], stride: usize) 
                 )
             })
         }
-        _ => write_with::<24>(tile, bytes, stride, |rgb| {
-            let halves = rgb
-                .map(|[r, g, b]| if format == PixelFormat::Rgb888 { [r, g, b] } else { [b, g, r] });
-            from_fn(|i| halves[i / 12][i % 3].to_le_bytes()[i / 3 % 4])
+        _ => write_with::<24>(tile, bytes, stride, |[left, right]| {
+            let interleaved = |[r, g, b]: [u32; 3]| {
+                let (a, c) = if format == PixelFormat::Rgb888 { (r, b) } else { (b, r) };
+                let ([a0, a1, a2, a3], [c0, c1, c2, c3]) = (a.to_le_bytes(), c.to_le_bytes());
+                let [g0, g1, g2, g3] = g.to_le_bytes();
+                [a0, g0, c0, a1, g1, c1, a2, g2, c2, a3, g3, c3]
+            };
+            bytemuck::cast([interleaved(left), interleaved(right)])
         }),
     }
 }
