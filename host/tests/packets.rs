@@ -167,7 +167,6 @@ fn the_gateway_writes_a_picture_that_times_out_while_the_feed_is_silent() {
 }
 
 #[test]
-#[ignore = "needs jq"]
 fn the_manual_s_pipelines_take_each_network_server_s_messages() {
     let (desk, packets) = sent("--packet-size 51");
     desk.write("models/0102030405060708.built-in", b"");

@@ -208,7 +208,7 @@ fn a_picture_is_whole_only_if_the_checksum_over_all_of_it_agrees() {
     assert!(result.pictures.is_empty() && result.failures[0].to_string().contains("checksum"));
 
     // Nor is part of a picture shown, once its packets are seen to disagree.
-    packets[3] = original;
+    packets[3] = std::mem::replace(&mut packets[2], original);
     let result = reassemble(&STREET.model, &packets);
     assert!(result.pictures.is_empty() && result.failures[0].to_string().contains("two pictures"));
 }
