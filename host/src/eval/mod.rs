@@ -36,7 +36,7 @@ const PEER_QUALITIES: [u8; 14] = [1, 4, 8, 14, 22, 35, 50, 65, 76, 84, 90, 94, 9
 pub struct Sample {
     index: usize,
     pixels: usize,
-    trained_on: bool,
+    hash: u32,
     score: Score,
 }
 
@@ -48,7 +48,7 @@ impl Sample {
             Ok(Self {
                 index,
                 pixels: picture.width() * picture.height(),
-                trained_on: train::was_trained_on(model.bytes(), &picture),
+                hash: train::hash(&picture),
                 score: model.trial(&picture, rate)?.score(images.label(index)),
             })
         })
@@ -111,12 +111,13 @@ impl Evaluation {
             let messages = MESSAGE_BYTES.map(|size| Some((point.bytes / size as f64).ceil()));
             Entry { codec: curve.codec, point, messages }
         });
+        let known = train::known_hashes(model.bytes());
         let messages = messages(model, &pictures, rate)?;
         let ours = Entry { codec: curves[0].codec, point: ours, messages };
         Ok(Self {
             model: model.info(),
             ram_bytes: model.ram_bytes(load(largest)?.size()),
-            in_training_set: samples.iter().filter(|sample| sample.trained_on).count(),
+            in_training_set: samples.iter().filter(|sample| known.contains(&sample.hash)).count(),
             compared: pictures.len(),
             comparison: [ours].into_iter().chain(peers).collect(),
             curves,

@@ -1,6 +1,7 @@
 //! What a model learned, in a form to look at.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use anyhow::Result;
 use tpca::stream::Size;
@@ -67,10 +68,10 @@ fn basis(layout: &Layout, size: Size, band: usize, feature: usize) -> Picture {
     reference::to_picture(&picture, size)
 }
 
-/// Whether `picture` is known to be one that the codec model was trained on. A model remembers one
-/// image for each 256 bytes of its flash budget, so this can miss some of a large set.
-pub fn was_trained_on(model: &[u8], picture: &Picture) -> bool {
-    Layout::from_bytes(model).is_ok_and(|layout| layout.hashes.contains(&hash(picture)))
+/// The hashes of the images that a codec model is known to have been trained on. It remembers one
+/// for each 256 bytes of its flash budget, so it can miss some of a large set.
+pub(crate) fn known_hashes(model: &[u8]) -> HashSet<u32> {
+    Layout::from_bytes(model).into_iter().flat_map(|layout| layout.hashes).collect()
 }
 
 /// The smallest `count` of the pictures' hashes, which makes a fair sample of them.
@@ -82,7 +83,7 @@ pub(super) fn hashes(pictures: &[Picture], count: usize) -> Vec<u32> {
     hashes
 }
 
-fn hash(picture: &Picture) -> u32 {
+pub(crate) fn hash(picture: &Picture) -> u32 {
     let mut crc = flate2::Crc::new();
     crc.update(picture.samples());
     crc.sum()

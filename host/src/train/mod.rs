@@ -36,7 +36,8 @@ use tpca::header::MAX_MODEL_BYTES;
 
 use crate::Picture;
 use crate::layout::Layout;
-pub use components::{Components, was_trained_on};
+pub use components::Components;
+pub(crate) use components::{hash, known_hashes};
 pub use images::Images;
 pub use measure::Point;
 use measure::{curve, qualities};

@@ -32,6 +32,11 @@ impl Plan {
         }
     }
 
+    /// Whether its tiles are predicted.
+    pub fn predicts(self) -> bool {
+        self.mean.is_some() || self.bases.is_some()
+    }
+
     /// Adds the plan's parts to `blank`, fitted on `pictures`. `None` if they do not fit in `flash`.
     /// With `thorough`, it takes longer to use more of the pictures.
     pub fn build(
@@ -44,9 +49,8 @@ impl Plan {
     ) -> Result<Option<Layout>> {
         let mut layout = blank.clone();
         let (columns, rows, planes) = grid(sample.size);
-        let (tiles, predicts) =
-            (columns * rows * planes, self.mean.is_some() || self.bases.is_some());
-        if predicts {
+        let tiles = columns * rows * planes;
+        if self.predicts() {
             // A frame that the model does not suit is coded as by the built-in model.
             layout.plain_table.clone_from(&blank.table);
             layout.classes = vec![0; if flash >= 16 * tiles { tiles } else { 1 }];
@@ -68,7 +72,7 @@ impl Plan {
         if self.pixels {
             pixels::fit(&mut layout, pictures, room, if thorough { 8 << 20 } else { 1 << 20 })?;
         }
-        if predicts {
+        if self.predicts() {
             tables::fit_classes(&mut layout, pictures)?;
         }
         let whole = self.bases.is_some() != layout.bands.is_empty()

@@ -77,7 +77,8 @@ impl Search<'_> {
             |layout| layout.continuity = 16,
             |layout| layout.deblock = true,
         ];
-        for tweak in tweaks {
+        // Continuity is of predicted tiles, so it changes nothing in a model that has none.
+        for tweak in tweaks.into_iter().skip(if best.plan.predicts() { 0 } else { 2 }) {
             let mut layout = best.layout.clone();
             tweak(&mut layout);
             let tweaked = self.judge(best.plan, layout)?;
