@@ -2,7 +2,6 @@
 
 use super::band::{Band, Head, Job, Prediction, Predictor};
 use super::deblock::Deblocker;
-use super::entropy::pixels::Rung;
 use super::entropy::range::{Reader, Source};
 use super::entropy::slices::SCAN;
 use super::entropy::tiles::{Levels, Place};
@@ -115,7 +114,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             self.code_head(&mut reader, &this, &mut head);
             predicted |= head.predicted;
             match self.rung().filter(|_| head.predicted) {
-                Some(rung) => self.read_pixels(&mut reader, &rung, above, put),
+                Some(rung) => rung.read(&mut reader, self.size, above, put),
                 None => self.read_tiles(&mut reader, &this, &head, above, |tile, column, row| {
                     if self.model.uses(parts::DEBLOCK) {
                         deblocker.push(&tile[..self.planes()], column, row, put);
@@ -169,22 +168,6 @@ impl<const PARTS: u8> Job<'_, PARTS> {
                 }
                 put(&tile, column, row);
             }
-        }
-    }
-
-    #[inline(never)]
-    fn read_pixels(
-        &self,
-        reader: &mut Reader<'_, '_>,
-        rung: &Rung<'_>,
-        work: &mut [u8],
-        put: &mut dyn FnMut(Piece<'_>),
-    ) {
-        let (row, above) = work.split_at_mut_checked(self.size.width.into()).unwrap_or_default();
-        for y in 0..self.size.height.into() {
-            rung.code_row(reader, y, above, &[], row);
-
-            put(Piece::Row(row, y));
         }
     }
 }

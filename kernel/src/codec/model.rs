@@ -8,6 +8,7 @@
 //! fields, and most may be empty.
 
 use super::entropy::Table;
+use super::entropy::pixels::Rung;
 use super::entropy::tiles::ABOVE_BYTES;
 use super::project::bases::Bases;
 use super::project::filter::{Filter, TAPS};
@@ -221,7 +222,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
     /// What the entropy coder remembers of the row above. For pixels, the current row is there too.
     pub(crate) const fn above_bytes(&self, size: Size) -> usize {
         if self.uses(parts::PIXELS) {
-            2 * size.width as usize + 2
+            Rung::work_bytes(size.width as usize)
         } else {
             ABOVE_BYTES * size.columns() * size.planes()
         }

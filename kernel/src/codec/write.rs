@@ -1,12 +1,11 @@
 //! Encoding one band: pixels in, decisions out.
 
 use super::band::{Band, Head, Job, Prediction, Predictor};
-use super::entropy::pixels::{self, Rung};
 use super::entropy::range::{Interval, Sink, Writer};
 use super::entropy::tiles::{Levels, Place};
 use super::quantise::{Quantiser, is_worth_coding};
 use super::{Plane, Slices, dsp};
-use crate::{Frame, PixelFormat, rolled};
+use crate::{Frame, rolled};
 
 /// Copies the start of `from` over `to`.
 #[inline(never)]
@@ -35,7 +34,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             self.code_head(&mut writer, band, head);
             let mut error = 0;
             match self.rung().filter(|_| head.predicted) {
-                Some(rung) => error = write_pixels(&mut writer, &rung, frame, work),
+                Some(rung) => error = rung.write(&mut writer, frame, work),
                 None => self.write_tiles(&mut writer, band, head, frame, work, limit),
             }
             (writer.interval, error)
@@ -49,8 +48,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             let spent = sink.len - before;
             head.predicted = false;
             let suits = if let Some(rung) = self.rung() {
-                let (fewest, most) = rung.usual_bytes;
-                (fewest.into()..=most.into()).contains(&spent) && error <= rung.usual_error
+                rung.is_usual(spent, error)
             } else if spent > 0 {
                 // While the scene is the usual one, this gives up after a few tiles.
                 let mut trial = Sink { out: &mut [], len: 0 };
@@ -136,31 +134,4 @@ impl Prediction<'_> {
         let made = slices.0.as_chunks().0.get(..rows)?;
         (!may_skip || !dsp::is_quiet(made, quantiser.quiet_tile)).then_some(rows)
     }
-}
-
-/// Writes a frame as tiles of one pixel, and returns the squared error of the checked rows.
-#[inline(never)]
-fn write_pixels(
-    writer: &mut Writer<'_, '_>,
-    rung: &Rung<'_>,
-    frame: &Frame<'_>,
-    work: &mut [u8],
-) -> u32 {
-    let ((row, above), mut error) =
-        (work.split_at_mut_checked(frame.width()).unwrap_or_default(), 0u32);
-
-    for y in 0..frame.height() {
-        let samples = if frame.format() == PixelFormat::Grey {
-            frame.row(y)
-        } else {
-            frame.read_grey(0, y, row);
-            &*row
-        };
-        if pixels::is_checked(y) {
-            error = error.saturating_add(rung.error(samples));
-        }
-        rung.code_row(writer, y, above, samples, &mut []);
-    }
-
-    error
 }

@@ -23,7 +23,11 @@
 use core::cell::Cell;
 
 use super::Coder;
+use super::range::{Reader, Writer};
 use crate::codec::Quality;
+use crate::codec::decode::Piece;
+use crate::stream::Size;
+use crate::{Frame, PixelFormat};
 
 /// What is added to a leaf's offset to make a link.
 pub const LEAF: u16 = 0x4000;
@@ -42,8 +46,8 @@ type Leaf = [u8; 16];
 #[derive(Clone, Copy)]
 pub(crate) struct Rung<'a> {
     /// The bytes, and the squared error of the checked rows, of pictures like its training images.
-    pub usual_bytes: (u16, u16),
-    pub usual_error: u32,
+    usual_bytes: (u16, u16),
+    usual_error: u32,
     level_of: &'a [u8; 256],
     grey_of: &'a [u8; 16],
     top_level: usize,
@@ -88,8 +92,55 @@ impl<'a> Rung<'a> {
         }
     }
 
+    /// The scratch that a picture of this width takes.
+    pub const fn work_bytes(width: usize) -> usize {
+        2 * width + 2
+    }
+
+    /// Whether a picture that took these bytes, with this error, is like the training images.
+    pub fn is_usual(&self, bytes: usize, error: u32) -> bool {
+        let (fewest, most) = self.usual_bytes;
+        (fewest.into()..=most.into()).contains(&bytes) && error <= self.usual_error
+    }
+
+    /// Writes a frame, and returns the squared error of the checked rows.
+    #[inline(never)]
+    pub fn write(&self, writer: &mut Writer<'_, '_>, frame: &Frame<'_>, work: &mut [u8]) -> u32 {
+        let ((row, above), mut error) =
+            (work.split_at_mut_checked(frame.width()).unwrap_or_default(), 0u32);
+        for y in 0..frame.height() {
+            let samples = if frame.format() == PixelFormat::Grey {
+                frame.row(y)
+            } else {
+                frame.read_grey(0, y, row);
+                &*row
+            };
+            if is_checked(y) {
+                error = error.saturating_add(self.error(samples));
+            }
+            self.code_row(writer, y, above, samples, &mut []);
+        }
+        error
+    }
+
+    /// Reads a picture, and gives its rows to `put`.
+    #[inline(never)]
+    pub fn read(
+        &self,
+        reader: &mut Reader<'_, '_>,
+        size: Size,
+        work: &mut [u8],
+        put: &mut dyn FnMut(Piece<'_>),
+    ) {
+        let (row, above) = work.split_at_mut_checked(size.width.into()).unwrap_or_default();
+        for y in 0..size.height.into() {
+            self.code_row(reader, y, above, &[], row);
+            put(Piece::Row(row, y));
+        }
+    }
+
     /// The squared error of a row once it is coded.
-    pub fn error(&self, row: &[u8]) -> u32 {
+    fn error(&self, row: &[u8]) -> u32 {
         let coded = |grey: u8| self.grey_of[usize::from(self.level_of[usize::from(grey)] % 16)];
         row.iter().map(|&grey| (i32::from(grey) - i32::from(coded(grey))).pow(2) as u32).sum()
     }
@@ -116,7 +167,7 @@ impl<'a> Rung<'a> {
     /// `above` is two longer than the row, and starts at zero. Each byte holds a column's last level
     /// in its low half, and the one before that in its high half.
     #[inline(never)]
-    pub fn code_row<C: Coder>(
+    fn code_row<C: Coder>(
         &self,
         coder: &mut C,
         y: usize,

@@ -11,9 +11,9 @@ use super::quantise::Step;
 use super::{Model, Plane, Quality, Slices, TILE, dsp, extend};
 use crate::{Error, Frame};
 
-pub use super::entropy::pixels::{LEAF, MAX_DEPTH, is_checked};
+pub use super::entropy::pixels::*;
 pub use super::model::flags;
-pub use super::project::filter::{CONSTANT, OFFSETS, OUTLIER, TAPS, is_sampled};
+pub use super::project::filter::*;
 pub use super::quantise::thrift;
 pub use stages::{Quantised, deblock, inverse, quantise};
 
