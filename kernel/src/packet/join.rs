@@ -43,7 +43,7 @@ impl<'s, 'a> Bounded<'s, 'a> {
     }
 
     #[inline(always)]
-    fn agree(&mut self, decide: impl FnMut(&mut Reader<'s, 'a>) -> bool) -> bool {
+    fn agree<T: PartialEq>(&mut self, decide: impl FnMut(&mut Reader<'s, 'a>) -> T) -> T {
         let [low, high] = self.readers.each_mut().map(decide);
         self.certain &= low == high;
         low
@@ -59,6 +59,10 @@ impl Coder for Bounded<'_, '_> {
 
     fn even_bit(&mut self, _: bool) -> bool {
         self.agree(|reader| reader.even_bit(false))
+    }
+
+    fn symbol<const N: usize>(&mut self, starts: &[u8; N], _: usize) -> usize {
+        self.agree(|reader| reader.symbol(starts, 0))
     }
 }
 

@@ -88,6 +88,11 @@ pub(crate) trait Coder: Sized {
     /// One decision with even odds.
     fn even_bit(&mut self, value: bool) -> bool;
 
+    /// One of `N − 1` symbols. Each has the 256ths from its entry in `starts` to the next one's, so
+    /// `starts` rises from 0. A larger value is sent as the last symbol.
+    #[allow(dead_code, reason = "the residual coders do not ask yet")]
+    fn symbol<const N: usize>(&mut self, starts: &[u8; N], value: usize) -> usize;
+
     /// The low `count` bits of a number, with even odds, below the bits of `high`.
     #[inline(always)]
     fn even_bits(&mut self, high: u32, count: u32, value: u32) -> u32 {

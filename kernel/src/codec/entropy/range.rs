@@ -1,12 +1,12 @@
-//! A binary range coder with no carry, so a byte is final once it is written.
+//! A range coder with no carry, so a byte is final once it is written.
 //!
-//! The interval [low, low + range) narrows with each decision. When the range falls under 2¹⁶ its
-//! top byte is shifted out. If the interval's ends differ in that byte, which happens less than
-//! once in 256 times, the smaller side is given up.
+//! The interval [low, low + range) narrows with each answer. When the range falls under 2¹² its top
+//! two bytes are shifted out. If the interval's ends differ in those, which happens about once in
+//! 50 times, the smaller side is given up.
 
 use super::Coder;
 
-const NARROW: u32 = 1 << 16;
+const NARROW: u32 = 1 << 12;
 
 /// The coder's state between bytes.
 #[derive(Clone, Copy, Debug)]
@@ -18,18 +18,27 @@ pub(crate) struct Interval {
 impl Interval {
     pub const WHOLE: Self = Self { low: 0, range: u32::MAX };
 
-    /// The larger part of this narrow interval in which the top byte is constant.
+    /// The top half of this narrow interval, and what is left once that is shifted out.
     #[inline(always)]
-    fn settled(self) -> Self {
-        let below = (self.low | 0x00ff_ffff) - self.low + 1;
-        match self.range.checked_sub(below) {
-            Some(above) if above > below => {
-                Self { low: self.low.wrapping_add(below), range: above }
-            }
-            Some(_) => Self { range: below, ..self },
-            None => Self { range: self.range.max(1), ..self },
+    fn widened(self) -> (u16, Self) {
+        let Self { mut low, mut range } = self;
+        let below = 0x1_0000 - (low & 0xffff);
+        if range > below {
+            core::hint::cold_path();
+            (low, range) = if range > 2 * below {
+                (low.wrapping_add(below), range - below)
+            } else {
+                (low, below)
+            };
         }
+        ((low >> 16) as u16, Self { low: low << 16, range: range << 16 })
     }
+}
+
+/// The part of `range` that stands for "no". It takes the remainder, being the likelier answer.
+#[inline(always)]
+fn share_of_no(range: u32, chance_of_no: u8) -> u32 {
+    (range >> 8) * u32::from(chance_of_no) + (range & 0xff)
 }
 
 /// Bytes on their way to a buffer. Those that do not fit are counted.
@@ -49,19 +58,19 @@ impl Sink<'_> {
 
     #[cold]
     #[inline(never)]
-    fn widen(&mut self, mut interval: Interval) -> Interval {
-        while interval.range < NARROW {
-            let Interval { low, range } = interval.settled();
-            self.push((low >> 24) as u8);
-            interval = Interval { low: low << 8, range: range << 8 };
+    fn widen(&mut self, interval: Interval) -> Interval {
+        let (settled, interval) = interval.widened();
+        if let Some(slots) = self.out.get_mut(self.len..self.len.wrapping_add(2)) {
+            slots.copy_from_slice(&settled.to_be_bytes());
         }
+        self.len += 2;
         interval
     }
 
     /// Ends the code with the fewest bytes that, followed by zeros, fall in the interval.
     pub fn finish(&mut self, Interval { low, range }: Interval) {
         let rounded_up = |mask: &u32| low.checked_add(*mask).map(|sum| sum & !mask);
-        let mut ends = crate::rolled(&[u32::MAX, 0x00ff_ffff, 0xffff]).filter_map(rounded_up);
+        let mut ends = crate::rolled(&[u32::MAX, 0x00ff_ffff, 0xffff, 0xff]).filter_map(rounded_up);
         let mut end = ends.find(|end| end - low < range).unwrap_or(low);
         while end != 0 {
             self.push((end >> 24) as u8);
@@ -70,25 +79,20 @@ impl Sink<'_> {
     }
 }
 
-/// Writes decisions.
+/// Writes answers.
 pub(crate) struct Writer<'s, 'a> {
     pub interval: Interval,
     pub sink: &'s mut Sink<'a>,
 }
 
 impl Writer<'_, '_> {
+    /// Keeps `range` of the interval, from `start` on.
     #[inline(always)]
-    fn split(&mut self, no: u32, value: bool) -> bool {
-        let Interval { low, range } = self.interval;
-        self.interval = if value {
-            Interval { low: low.wrapping_add(no), range: range - no }
-        } else {
-            Interval { low, range: no }
-        };
-        if self.interval.range < NARROW {
+    fn narrow(&mut self, start: u32, range: u32) {
+        self.interval = Interval { low: self.interval.low.wrapping_add(start), range };
+        if range < NARROW {
             self.interval = self.sink.widen(self.interval);
         }
-        value
     }
 }
 
@@ -97,12 +101,25 @@ impl Coder for Writer<'_, '_> {
 
     #[inline(always)]
     fn bit(&mut self, chance_of_no: &u8, value: bool) -> bool {
-        self.split((self.interval.range >> 8) * u32::from(*chance_of_no), value)
+        let (range, no) = (self.interval.range, share_of_no(self.interval.range, *chance_of_no));
+        let (start, range) = if value { (no, range - no) } else { (0, no) };
+        self.narrow(start, range);
+        value
     }
 
     #[inline(always)]
     fn even_bit(&mut self, value: bool) -> bool {
-        self.split(self.interval.range >> 1, value)
+        let half = self.interval.range >> 1;
+        self.narrow(if value { half } else { 0 }, half);
+        value
+    }
+
+    #[inline(always)]
+    fn symbol<const N: usize>(&mut self, starts: &[u8; N], value: usize) -> usize {
+        let (unit, value) = (self.interval.range >> 8, value.min(N - 2));
+        let (start, end) = (u32::from(starts[value]), u32::from(starts[value + 1]));
+        self.narrow(unit * start, unit.wrapping_mul(end.wrapping_sub(start)));
+        value
     }
 }
 
@@ -116,7 +133,7 @@ pub(crate) struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         let mut source = Self { bytes: bytes.iter(), code: 0 };
-        (0..4).for_each(|_| source.advance());
+        crate::rolled(0..4).for_each(|_| source.advance());
         source
     }
 
@@ -128,17 +145,15 @@ impl<'a> Source<'a> {
     #[cold]
     #[inline(never)]
     fn widen(&mut self, offset: u32, range: u32) -> (u32, u32) {
-        let mut interval = Interval { low: self.code.wrapping_sub(offset), range };
-        while interval.range < NARROW {
-            let Interval { low, range } = interval.settled();
-            self.advance();
-            interval = Interval { low: low << 8, range: range << 8 };
-        }
-        (self.code.wrapping_sub(interval.low), interval.range)
+        let (_, Interval { low, range }) =
+            Interval { low: self.code.wrapping_sub(offset), range }.widened();
+        self.advance();
+        self.advance();
+        (self.code.wrapping_sub(low), range)
     }
 }
 
-/// Reads decisions. Any bytes give some answer.
+/// Reads answers. Any bytes give some answer.
 pub(crate) struct Reader<'s, 'a> {
     /// How far the code is above the interval's low end.
     offset: u32,
@@ -151,15 +166,13 @@ impl<'s, 'a> Reader<'s, 'a> {
         Self { offset: source.code, range: Interval::WHOLE.range, source }
     }
 
+    /// Keeps `range` of the interval, from `start` on.
     #[inline(always)]
-    fn split(&mut self, no: u32) -> bool {
-        let value = self.offset >= no;
-        (self.offset, self.range) =
-            if value { (self.offset - no, self.range - no) } else { (self.offset, no) };
-        if self.range < NARROW {
-            (self.offset, self.range) = self.source.widen(self.offset, self.range);
+    fn narrow(&mut self, start: u32, range: u32) {
+        (self.offset, self.range) = (self.offset.wrapping_sub(start), range);
+        if range < NARROW {
+            (self.offset, self.range) = self.source.widen(self.offset, range);
         }
-        value
     }
 }
 
@@ -168,11 +181,29 @@ impl Coder for Reader<'_, '_> {
 
     #[inline(always)]
     fn bit(&mut self, chance_of_no: &u8, _: bool) -> bool {
-        self.split((self.range >> 8) * u32::from(*chance_of_no))
+        let no = share_of_no(self.range, *chance_of_no);
+        let value = self.offset >= no;
+        let (start, range) = if value { (no, self.range - no) } else { (0, no) };
+        self.narrow(start, range);
+        value
     }
 
     #[inline(always)]
     fn even_bit(&mut self, _: bool) -> bool {
-        self.split(self.range >> 1)
+        let half = self.range >> 1;
+        let value = self.offset >= half;
+        self.narrow(if value { half } else { 0 }, half);
+        value
+    }
+
+    #[inline(always)]
+    fn symbol<const N: usize>(&mut self, starts: &[u8; N], _: usize) -> usize {
+        let unit = self.range >> 8;
+        let (mut value, mut start, mut end) = (0, 0, unit * u32::from(starts[1]));
+        while self.offset >= end && value < N - 2 {
+            (value, start, end) = (value + 1, end, unit * u32::from(starts[value + 2]));
+        }
+        self.narrow(start, end.wrapping_sub(start));
+        value
     }
 }

@@ -72,6 +72,10 @@ impl Coder for Tally<'_, '_> {
     fn even_bit(&mut self, value: bool) -> bool {
         self.reader.even_bit(value)
     }
+
+    fn symbol<const N: usize>(&mut self, starts: &[u8; N], value: usize) -> usize {
+        self.reader.symbol(starts, value)
+    }
 }
 
 impl Model<'_> {
