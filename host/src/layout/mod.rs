@@ -98,15 +98,17 @@ pub struct Rung {
     pub usual_bytes: (u16, u16),
     pub usual_error: u32,
     pub level_of: Vec<u8>,
-    pub grey_of: Vec<u8>,
-    pub strides: [u8; 3],
-    pub roots: Vec<u16>,
-    /// A question's shift and bound, and the links for "no" and "yes".
-    pub nodes: Vec<([u8; 2], [u16; 2])>,
-    pub blank: Vec<u8>,
-    pub background: u8,
-    /// With 16 bytes of padding.
+    pub grey_of: [u8; 16],
+    /// For each row, and each kind of gap, the chance that it has no mark.
+    pub blank: Vec<[u8; 4]>,
+    /// For each distance, and each kind of gap, the chance that its mark is no further.
+    pub further: Vec<[u8; 4]>,
+    /// What each cell adds to the map's column as WW and as W, and to its row as N and as NE.
+    pub classes: Vec<[u8; 4]>,
     pub leaves: Vec<u8>,
+    /// The length of the map's rows.
+    pub stride: u8,
+    pub map: Vec<u8>,
 }
 
 /// The tiles across and down a picture, and the planes of each.

@@ -7,6 +7,7 @@ use tpca::Error;
 use tpca::codec::Model;
 use tpca::codec::training::flags;
 use tpca::header::ModelFile;
+use tpca::stream::Size;
 
 use super::{Band, Derived, Entries, Feature, Layout, Pair, Rung, grid};
 
@@ -54,11 +55,10 @@ impl Layout {
 
     fn read(model: &Model<'_>, mut body: Input<'_>) -> Option<Self> {
         let [bits, fine_from, continuity] = body.array()?;
-        let (size, height) = (model.size(), model.size().map_or(0, |size| size.height.into()));
+        let size = model.size();
         let layout = Self {
             size,
             strips: bits & flags::STRIPS != 0,
-
             deblock: bits & flags::DEBLOCK != 0,
             fine_from,
             continuity,
@@ -69,7 +69,7 @@ impl Layout {
             mean: body.section()?.all(Input::array)?,
             filter: body.section()?.all(derived)?,
             bands: body.section()?.all(band)?,
-            rungs: body.section()?.all(|input| rung(input, height))?,
+            rungs: body.section()?.all(|input| rung(input, size?))?,
             hashes: body.section()?.all(Input::u32)?,
         };
         let (columns, rows, planes) = size.map_or((0, 0, 0), grid);
@@ -119,21 +119,22 @@ fn pair(input: &mut Input<'_>, features: usize) -> Option<Pair> {
         .then(|| Pair { slice: slice & 0o66, blocks: [(a, block(0)), (b, block(2))] })
 }
 
-fn rung(input: &mut Input<'_>, height: usize) -> Option<Rung> {
-    let [top, levels] = input.array()?;
-    let (levels, strides) = (usize::from(levels), input.array()?);
-    let (roots, nodes, leaves) = (input.u16()?, input.u16()?, input.u16()?);
+fn rung(input: &mut Input<'_>, size: Size) -> Option<Rung> {
+    let ([top, stride], length) = (input.array()?, input.u16()?);
+    let (further, classes, leaves) = (input.u16()?, input.u16()?, input.u16()?);
+    let (usual_bytes, usual_error) = ((input.u16()?, input.u16()?), input.u32()?);
+    let mut input = Input(input.take(length.into())?);
     Some(Rung {
         top,
-        usual_bytes: (input.u16()?, input.u16()?),
-        usual_error: input.u32()?,
-        background: input.array::<1>()?[0],
+        usual_bytes,
+        usual_error,
         level_of: input.take(256)?.to_vec(),
-        grey_of: input.take(16)?.get(..levels)?.to_vec(),
-        strides,
-        roots: input.times(roots.into(), Input::u16)?,
-        nodes: input.times(nodes.into(), |i| Some((i.array()?, [i.u16()?, i.u16()?])))?,
-        blank: input.take(height)?.to_vec(),
+        grey_of: input.array()?,
+        blank: input.times(size.height.into(), Input::array)?,
+        further: Input(input.take(further.into())?).all(Input::array)?,
+        classes: Input(input.take(classes.into())?).all(Input::array)?,
         leaves: input.take(leaves.into())?.to_vec(),
+        stride,
+        map: input.0.to_vec(),
     })
 }

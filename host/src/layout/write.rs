@@ -83,29 +83,20 @@ impl Pair {
 }
 
 impl Rung {
-    fn bytes(&self) -> Vec<u8> {
-        let (fewest, most) = self.usual_bytes;
-        let mut out = vec![self.top, self.grey_of.len() as u8];
-        out.extend(self.strides);
-        let counts = [
-            self.roots.len() as u16,
-            self.nodes.len() as u16,
-            self.leaves.len() as u16,
-            fewest,
-            most,
-        ];
-        out.extend(counts.into_iter().flat_map(u16::to_le_bytes));
+    /// Its record in the file.
+    pub fn bytes(&self) -> Vec<u8> {
+        let (blank, further) = (self.blank.as_flattened(), self.further.as_flattened());
+        let classes = self.classes.as_flattened();
+        let tables =
+            [&self.level_of[..], &self.grey_of, blank, further, classes, &self.leaves, &self.map]
+                .concat();
+        let lengths = [tables.len(), further.len(), classes.len(), self.leaves.len()]
+            .map(|bytes| bytes as u16);
+        let numbers = lengths.into_iter().chain([self.usual_bytes.0, self.usual_bytes.1]);
+        let mut out = vec![self.top, self.stride];
+        out.extend(numbers.flat_map(u16::to_le_bytes));
         out.extend(self.usual_error.to_le_bytes());
-        out.push(self.background);
-        out.extend(&self.level_of);
-        out.extend(self.grey_of.iter().chain(&[0; 16]).take(16));
-        out.extend(self.roots.iter().flat_map(|root| root.to_le_bytes()));
-        for (question, links) in &self.nodes {
-            out.extend(question);
-            out.extend(links.iter().flat_map(|link| link.to_le_bytes()));
-        }
-        out.extend(&self.blank);
-        out.extend(&self.leaves);
+        out.extend(tables);
         out
     }
 }

@@ -1,114 +1,115 @@
-//! The pixel coder's rungs: grey levels, and the trees that give their probabilities.
+//! The pixel coder's rungs: grey levels, and the tables that give their probabilities.
 
-mod tree;
+mod classes;
+mod leaves;
+mod levels;
+mod survey;
+
+use std::array::from_fn;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use tpca::codec::training::is_checked;
+use tpca::codec::training::{LEAF_REACH, LEAF_UNIT, is_checked};
 use tpca::codec::{BUILT_IN_BYTES, Model, Quality};
 use tpca::stream::CHECK_BYTES;
 
 use super::measure::{Bench, curve, qualities};
 use super::sample::thin;
-use super::tables::chance;
 use crate::Picture;
 use crate::layout::{Layout, Rung};
+use classes::Partition;
+use levels::{Histogram, Levels};
+use survey::{Answers, Survey};
 
 /// The pixel coder is not tried on larger pictures, where tiles always won.
 pub const MAX_PIXELS: usize = 128 * 128;
 /// The number of grey levels of each rung.
-const LEVELS: [usize; 9] = [2, 3, 4, 5, 6, 8, 10, 13, 16];
+const LEVELS: [usize; 9] = [2, 3, 4, 5, 6, 8, 10, 12, 15];
+/// More leaves, or more contexts, save next to nothing.
+const MAX_LEAVES: usize = 128;
+const MAX_CONTEXTS: usize = 16 << 10;
 
 /// Gives `layout` rungs in at most `flash` bytes, fitted on about `samples` pixels.
 pub fn fit(layout: &mut Layout, pictures: &[&Picture], flash: usize, samples: usize) -> Result<()> {
     let pictures = thin(pictures, samples);
-    let mut histogram = [0.0; 256];
-    pictures
-        .iter()
-        .flat_map(|picture| picture.samples())
-        .for_each(|&grey| histogram[usize::from(grey)] += 1.0);
-    let total: f64 = histogram.iter().sum();
-    histogram.iter_mut().for_each(|share| *share = (*share + 0.01) / (total + 2.56));
-
-    // A rung serves the qualities at which it is at least as fine as the built-in model.
-    let built_in = curve(
-        &Layout::from_bytes(BUILT_IN_BYTES)?,
-        &thin(&pictures, 1 << 16),
-        &qualities(0, 100, 1),
-    )?;
-    let mut rungs: Vec<Rung> = Vec::new();
-    for count in LEVELS {
-        let (mut rung, error) = levels(&histogram, count);
-        let psnr = 10.0 * (255.0 * 255.0 / error).log10();
-        let served = built_in.iter().take_while(|point| point.distortion.psnr() <= psnr).count();
-        if served > rungs.last().map_or(0, |last| usize::from(last.top) + 1) {
-            rung.top = served as u8 - 1;
-            rungs.push(rung);
-        }
-    }
-
-    let shares: usize = rungs.iter().map(|rung| rung.grey_of.len()).sum();
-    let grown = rungs.into_par_iter().filter_map(|mut rung| {
-        let count = rung.grey_of.len();
-        let room = (flash * count / shares).checked_sub(308 + pictures[0].height())?;
-        rung.blank = blank_rows(&rung, &pictures);
-        tree::grow(&mut rung, &pictures, room).then_some(rung)
+    let ladder = ladder(&pictures)?;
+    let shares: usize = ladder.iter().map(|(_, levels)| levels.count).sum();
+    // The last rung may need padding.
+    let flash = flash.saturating_sub(LEAF_REACH);
+    let rungs = ladder.into_par_iter().filter_map(|(top, levels)| {
+        let room = flash * levels.count / shares;
+        rung(top, levels, &pictures, room)
     });
-    layout.rungs = grown.collect();
+    layout.rungs = rungs.collect();
+    if let Some(Rung { leaves, map, .. }) = layout.rungs.last_mut() {
+        map.resize(map.len().max(LEAF_REACH - leaves.len()), 0);
+    }
     set_usual(layout, &thin(&pictures, 2 << 20))
 }
 
-/// The grey levels that best trade squared error for entropy, and their mean squared error.
-fn levels(histogram: &[f64; 256], count: usize) -> (Rung, f64) {
-    // Neighbours tell the coder much of a level, so its plain entropy is weighed lightly.
-    const LAMBDA: f64 = 0.025;
-    let spacing = 255.0 / (count - 1) as f64;
-    let mut levels: Vec<(f64, f64)> =
-        (0..count).map(|level| (level as f64 * spacing, 0.0)).collect();
-    let mut level_of = vec![0; 256];
-    for _ in 0..40 {
-        for (grey, chosen) in level_of.iter_mut().enumerate() {
-            let cost = |&(centre, bits): &(f64, f64)| {
-                (grey as f64 - centre).powi(2) + LAMBDA * spacing * spacing * bits
-            };
-            *chosen = (0..count)
-                .min_by(|&a, &b| cost(&levels[a]).total_cmp(&cost(&levels[b])))
-                .unwrap_or(0) as u8;
-        }
-        for (level, out) in levels.iter_mut().enumerate() {
-            let greys = (0..256).filter(|&grey| usize::from(level_of[grey]) == level);
-            let (share, sum) =
-                greys.fold((0.0, 0.0), |(p, s), g| (p + histogram[g], s + histogram[g] * g as f64));
-            if share > 0.0 {
-                *out = (sum / share, -share.log2());
-            }
+/// Each rung's top quality and levels. A rung serves the qualities at which it is at least as fine
+/// as the built-in model.
+fn ladder(pictures: &[&Picture]) -> Result<Vec<(u8, Levels)>> {
+    let built_in = Layout::from_bytes(BUILT_IN_BYTES)?;
+    let built_in = curve(&built_in, &thin(pictures, 1 << 16), &qualities(0, 100, 1))?;
+    let (histogram, mut ladder) = (Histogram::of(pictures), Vec::<(u8, Levels)>::new());
+    for levels in LEVELS.map(|count| histogram.levels(count)) {
+        let served = built_in.iter().take_while(|point| point.distortion.psnr() <= levels.psnr);
+        let top = served.last().map(|point| point.quality.get());
+        if let Some(top) = top.filter(|&top| ladder.last().is_none_or(|last| last.0 < top)) {
+            ladder.push((top, levels));
         }
     }
-    let grey_of: Vec<u8> = levels.iter().map(|level| level.0.round() as u8).collect();
-    let error =
-        |grey: usize| (grey as f64 - f64::from(grey_of[usize::from(level_of[grey])])).powi(2);
-    let error = (0..256).map(|grey| histogram[grey] * error(grey)).sum();
-    (
-        Rung {
-            level_of,
-            grey_of,
-            usual_bytes: (0, u16::MAX),
-            usual_error: u32::MAX,
-            ..Rung::default()
-        },
-        error,
-    )
+    Ok(ladder)
 }
 
-/// For each row, the chance that not all of it is at level 0.
-fn blank_rows(rung: &Rung, pictures: &[&Picture]) -> Vec<u8> {
-    let row = |y: usize| {
-        let marked = |p: &&&Picture| {
-            p.frame().row(y).iter().any(|&grey| rung.level_of[usize::from(grey)] != 0)
-        };
-        chance((pictures.iter().filter(marked).count() as f64 + 0.5) / (pictures.len() + 1) as f64)
+/// A rung of at most `room` bytes, if one fits.
+fn rung(top: u8, levels: Levels, pictures: &[&Picture], room: usize) -> Option<Rung> {
+    let by_brightness = levels.by_brightness();
+    let Levels { count, level_of, grey_of, .. } = levels;
+    let Survey { blank, further, mut cases } = Survey::of(pictures, &level_of);
+    let chances =
+        |answers: Vec<[Answers; 4]>| answers.iter().map(|a| a.map(Answers::chance)).collect();
+    let mut rung = Rung {
+        top,
+        usual_bytes: (0, u16::MAX),
+        usual_error: u32::MAX,
+        level_of,
+        grey_of,
+        blank: chances(blank),
+        further: chances(further),
+        classes: vec![[0; 4]; 16 * count],
+        ..Rung::default()
     };
-    (0..pictures[0].height()).map(row).collect()
+
+    // The leaves get up to a third of what is left, and the map the rest.
+    let room = room.checked_sub(rung.bytes().len())?;
+    let leaf_bytes = (count + 1).next_multiple_of(LEAF_UNIT);
+    let most_leaves = Some((room / 3 / leaf_bytes).min(MAX_LEAVES)).filter(|&most| most > 0)?;
+    for case in &mut cases {
+        case.cells = case.cells.map(|cell| by_brightness[usize::from(cell)]);
+    }
+    let partition =
+        Partition::grow(cases, count, (room - most_leaves * leaf_bytes).min(MAX_CONTEXTS));
+    let (leaves, leaf_of) = leaves::cluster(&partition.contexts, count, most_leaves);
+
+    let steps = partition.steps();
+    let scaled =
+        |classes: [usize; 4]| -> [usize; 4] { from_fn(|cell| classes[cell] * steps[cell]) };
+    for (out, cell) in rung.classes.iter_mut().zip(by_brightness) {
+        *out = scaled(partition.class_of[usize::from(cell)]).map(|class| class as u8);
+    }
+    for mut leaf in leaves {
+        leaf.resize(leaf_bytes, u8::MAX);
+        rung.leaves.extend(leaf);
+    }
+    let stride = partition.counts[0] * partition.counts[1];
+    (rung.stride, rung.map) = (stride as u8, vec![0; leaf_of.len()]);
+    for (context, leaf) in partition.contexts.iter().zip(leaf_of) {
+        let [a, b, c, d] = scaled(context.classes);
+        rung.map[a + b + stride * (c + d)] = (leaf * leaf_bytes / LEAF_UNIT) as u8;
+    }
+    Some(rung)
 }
 
 /// Sets the bytes and the error beyond which the encoder takes a picture for a stranger.
