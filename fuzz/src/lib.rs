@@ -6,9 +6,8 @@ use std::sync::LazyLock;
 
 use arbitrary::{Arbitrary, Unstructured};
 use tpca::packet::{Options, Repair};
-use tpca::stream::Size;
-use tpca::{Error, PixelFormat};
-use tpca_host::model::Model;
+use tpca::{Error, PixelFormat, Size};
+use tpca_host::Model;
 
 /// Every format. The last two are for input only.
 pub const FORMATS: [PixelFormat; 7] = {

@@ -4,12 +4,13 @@
 
 use libfuzzer_sys::fuzz_target;
 use tpca::codec::Quality;
-use tpca::header::{Header, Kind, ModelFile};
+use tpca::header::{Header, ModelFile};
 use tpca::packet::{Options, Repair};
-use tpca::stream::{self, Size};
+use tpca::stream;
+use tpca::{Kind, Size};
 use tpca_fuzz::{Pick, decode, is_large};
-use tpca_host::model::{Kernel, Model, Rate};
-use tpca_host::{Picture, packets};
+use tpca_host::model::Kernel;
+use tpca_host::{Model, Picture, Rate, packets};
 
 fuzz_target!(|bytes: &[u8]| {
     let _ = ModelFile::parse(bytes);

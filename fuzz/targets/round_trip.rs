@@ -6,12 +6,10 @@ use arbitrary::Arbitrary;
 use libfuzzer_sys::fuzz_target;
 use tpca::codec::{self, Quality, TILE};
 use tpca::packet::Options;
-use tpca::stream::Size;
-use tpca::{Error, Frame, PixelFormat};
+use tpca::{Error, Frame, PixelFormat, Size};
 use tpca_fuzz::{FIXTURES, FORMATS, Pick, packet_options};
-use tpca_host::model::{Kernel, Rate};
-use tpca_host::quality::Distortion;
-use tpca_host::{Picture, packets};
+use tpca_host::model::Kernel;
+use tpca_host::{Distortion, Picture, Rate, packets};
 
 #[derive(Arbitrary, Debug)]
 struct Input<'a> {

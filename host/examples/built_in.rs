@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use tpca_host::Images;
 use tpca_host::files::{ImageFiles, ReadOptions, write_whole};
 use tpca_host::train::train_generic;
 

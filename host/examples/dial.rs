@@ -4,12 +4,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Parser, value_parser};
 use rayon::prelude::*;
-use tpca::stream::Size;
-use tpca_host::demo::Dial;
-use tpca_host::files::{self, Outputs};
+use tpca::Size;
+use tpca_host::files::{png, write_whole};
+use tpca_host::samples::Dial;
 
 #[derive(Parser)]
 struct Args {
@@ -25,8 +25,9 @@ struct Args {
 
 fn main() -> Result<()> {
     let Args { folder, frames, width, height, colour } = Args::parse();
-    let (dial, outputs) = (Dial::new(Size { width, height, colour }, 1), Outputs::new([], false));
+    let dial = Dial::new(Size { width, height, colour }, 1);
+    ensure!(!folder.exists(), "{} exists already", folder.display());
     (0..frames).into_par_iter().try_for_each(|number| {
-        outputs.write(&folder.join(format!("{number:04}.png")), &files::png(&dial.frame(number)))
+        write_whole(&folder.join(format!("{number:04}.png")), &png(&dial.frame(number)))
     })
 }

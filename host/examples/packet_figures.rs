@@ -6,11 +6,9 @@ use anyhow::{Result, bail};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tpca::codec::Quality;
-use tpca_host::Picture;
 use tpca_host::files::{ImageFiles, ReadOptions};
-use tpca_host::model::{Model, Rate, Trial};
 use tpca_host::packets::{self, Missing, Options, Repair};
-use tpca_host::quality::Distortion;
+use tpca_host::{Distortion, Images, Model, Picture, Rate, Trial};
 
 const TARGET_DB: f64 = 34.0;
 /// How many times each picture is sent.

@@ -7,9 +7,9 @@
 mod codec {
     use core::hint::black_box;
 
+    use tpca::Size;
     use tpca::codec::Quality;
     use tpca::packet::Options;
-    use tpca::stream::Size;
     use tpca::{Frame, FrameMut, PixelFormat};
 
     use crate::tables::MODEL;

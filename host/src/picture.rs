@@ -1,43 +1,37 @@
 //! A picture that owns its pixels.
 
-use tpca::stream::Size;
-use tpca::{Error, Frame, FrameMut, MAX_SIDE, PixelFormat};
+use tpca::{Error, Frame, FrameMut, PixelFormat, Size};
 
 /// A grey or RGB picture with 8-bit samples, row by row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Picture {
-    width: usize,
-    height: usize,
-    colour: bool,
+    size: Size,
     samples: Vec<u8>,
 }
 
 impl Picture {
     /// A black picture.
-    pub fn blank(Size { width, height, colour }: Size) -> Self {
-        let (width, height) = (usize::from(width), usize::from(height));
-        assert!((1..=MAX_SIDE).contains(&width) && (1..=MAX_SIDE).contains(&height));
-        Self {
-            width,
-            height,
-            colour,
-            samples: vec![0; width * height * if colour { 3 } else { 1 }],
-        }
+    ///
+    /// # Panics
+    /// If [`Size::new`] would refuse the size.
+    pub fn blank(size: Size) -> Self {
+        Size::new(size.width.into(), size.height.into(), size.colour).expect("a picture's size");
+        Self { size, samples: vec![0; size.pixels() * size.channels()] }
     }
 
     /// A picture of one byte a pixel.
     pub fn grey(width: usize, height: usize, samples: Vec<u8>) -> Result<Self, Error> {
-        Self { width, height, colour: false, samples }.checked()
+        Self { size: Size::new(width, height, false)?, samples }.checked()
     }
 
     /// A picture of three bytes a pixel.
     pub fn rgb(width: usize, height: usize, samples: Vec<u8>) -> Result<Self, Error> {
-        Self { width, height, colour: true, samples }.checked()
+        Self { size: Size::new(width, height, true)?, samples }.checked()
     }
 
     fn checked(mut self) -> Result<Self, Error> {
-        Frame::new(self.format(), &self.samples, self.width, self.height)?;
-        self.samples.truncate(self.width * self.height * self.channels());
+        Frame::new(self.format(), &self.samples, self.width(), self.height())?;
+        self.samples.truncate(self.size.pixels() * self.channels());
         Ok(self)
     }
 
@@ -58,22 +52,22 @@ impl Picture {
 
     /// Pixels across.
     pub fn width(&self) -> usize {
-        self.width
+        self.size.width.into()
     }
 
     /// Pixels down.
     pub fn height(&self) -> usize {
-        self.height
+        self.size.height.into()
     }
 
     /// 1 for grey, 3 for colour.
     pub fn channels(&self) -> usize {
-        self.format().pixel_bytes()
+        self.size.channels()
     }
 
     /// The width, the height and whether it is in colour.
     pub fn size(&self) -> Size {
-        Size { width: self.width as u16, height: self.height as u16, colour: self.colour }
+        self.size
     }
 
     /// The samples, with a pixel's channels next to each other.
@@ -88,16 +82,17 @@ impl Picture {
 
     /// The picture as the kernel's input.
     pub fn frame(&self) -> Frame<'_> {
-        Frame::new(self.format(), &self.samples, self.width, self.height).expect("a checked size")
+        Frame::new(self.format(), &self.samples, self.width(), self.height())
+            .expect("a checked size")
     }
 
     /// The picture as the kernel's output.
     pub fn frame_mut(&mut self) -> FrameMut<'_> {
-        FrameMut::new(self.format(), &mut self.samples, self.width, self.height)
-            .expect("a checked size")
+        let (format, width, height) = (self.format(), self.width(), self.height());
+        FrameMut::new(format, &mut self.samples, width, height).expect("a checked size")
     }
 
     fn format(&self) -> PixelFormat {
-        if self.colour { PixelFormat::Rgb888 } else { PixelFormat::Grey }
+        if self.size.colour { PixelFormat::Rgb888 } else { PixelFormat::Grey }
     }
 }

@@ -13,21 +13,34 @@
 //!
 //! The features `embedded-graphics`, `embedded-io` and `defmt` add drawing on a display, checking a
 //! board over its serial port, and logging.
+//!
+//! # Stability
+//!
+//! What these pages show follows semantic versioning. Hidden items serve `tpca-host` of the same
+//! version, and may change in any release. Models, streams and packets have a version of their own,
+//! and decode to the same pixels for as long as it stands. Which stream the encoder picks for a frame
+//! may change.
 
 #![no_std]
 
 pub mod codec;
 mod error;
 mod frame;
+#[doc(hidden)]
 pub mod header;
 #[cfg(feature = "embedded-io")]
 pub mod link;
 pub mod packet;
 pub mod paper;
+mod size;
+#[doc(hidden)]
 pub mod stream;
 
 pub use error::Error;
 pub use frame::{Frame, FrameMut, MAX_SIDE, PixelFormat};
+#[doc(inline)]
+pub use header::Kind;
+pub use size::Size;
 
 /// Keeps a loop from being unrolled or turned into a library call, where flash matters more than
 /// time. The compiler does neither to a loop whose length and effects are hidden from it.

@@ -11,6 +11,7 @@
 //! The CRC starts from the model's fingerprint, so it catches a wrong model as it does damage.
 
 use crate::Error;
+pub use crate::Size;
 
 /// The lead byte of a `paper` model's stream, which has no quality.
 pub const PAPER: u8 = 127;
@@ -18,18 +19,6 @@ pub const PAPER: u8 = 127;
 pub const CHECK_BYTES: usize = 2;
 
 const SIZED: u8 = 0x80;
-
-/// The size of a picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Size {
-    /// Pixels across.
-    pub width: u16,
-    /// Pixels down.
-    pub height: u16,
-    /// Whether it has three channels and not one.
-    pub colour: bool,
-}
 
 /// What a stream says of itself. It can be read without the model, but not checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

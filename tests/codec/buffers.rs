@@ -1,8 +1,7 @@
 //! Buffers that are too small or of the wrong size, and the picture after such an error.
 
 use tpca::codec::{self, Quality, TILE, parts};
-use tpca::stream::Size;
-use tpca::{Error, Frame};
+use tpca::{Error, Frame, Size};
 use tpca_host::Picture;
 
 use crate::scenes::{BASES, BUILT_IN, CODECS, STRIPS};

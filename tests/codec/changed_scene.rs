@@ -4,9 +4,7 @@ use std::sync::LazyLock;
 
 use rand::Rng;
 use tpca::codec::Quality;
-use tpca_host::Picture;
-use tpca_host::demo::samples;
-use tpca_host::model::{Model, Rate};
+use tpca_host::{Model, Picture, Rate, samples};
 
 use crate::scenes::{BASES, BASES_ALONE, BUILT_IN, CODECS, FILTER, MEAN, STRIPS, Scene};
 use crate::{mapped, quality, random, score, trial};

@@ -2,9 +2,9 @@
 
 use rand::Rng;
 use tpca::codec::{self, Quality};
-use tpca::header::{Header, Kind, ModelFile};
-use tpca::{Error, PixelFormat};
-use tpca_host::model::Model;
+use tpca::header::{Header, ModelFile};
+use tpca::{Error, Kind, PixelFormat};
+use tpca_host::Model;
 
 use crate::scenes::{BASES, CODECS, MEAN, PAPER};
 use crate::{encode, noise, quality, random, sealed};

@@ -2,11 +2,9 @@
 
 use tpca::PixelFormat::{self, *};
 use tpca::codec::Quality;
-use tpca::stream::Size;
-use tpca::{Error, Frame, FrameMut, MAX_SIDE};
-use tpca_host::Picture;
-use tpca_host::demo::Dial;
-use tpca_host::model::Model;
+use tpca::{Error, Frame, FrameMut, MAX_SIDE, Size};
+use tpca_host::samples::Dial;
+use tpca_host::{Model, Picture};
 
 use crate::scenes::{BUILT_IN, CODECS};
 use crate::{drawn, encode, quality, trial};

@@ -14,12 +14,10 @@ mod worst;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use tpca::Frame;
 use tpca::codec::{self, Quality};
-use tpca::stream::{self, Size};
-use tpca_host::Picture;
-use tpca_host::model::{Model, Rate, Trial};
-use tpca_host::quality::Distortion;
+use tpca::stream;
+use tpca::{Frame, Size};
+use tpca_host::{Distortion, Model, Picture, Rate, Trial};
 
 fn quality(number: u8) -> Quality {
     Quality::new(number).unwrap()

@@ -5,10 +5,8 @@ use proptest::test_runner::RngSeed;
 use rand::Rng;
 use tpca::PixelFormat::{self, *};
 use tpca::codec::{Quality, TILE};
-use tpca::stream::Size;
-use tpca::{Frame, FrameMut};
-use tpca_host::Picture;
-use tpca_host::model::Model;
+use tpca::{Frame, FrameMut, Size};
+use tpca_host::{Model, Picture};
 
 use crate::buffers::strips;
 use crate::frames::decode_to;

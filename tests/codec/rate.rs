@@ -2,7 +2,7 @@
 
 use tpca::Error;
 use tpca::codec::Quality;
-use tpca_host::model::Rate;
+use tpca_host::Rate;
 
 use crate::changed_scene::STREET;
 use crate::scenes::{BUILT_IN, CODECS};

@@ -1,7 +1,6 @@
 //! The kernel's integers against the same mathematics in `f64`.
 
-use tpca_host::Picture;
-use tpca_host::quality::Distortion;
+use tpca_host::{Distortion, Picture};
 
 use crate::changed_scene::mishaps;
 use crate::scenes::CODECS;
@@ -17,7 +16,11 @@ fn the_kernel_is_within_a_tenth_of_a_decibel_for_every_kind_of_model() {
             for quality in [0, 20, 40, 55, 70, 85, 100].map(quality) {
                 let both = |picture: &Picture| {
                     let trial = trial(&scene.model, picture, quality);
-                    [trial.distortion, scene.model.reference(picture, &trial.stream).unwrap()]
+                    let exact = scene.model.reference(picture, &trial.stream).unwrap();
+                    [
+                        trial.distortion,
+                        Distortion::between(&scene.model.prepare(picture).unwrap(), &exact),
+                    ]
                 };
                 let pairs: Vec<_> = pictures.iter().map(both).collect();
                 let [kernel, exact] =

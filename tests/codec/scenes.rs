@@ -2,11 +2,9 @@
 
 use std::sync::LazyLock;
 
-use tpca::stream::Size;
-use tpca_host::demo::Dial;
-use tpca_host::demo::samples::{self, Split};
-use tpca_host::model::Model;
-use tpca_host::{Picture, paper, train};
+use tpca::Size;
+use tpca_host::samples::{self, Dial, Split};
+use tpca_host::{Model, Picture, paper, train};
 
 /// A model, and pictures that its training did not see.
 #[derive(Debug)]

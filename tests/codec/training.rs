@@ -1,11 +1,10 @@
 //! The trainer: its choices, its budgets, and the poorest sets of frames.
 
+use tpca::Size;
 use tpca::codec::{Quality, parts};
-use tpca::stream::Size;
-use tpca_host::Picture;
-use tpca_host::demo::Dial;
-use tpca_host::model::{Model, Rate};
+use tpca_host::samples::Dial;
 use tpca_host::train::{self, Options};
+use tpca_host::{Model, Picture, Rate};
 
 use crate::changed_scene::{DIAL, STREET};
 use crate::scenes::{self, BUILT_IN, CODECS, Scene};
@@ -56,7 +55,7 @@ fn each_scene_gets_the_kind_of_model_that_suits_it() {
 #[test]
 fn projection_earns_its_place_on_the_dial() {
     let options = Options { projection: false, ..Options::default() };
-    let without = Scene::trained(tpca_host::demo::samples::dial(false), options);
+    let without = Scene::trained(tpca_host::samples::dial(false), options);
     assert_eq!(without.model.feature_count(), 0);
     let [with, without] = [&DIAL, &without].map(|scene| cost(&scene.model, &scene.pictures));
     assert!(3 * with < without, "{with} bytes against {without}");
@@ -64,7 +63,7 @@ fn projection_earns_its_place_on_the_dial() {
 
 #[test]
 fn the_same_frames_give_the_same_model_on_any_number_of_threads() {
-    let digits = tpca_host::demo::samples::digits().train;
+    let digits = tpca_host::samples::digits().train;
     for frames in [dial(32, 24, true).frames(0..40), digits[..200].to_vec()] {
         let [one, three] = [1, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -146,7 +145,7 @@ fn frames_of_one_pixel_and_of_odd_sizes_are_learned() {
 #[test]
 fn frames_that_came_through_the_built_in_model_are_good_to_train_on() {
     let received = |frame| trial(&BUILT_IN.model, frame, quality(70)).decoded.picture;
-    let street = tpca_host::demo::samples::street();
+    let street = tpca_host::samples::street();
     let model = trained(&street.train.iter().map(received).collect::<Vec<_>>());
     let [second_hand, direct] = [&model, &STREET.model].map(|model| cost(model, &street.test));
     assert!(4 * second_hand < 5 * direct, "{second_hand} bytes against {direct}");

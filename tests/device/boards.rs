@@ -9,9 +9,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use tpca_host::export;
-use tpca_host::model::Rate;
 use tpca_host::verify::{Device, Options, verify};
+use tpca_host::{Rate, export};
 
 use crate::scenes::{BUILT_IN, DIAL, camera_log, hex};
 use crate::tools::{complaint, folder, project, run, write};
@@ -23,7 +22,7 @@ const SLOW: u32 = 1200;
 fn build(board: &str, target: &str) -> PathBuf {
     static TABLES: LazyLock<PathBuf> = LazyLock::new(|| {
         let path = folder("boards").join("meter.rs");
-        write(&path, export::rust(&DIAL.model, "meter").unwrap());
+        write(&path, export::rust(&DIAL.model, "meter"));
         path
     });
     run(Command::new("cargo")

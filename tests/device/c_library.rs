@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use tpca_host::model::{Kernel, Model, Rate};
+use tpca_host::model::Kernel;
 use tpca_host::verify::{Core, Options};
-use tpca_host::{Picture, export};
+use tpca_host::{Model, Picture, Rate, export};
 
 use crate::scenes::{BUILT_IN, DIAL, PAPER, camera_log, hex};
 use crate::tools::{emulate, examples, folder, project, run, write};
@@ -17,7 +17,7 @@ use crate::tools::{emulate, examples, folder, project, run, write};
 fn build(name: &str, options: &[String]) -> PathBuf {
     let folder = folder(name);
     for (name, scene) in [("meter", &DIAL), ("any", &BUILT_IN), ("digits", &PAPER)] {
-        write(&folder.join(format!("{name}.h")), export::c(&scene.model, name).unwrap());
+        write(&folder.join(format!("{name}.h")), export::c(&scene.model, name));
     }
     let frames: Vec<_> = DIAL.images.iter().map(Picture::samples).collect();
     write(&folder.join("frames.raw"), frames.concat());

@@ -3,9 +3,8 @@
 use tpca::PixelFormat::{self, *};
 use tpca::codec::{Quality, parts};
 use tpca::packet::{self, Repair};
-use tpca_host::Picture;
-use tpca_host::model::Rate;
 use tpca_host::verify::{Core, Device, Options, verify};
+use tpca_host::{Picture, Rate};
 
 use crate::scenes::*;
 use crate::tools::emulate;

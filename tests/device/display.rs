@@ -6,7 +6,7 @@ use embedded_graphics_core::pixelcolor::{Gray8, Rgb565, Rgb888};
 use embedded_graphics_core::prelude::*;
 use tpca::Error;
 use tpca::codec::{BUILT_IN, DrawError};
-use tpca_host::model::{Model, Rate};
+use tpca_host::{Model, Rate};
 
 use crate::scenes::dial_of;
 

@@ -35,7 +35,7 @@ fn lint(name: &str, modules: &[(&str, String)], source: &str) -> Result<String, 
 #[test]
 fn rust_tables_and_the_guide_compile_cleanly() {
     let modules = [("meter", &DIAL), ("any", &BUILT_IN), ("digits", &PAPER)];
-    let modules = modules.map(|(name, scene)| (name, export::rust(&scene.model, HOSTILE).unwrap()));
+    let modules = modules.map(|(name, scene)| (name, export::rust(&scene.model, HOSTILE)));
     let source = examples("docs/guide.md", "rust").concat()
         + "mod any; mod digits;
            const _: () = assert!(meter::WIDTH == 96 && digits::FEATURE_COUNT == 9 * 16);";
@@ -44,7 +44,7 @@ fn rust_tables_and_the_guide_compile_cleanly() {
 
 #[test]
 fn edited_tables_do_not_compile() {
-    let mut tables = export::rust(&DIAL.model, "meter").unwrap();
+    let mut tables = export::rust(&DIAL.model, "meter");
     let digit = tables.rfind("\\x").unwrap() + 2;
     tables.replace_range(digit..=digit, if tables[digit..].starts_with('0') { "1" } else { "0" });
     let complaint = lint("edited", &[("meter", tables)], "mod meter;").unwrap_err();
@@ -62,9 +62,9 @@ fn compile_c(folder: &Path, compiler: &str, flags: &[&str]) {
 #[test]
 fn c_tables_and_the_manual_compile_cleanly_as_c99_and_cpp() {
     let folder = folder("export-c");
-    write(&folder.join("meter.h"), export::c(&DIAL.model, "meter").unwrap());
-    write(&folder.join("any.h"), export::c(&BUILT_IN.model, HOSTILE).unwrap());
-    write(&folder.join("digits.h"), export::c(&PAPER.model, "tpca").unwrap());
+    write(&folder.join("meter.h"), export::c(&DIAL.model, "meter"));
+    write(&folder.join("any.h"), export::c(&BUILT_IN.model, HOSTILE));
+    write(&folder.join("digits.h"), export::c(&PAPER.model, "tpca"));
     let headers =
         ["meter", "meter", "any", "digits", "tpca"].map(|name| format!("#include \"{name}.h\"\n"));
     write(&folder.join("headers.c"), headers.concat());

@@ -6,7 +6,7 @@ use std::{fs, thread};
 use tpca::header::{Header, ModelFile};
 use tpca::link::message::{Reply, Request, Task};
 use tpca::link::wire::Wire;
-use tpca_host::model::Model;
+use tpca_host::Model;
 use tpca_host::verify::{Core, Device, Firmware, Options, Report, verify};
 
 use crate::scenes::{BUILT_IN, DIAL, PAPER, Scene};
@@ -21,7 +21,7 @@ fn with_damaged_flash(scene: &Scene, damage: impl Fn(&mut [u8])) -> Report {
     damage(&mut elf[start..start + tables.len()]);
     firmware.elf = folder("faults").join(format!("{:08x}.elf", scene.model.fingerprint()));
     fs::write(&firmware.elf, elf).unwrap();
-    let device = Device::emulate(firmware).unwrap();
+    let device = Device::boot(firmware).unwrap();
     verify(&scene.model, device, Options::default(), &scene.images).unwrap()
 }
 
@@ -107,7 +107,7 @@ fn a_device_that_is_too_small_says_so() {
     let small = |ram_bytes, stack_bytes| {
         let mut core = Core::MICROBIT;
         (core.ram_bytes, core.stack_bytes) = (ram_bytes, stack_bytes);
-        let device = Device::emulate(firmware(core, &DIAL.model));
+        let device = Device::boot(firmware(core, &DIAL.model));
         complaint(
             device.and_then(|device| verify(&DIAL.model, device, Options::default(), &DIAL.images)),
         )

@@ -83,7 +83,7 @@ fn vga_in_colour_goes_through_24_kb_of_ram_in_strips() {
     let mut core = Core::MICROBIT;
     core.ram_bytes = 24 << 10;
     // The device decodes as well, and for that it has to hold the whole stream.
-    let rate = tpca_host::model::Rate::Psnr(32.0);
+    let rate = tpca_host::Rate::Psnr(32.0);
     let options = Options { format: Some(Rgb565Be), strips: true, rate, ..Options::default() };
     emulate(core, &BUILT_IN.model, options, &[dial_of(640, 480, true)]);
 }

@@ -2,11 +2,9 @@
 
 use std::sync::LazyLock;
 
-use tpca::packet;
-use tpca::stream::Size;
-use tpca_host::demo::samples::{self, Split};
-use tpca_host::model::Model;
-use tpca_host::{Picture, paper, train};
+use tpca::{Size, packet};
+use tpca_host::samples::{self, Split};
+use tpca_host::{Model, Picture, paper, train};
 
 pub struct Scene {
     pub model: Model,
@@ -62,7 +60,7 @@ fn swaying() -> Split {
 
 /// A drawn picture of any size.
 pub fn dial_of(width: u16, height: u16, colour: bool) -> Picture {
-    tpca_host::demo::Dial::new(Size { width, height, colour }, 1).frame(0)
+    tpca_host::samples::Dial::new(Size { width, height, colour }, 1).frame(0)
 }
 
 /// What the camera examples print for these frames of [`DIAL`]: a line of hex for each packet, and

@@ -5,9 +5,10 @@ use std::thread;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use tpca::link;
 use tpca::link::message::{Reply, Request, Status, Task};
-use tpca::link::{self, wire::Wire};
-use tpca_host::model::Model;
+use tpca::link::wire::Wire;
+use tpca_host::Model;
 use tpca_host::verify::{Device, Options, verify};
 
 use crate::scenes::{BUILT_IN, dial_of};

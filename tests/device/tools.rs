@@ -4,9 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use tpca_host::Picture;
-use tpca_host::model::Model;
 use tpca_host::verify::{Core, Device, Firmware, Options, Report, verify};
+use tpca_host::{Model, Picture};
 
 /// A file of the project.
 pub fn project(path: &str) -> PathBuf {
@@ -55,7 +54,7 @@ pub fn firmware(core: Core, model: &Model) -> Firmware {
 
 /// Checks `images` in the emulator, and insists on the host's results.
 pub fn emulate(core: Core, model: &Model, options: Options, images: &[Picture]) -> Report {
-    let device = Device::emulate(firmware(core, model)).unwrap();
+    let device = Device::boot(firmware(core, model)).unwrap();
     let report = verify(model, device, options, images);
     let report = report.unwrap_or_else(|error| panic!("{model:?}, {options:?}: {error:#}"));
     assert!(report.total.identical, "{model:?}, {options:?}:\n{report}");

@@ -139,7 +139,7 @@ fn the_probe_names_every_public_function() {
         })
     };
     let functions = public_functions();
-    for known in ["codec::Model::encode", "stream::checksum"] {
+    for known in ["codec::Model::encode", "paper::transform::forward"] {
         assert!(functions.iter().any(|path| path.join("::") == known), "{known} was not found");
     }
     let missing = functions.iter().filter(|path| !is_named(path)).map(|path| path.join("::"));

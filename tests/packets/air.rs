@@ -6,10 +6,8 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use tpca::codec::Quality;
 use tpca::packet::{MAX_BYTES, Options, Repair};
-use tpca_host::demo::samples;
-use tpca_host::model::{Model, Rate};
 use tpca_host::packets::{self, Missing, Received};
-use tpca_host::{Picture, paper, train};
+use tpca_host::{Model, Picture, Rate, paper, samples, train};
 
 pub struct Camera {
     pub name: &'static str,

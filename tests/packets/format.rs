@@ -3,8 +3,7 @@
 use tpca::codec::Quality;
 use tpca::packet::receiving::{Address, Extent, Role};
 use tpca::packet::{Options, Repair};
-use tpca_host::Picture;
-use tpca_host::model::Rate;
+use tpca_host::{Picture, Rate};
 
 use crate::air::{ANY, without};
 

@@ -5,11 +5,13 @@ use std::time::{Duration, Instant};
 
 use rand::Rng;
 use tempfile::TempDir;
+use tpca::Size;
 use tpca::packet::receiving::Tag;
 use tpca::packet::{Options, Repair};
-use tpca::stream::{self, Lead, Size};
-use tpca_host::files;
-use tpca_host::packets::gateway::{Event, Gateway, Record, Settings};
+use tpca::stream::{self, Lead};
+use tpca_host::Images;
+use tpca_host::files::{self, ImageFiles};
+use tpca_host::packets::gateway::{Event, Gateway, Record};
 
 use crate::air::{ANY, Camera, DIAL, PAPER, STREET, random, with_repair, without};
 
@@ -31,7 +33,7 @@ impl Station {
             files::write_whole(&models.join(format!("{name}.tpcm")), camera.model.bytes()).unwrap();
         }
         fs::write(models.join("any.built-in"), "").unwrap();
-        let gateway = Gateway::new(&models, &pictures, Settings::DEFAULT).unwrap();
+        let gateway = Gateway::new(&models, &pictures, Default::default()).unwrap();
         let (written, refused, failed) = Default::default();
         Self { folder, gateway, now: Instant::now(), written, refused, failed }
     }
@@ -42,6 +44,7 @@ impl Station {
                 Event::Picture(record) => self.written.push(record),
                 Event::Refused(why) => self.refused.push(format!("{why:#}")),
                 Event::Failed(why) => self.failed.push(format!("{why:#}")),
+                other => panic!("{other:?}"),
             }
         }
     }
@@ -67,8 +70,9 @@ impl Station {
     #[track_caller]
     fn assert_last_is(&self, camera: &Camera, stream: &[u8]) {
         let record = self.written.last().unwrap();
-        let expected = files::decoded_png(&camera.model.decode(stream).unwrap().picture);
-        assert!(record.figures.whole && fs::read(&record.picture).unwrap() == expected);
+        let written = ImageFiles::open(&[&record.picture], Default::default()).unwrap().load(0);
+        let written = camera.model.prepare(&written.unwrap()).unwrap();
+        assert!(record.arrival.whole && written == camera.model.decode(stream).unwrap().picture);
     }
 
     #[track_caller]
@@ -110,8 +114,8 @@ fn a_picture_times_out_when_nothing_new_has_come_for_a_while() {
     station.send("gate", &packets[..1]);
     assert!(station.written.is_empty());
     station.wait(1);
-    let figures = station.written[0].figures;
-    assert!(!figures.whole && figures.missing > 0.0 && figures.fit.is_none());
+    let arrival = station.written[0].arrival;
+    assert!(!arrival.whole && arrival.missing > 0.0 && arrival.fit.is_none());
     assert_eq!(station.gateway.deadline(), None);
 }
 
@@ -133,7 +137,7 @@ fn an_unchanged_scene_is_a_new_picture_under_a_new_counter_or_after_a_reset() {
     for (seconds, counter) in [(1, 255), (1, 0), (600, 0)] {
         station.wait(seconds);
         station.send("gate", &STREET.split(&stream, Options { counter, ..Options::new(51) }));
-        assert_eq!(station.written.last().unwrap().figures.counter, Some(counter));
+        assert_eq!(station.written.last().unwrap().arrival.counter, Some(counter));
     }
     assert_eq!(station.folder.path().join("pictures/gate").read_dir().unwrap().count(), 3);
 }
@@ -204,7 +208,7 @@ fn a_babbling_device_pushes_out_neither_its_own_picture_nor_another_s() {
     assert!(station.refused.len() > 5000 - 256);
     station.send("gate", &gate[..1]);
     station.send("dial", &dial[1..]);
-    assert_eq!(station.written.iter().filter(|record| record.figures.whole).count(), 2);
+    assert_eq!(station.written.iter().filter(|record| record.arrival.whole).count(), 2);
 }
 
 #[test]

@@ -4,8 +4,8 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use tpca::packet::receiving::Tag;
 use tpca::packet::{Options, Repair};
+use tpca_host::Distortion;
 use tpca_host::packets::{Missing, reassemble};
-use tpca_host::quality::Distortion;
 
 use crate::air::{self, ANY, DIAL, DIGITS, PAPER, STREET, random, with_repair, without};
 

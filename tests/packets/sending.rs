@@ -2,14 +2,11 @@
 
 use rand::Rng;
 use rand::seq::SliceRandom;
-use tpca::Error;
 use tpca::codec::BUILT_IN;
 use tpca::packet::{MAX_BYTES, MAX_PACKETS, Options, Repair};
-use tpca::stream::Size;
-use tpca_host::Picture;
-use tpca_host::demo::Dial;
-use tpca_host::model::Rate;
-use tpca_host::packets;
+use tpca::{Error, Size};
+use tpca_host::samples::Dial;
+use tpca_host::{Picture, Rate, packets};
 
 use crate::air::{self, ANY, Camera, DIAL, PAPER, STREET, random, with_repair};
 

@@ -3,22 +3,20 @@
 
 use tpca::header::ModelFile;
 use tpca::paper::Precision;
-use tpca_host::Picture;
-use tpca_host::demo::samples::digits;
-use tpca_host::model::Model;
-use tpca_host::paper::{Dims, Tpca, ram_bytes, reference_picture};
-use tpca_host::quality::Distortion;
-use tpca_host::verify::{Core, Device, Figures, Firmware, Options, verify};
+use tpca_host::paper::{Dims, Tpca};
+use tpca_host::samples::digits;
+use tpca_host::verify::{Core, Device, Figures, Options, verify};
+use tpca_host::{Distortion, Model, Picture};
 
 use crate::{assert_close, noise, shape};
 
 /// Runs the model on `core`, where it must give the host's bits within the RAM that `train` says.
 fn run(core: Core, bytes: &[u8], images: &[Picture]) -> Figures {
     let model = Model::new(bytes.to_vec()).unwrap();
-    let device = Device::emulate(Firmware::build(core, &model).unwrap()).unwrap();
+    let device = Device::emulate(core, &model).unwrap();
     let figures = verify(&model, device, Options::default(), images).unwrap().total;
     assert!(figures.identical);
-    let promised = ram_bytes(&tpca::paper::Model::from_bytes(bytes).unwrap());
+    let promised = model.ram_bytes(images[0].size());
     assert!(figures.ram.unwrap() <= promised as u64, "{:?} is over {promised}", figures.ram);
     figures
 }
@@ -33,8 +31,8 @@ fn on_the_m4_digits_match_f64_in_16_kb_and_two_instructions_a_product() {
         let figures = run(Core::CORTEX_M4, &tpca.to_model(Precision::I16).unwrap(), images);
 
         // This reference has f32 tables, so what `i16` loses counts against the device too.
-        let fine = tpca.to_model(Precision::F32).unwrap();
-        let error = |image| Distortion::between(image, &reference_picture(&fine, image).unwrap());
+        let fine = Tpca::from_model(&tpca.to_model(Precision::F32).unwrap()).unwrap();
+        let error = |image| Distortion::between(image, &fine.round_trip(image).unwrap());
         let exact = images.iter().map(error).sum::<Distortion>().psnr();
         assert_close(&[figures.device.psnr(), figures.reference.psnr()], &[exact; 2], 0.05);
         assert!(figures.ram.unwrap() <= 16_000);

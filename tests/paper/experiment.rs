@@ -1,9 +1,8 @@
 //! The paper's experiment.
 
 use serde_json::Value;
-use tpca_host::paper::experiment::Experiment;
-use tpca_host::paper::{Dims, Tpca};
-use tpca_host::quality::Distortion;
+use tpca_host::Distortion;
+use tpca_host::paper::{Dims, Experiment, Tpca};
 
 use crate::{assert_close, assert_fails, noise, shape};
 
@@ -15,8 +14,8 @@ fn numbers(list: &Value) -> Vec<f64> {
 fn all_70_values_are_those_of_an_independent_implementation() {
     let expected = include_str!("expected.json");
     let expected: Value = serde_json::from_str(expected).unwrap();
-    let experiment = Experiment::bundled(&|_| {}).unwrap();
-    let actual = experiment.to_json();
+    let experiment = Experiment::bundled(&|_, _| {}).unwrap();
+    let actual = serde_json::to_value(&experiment).unwrap();
 
     assert_eq!(actual["dims"], expected["dims"]);
     let shapes = expected["psnr"].as_object().unwrap();
@@ -35,8 +34,8 @@ fn all_70_values_are_those_of_an_independent_implementation() {
 #[test]
 fn on_other_images_it_computes_what_the_library_does() {
     let (train, test) = (noise(25, 6, 4, true), noise(3, 6, 4, true));
-    let experiment = Experiment::run(&train, &test, &|_| {}).unwrap();
-    let results = experiment.to_json();
+    let experiment = Experiment::run(&train, &test, &|_, _| {}).unwrap();
+    let results = serde_json::to_value(&experiment).unwrap();
     assert_eq!(numbers(&results["dims"]), [2, 4, 6, 8, 10, 12, 14, 16, 18, 20].map(f64::from));
     assert_eq!(results["equal_storage"]["3x3"]["dims"][4], 2);
 
@@ -58,11 +57,14 @@ fn on_other_images_it_computes_what_the_library_does() {
 #[test]
 fn the_smallest_sets_run_and_unfit_ones_are_refused() {
     let pair = noise(2, 1, 1, false);
-    let experiment = Experiment::run(&pair, &pair, &|_| {}).unwrap();
+    let experiment = Experiment::run(&pair, &pair, &|_, _| {}).unwrap();
     assert!(!experiment.to_string().contains("NaN"));
     assert!(experiment.to_html().unwrap().contains("d = 1"));
 
-    assert_fails(Experiment::run(&pair, &Vec::new(), &|_| {}), "no test images");
-    assert_fails(Experiment::run(&pair, &noise(1, 2, 1, false), &|_| {}), "2×1 grey, not 1×1");
-    assert_fails(Experiment::run(&pair, &noise(5, 1024, 1024, false), &|_| {}), "the limit is 4");
+    assert_fails(Experiment::run(&pair, &Vec::new(), &|_, _| {}), "no test images");
+    assert_fails(Experiment::run(&pair, &noise(1, 2, 1, false), &|_, _| {}), "2×1 grey, not 1×1");
+    assert_fails(
+        Experiment::run(&pair, &noise(5, 1024, 1024, false), &|_, _| {}),
+        "the limit is 4",
+    );
 }

@@ -5,15 +5,20 @@ use tpca::paper::extend::{Channel, Extension};
 use tpca::paper::transform::{self, Complex32};
 use tpca::paper::{Model, Precision, project, reconstruct};
 use tpca::{Error, Frame, FrameMut, PixelFormat};
-use tpca_host::Picture;
-use tpca_host::demo::samples::digits;
-use tpca_host::paper::{Dims, Tpca, reference, reference_picture};
-use tpca_host::quality::Distortion;
+use tpca_host::paper::{Dims, Tpca};
+use tpca_host::samples::digits;
+use tpca_host::{Distortion, Picture};
 
 use crate::{assert_close, decode, encode, every_shape, floats, neighbourhood, noise, shape};
 
 fn model_of(pictures: &[Picture], name: &str, precision: Precision) -> Vec<u8> {
     Tpca::fit(pictures, shape(name), Dims::Count(3)).unwrap().to_model(precision).unwrap()
+}
+
+/// What the model makes of `picture` in f64, neither rounded nor clamped.
+fn reference(model: &[u8], picture: &Picture) -> Vec<f64> {
+    let tpca = Tpca::from_model(model).unwrap();
+    tpca.inverse_transform(&tpca.transform(picture).unwrap()).unwrap()
 }
 
 fn features(model: &Model<'_>, frame: Frame<'_>) -> Result<Vec<f32>, Error> {
@@ -73,7 +78,7 @@ fn every_shape_size_and_precision_agrees_with_f64() {
             let model = Model::from_bytes(&bytes).unwrap();
             let actual = floats(&features(&model, picture.frame()).unwrap());
             assert_close(&actual, &expected, tolerance * shape.entries() as f64);
-            assert_close(&reference(&bytes, picture).unwrap(), &samples, tolerance);
+            assert_close(&reference(&bytes, picture), &samples, tolerance);
             let decoded = decode(&model, &encode(&model, picture)).unwrap();
             assert_close(&floats(decoded.samples()), &clamped, 0.5 + tolerance);
         }
@@ -117,7 +122,7 @@ fn the_farthest_pictures_from_the_mean_do_not_wrap() {
         let tpca = Tpca::fit(&training, shape, Dims::Count(2)).unwrap();
         let bytes = tpca.to_model(Precision::I16).unwrap();
         let actual = centres(&Model::from_bytes(&bytes).unwrap(), &picture);
-        assert_close(&actual, &reference(&bytes, &picture).unwrap(), 0.3);
+        assert_close(&actual, &reference(&bytes, &picture), 0.3);
     }
 }
 
@@ -142,7 +147,7 @@ fn layout_in_memory_makes_no_difference() {
     let mut rgb = [0; 7 * 6 * 3];
     let frame = FrameMut::new(PixelFormat::Rgb888, &mut rgb, 7, 6).unwrap();
     model.decode(&stream, &mut vec![0.0; model.scratch_len()], frame).unwrap();
-    let grey = reference_picture(&bytes, &pictures[0]).unwrap();
+    let grey = Tpca::from_model(&bytes).unwrap().round_trip(&pictures[0]).unwrap();
     let expected = Picture::from_frame(grey.frame(), true);
     assert_close(&floats(&rgb), &floats(expected.samples()), 1.0);
 }

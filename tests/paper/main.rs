@@ -9,8 +9,8 @@ mod method;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use tpca::Size;
 use tpca::paper::{Model, Shape};
-use tpca::stream::Size;
 use tpca_host::Picture;
 
 fn shape(name: &str) -> Shape {

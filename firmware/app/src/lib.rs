@@ -18,8 +18,8 @@ pub mod tables {
 
 pub use port::Blocking;
 
+use tpca::Size;
 use tpca::codec::Model;
-use tpca::stream::Size;
 
 /// The size of the model's pictures. The built-in model takes any, so it gets one that fits every
 /// board.

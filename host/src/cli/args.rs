@@ -1,14 +1,18 @@
 //! The arguments that several commands share.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::CommandFactory;
 use clap::error::ErrorKind;
+use tpca::Kind;
 use tpca::codec::Quality;
-use tpca::header::Kind;
-use tpca_host::files::{Background, Crop, ImageFiles, Outputs, Raw, ReadOptions};
-use tpca_host::model::{Model, Rate};
+use tpca::packet::{self, MIN_BYTES, Repair};
+
+use crate::files::{Background, Crop, ImageFiles, Outputs, Raw, ReadOptions};
+use crate::packets::Missing;
+use crate::{Model, Rate};
 
 #[derive(clap::Args)]
 pub struct ImageArgs {
@@ -34,7 +38,7 @@ pub struct ReadArgs {
     #[arg(long, value_name = "WxH+LEFT+TOP", help_heading = "Reading images")]
     crop: Option<Crop>,
     /// What is behind transparent pixels [default: refuse them]
-    #[arg(long, value_name = "COLOUR", help_heading = "Reading images")]
+    #[arg(long, value_name = "black|white", help_heading = "Reading images")]
     background: Option<Background>,
 }
 
@@ -100,6 +104,59 @@ impl RateArgs {
     }
 }
 
+#[derive(clap::Args)]
+pub struct SendArgs {
+    /// Send radio packets of at most N bytes, from 11; --max-bytes then bounds them all together
+    #[arg(long, value_name = "N", value_parser = packet_size, help_heading = "Packets")]
+    packet_size: Option<usize>,
+    /// Add repair packets, so many or such a share; each makes up for any one that is lost
+    #[arg(long, value_name = "N|N%", value_parser = repair, help_heading = "Packets")]
+    #[arg(requires = "packet_size")]
+    repair: Option<Repair>,
+    /// The first picture's number [default: 0]
+    #[arg(long, value_name = "0..255", requires = "packet_size", help_heading = "Packets")]
+    counter: Option<u8>,
+}
+
+impl SendArgs {
+    /// How to send, if in packets at all.
+    pub fn options(&self) -> Option<packet::Options> {
+        let (counter, repair) = (self.counter.unwrap_or(0), self.repair.unwrap_or(Repair::NONE));
+        self.packet_size.map(|size| packet::Options { size, counter, repair })
+    }
+}
+
+fn packet_size(text: &str) -> Result<usize> {
+    let size = bytes(text)?;
+    ensure!(size >= MIN_BYTES, "the smallest packet has {MIN_BYTES} bytes");
+    Ok(size)
+}
+
+fn repair(text: &str) -> Result<Repair> {
+    let repair = match text.strip_suffix('%') {
+        Some(share) => share.parse().map(Repair::Percent),
+        None => text.parse().map(Repair::Packets),
+    };
+    repair.ok().context("expected a number of packets, such as 2, or a share, such as 30%")
+}
+
+#[derive(clap::Args)]
+pub struct BaudArg {
+    /// The serial port's speed
+    #[arg(long, default_value_t = 115_200)]
+    pub baud: u32,
+}
+
+/// What to show of missing tiles, given `--conceal`.
+pub fn missing(conceal: bool) -> Missing {
+    if conceal { Missing::Conceal } else { Missing::Mark }
+}
+
+pub fn seconds(text: &str) -> Result<Duration> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.context("expected a number of seconds")
+}
+
 fn quality(text: &str) -> Result<Quality> {
     let quality = text.parse().ok().and_then(|number| Quality::new(number).ok());
     quality.context("expected a whole number from 0 to 100")
@@ -125,7 +182,7 @@ pub fn bytes(text: &str) -> Result<usize> {
 
 /// Ends the program as clap does on bad usage, for a rule that clap cannot express.
 pub fn misused(command: &str, why: &str) -> ! {
-    let mut cli = crate::Cli::command();
+    let mut cli = super::Cli::command();
     cli.build();
     let command = cli.find_subcommand_mut(command).expect("one of our commands");
     command.error(ErrorKind::ArgumentConflict, why).exit()

@@ -6,10 +6,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use tpca_host::files::{self, Outputs};
-use tpca_host::verify::Device;
 
-use crate::verify::BaudArg;
+use super::args::{BaudArg, seconds};
+use crate::files::{self, Outputs};
+use crate::verify::Device;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,10 +36,6 @@ pub struct Args {
     /// The time from one frame to the next
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = seconds)]
     every: Duration,
-}
-
-fn seconds(text: &str) -> Result<Duration> {
-    Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {

@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "tpca", &mut script);
+    clap_complete::generate(args.shell, &mut super::Cli::command(), "tpca", &mut script);
     outln!("{}", String::from_utf8(script)?.trim_end());
     Ok(ExitCode::SUCCESS)
 }

@@ -5,12 +5,16 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use tpca_host::files::{self, Plan};
-use tpca_host::model::{Decoded, Fit};
+use serde_json::json;
 
-use crate::args::{ForceArg, ModelArg};
-use crate::batch::{Batch, counted};
-use crate::packets::{self, ReceiveArgs};
+use super::args::{ForceArg, ModelArg};
+use super::batch::Batch;
+use super::reassemble;
+use super::terminal::{counted, tell};
+use crate::files::{self, Destinations};
+
+/// A fit that stays under this many percent calls for training again.
+const POOR_FIT: u8 = 50;
 
 const EXAMPLES: &str = "\
 The fit is a usual stream's bytes over this one's. If it stays under 50%, train again.
@@ -28,21 +32,25 @@ pub struct Args {
     #[arg(required_unless_present = "packets")]
     streams: Vec<PathBuf>,
     #[command(flatten)]
-    model: ModelArg,
+    pub model: ModelArg,
     /// A file for one stream; for more, a folder that gets NAME.png for each
     #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    pub output: PathBuf,
     /// Print each stream's figures, as JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     #[command(flatten)]
-    force: ForceArg,
-    #[command(flatten)]
-    receive: ReceiveArgs,
+    pub force: ForceArg,
+    /// Decode a folder of packets, or a log with one hex or base64 payload a line
+    #[arg(long, value_name = "DIR_OR_LOG", conflicts_with = "streams", help_heading = "Packets")]
+    packets: Option<PathBuf>,
+    /// Fill what is missing from the model, where it would be marked with stripes
+    #[arg(long, requires = "packets", conflicts_with = "streams", help_heading = "Packets")]
+    pub conceal: bool,
 }
 
 #[derive(Serialize)]
-struct Figures {
+struct Written {
     stream: String,
     picture: String,
     quality: Option<u8>,
@@ -50,36 +58,48 @@ struct Figures {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    if args.receive.packets.is_some() {
-        return packets::decode(&args.receive, &args.model, (&args.force, &args.output), args.json);
+    if let Some(packets) = &args.packets {
+        return reassemble::run(packets, &args);
     }
     let (model, streams) = (args.model.load()?, files::find_streams(&args.streams)?);
     let inputs = streams.iter().map(|stream| stream.path.as_path());
     let outputs = args.force.outputs(inputs.chain(args.model.path()));
     let names = streams.iter().map(|stream| stream.name.clone());
-    let plan = Plan::new(&args.output, names, "png", files::is_one_file(&args.streams))?;
+    let destinations =
+        Destinations::new(&args.output, names, "png", files::is_one_file(&args.streams))?;
 
     let label = |index: usize| streams[index].path.display().to_string();
-    let decode = |index: usize| -> Result<Figures> {
-        let path = plan.path(index, label)?;
+    let decode = |index: usize| -> Result<Written> {
+        let path = destinations.path(index, label)?;
         let stream = files::read(&streams[index].path, files::MAX_FILE_BYTES)?;
-        let Decoded { picture, report } = model.decode(&stream)?;
-        outputs.write(path, &files::decoded_png(&picture))?;
-        Ok(Figures {
-            stream: label(index),
-            picture: path.display().to_string(),
-            quality: report.map(|report| report.quality.get()),
-            fit: report.and_then(|report| report.fit),
-        })
+        let decoded = model.decode(&stream)?;
+        outputs.write(path, &files::decoded_png(&decoded.picture))?;
+        let (stream, picture) = (label(index), path.display().to_string());
+        Ok(Written { stream, picture, quality: decoded.quality(), fit: decoded.fit() })
     };
     let batch = Batch::run("decoding", streams.len(), |at| decode(at).with_context(|| label(at)));
 
+    let out = args.output.as_path();
     if args.json {
-        outln!("{}", serde_json::json!({ "images": batch.done.len(), "each": batch.done }));
+        tell(Some(out), json!({ "images": batch.done.len(), "each": batch.done }))?;
     } else if !batch.done.is_empty() {
-        let fit = Fit::of(batch.done.iter().filter_map(|figures| figures.fit));
-        let fit = fit.map_or_else(String::new, |fit| format!("; {fit}"));
-        outln!("{}: {}{fit}", args.output.display(), counted(batch.done.len(), "picture"));
+        let (pictures, fit) = (counted(batch.done.len(), "picture"), describe_fit(&batch.done));
+        tell(Some(out), format!("{}: {pictures}{fit}", out.display()))?;
     }
     Ok(batch.finish())
+}
+
+/// A clause on how well the model fitted, if it can tell.
+fn describe_fit(written: &[Written]) -> String {
+    let mut fits: Vec<_> = written.iter().filter_map(|written| written.fit).collect();
+    fits.sort_unstable();
+    let Some(&median) = fits.get(fits.len() / 2) else { return String::new() };
+    let mut text = format!("; the model fits {median}%");
+    if fits[0] < median {
+        text += &format!(" (the median; lowest {}%)", fits[0]);
+    }
+    if median < POOR_FIT {
+        text += ": the scene has changed, and if it stays so, train again";
+    }
+    text
 }

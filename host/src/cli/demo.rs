@@ -1,13 +1,18 @@
 //! `tpca demo`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tpca_host::demo::{Outcome, Scene};
+use rayon::prelude::*;
+use tpca::Kind;
 
-use crate::args::ForceArg;
-use crate::batch::Stages;
+use super::args::ForceArg;
+use super::terminal::with_progress;
+use crate::eval::evaluate;
+use crate::files::{self, ImageFiles, Outputs, ReadOptions};
+use crate::samples::{self, Split};
+use crate::{Model, Rate, export, paper, train};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,25 +30,94 @@ pub struct Args {
     force: ForceArg,
 }
 
+/// One part of the demo.
+struct Scene {
+    /// The name of its folder, model and tables.
+    name: &'static str,
+    title: &'static str,
+    kind: Kind,
+    images: fn() -> Split,
+}
+
+const SCENES: [Scene; 3] = [
+    Scene {
+        name: "digits",
+        title: "A paper model, for features: handwritten digits (MNIST)",
+        kind: Kind::Paper,
+        images: samples::digits,
+    },
+    Scene {
+        name: "dial",
+        title: "A codec model, for compression: a synthetic dial",
+        kind: Kind::Codec,
+        images: || samples::dial(false),
+    },
+    Scene {
+        name: "street",
+        title: "A codec model, for compression: a real street (OpenCV's vtest.avi)",
+        kind: Kind::Codec,
+        images: samples::street,
+    },
+];
+
+const REPORT: &str = "report.html";
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let outputs = args.force.outputs([]);
-    for scene in Scene::ALL {
-        outln!("== {}\n", scene.title());
-        let (stages, folder) = (Stages::new(), args.output.join(scene.name()));
-        let Outcome { training, evaluation } =
-            scene.run(&folder, &outputs, &|stage, done| stages.show(stage, done))?;
-        drop(stages);
-        outln!("{}\n", training.trim_end());
-        match scene {
-            // Beside JPEG it has nothing to show: it is not for compression.
-            Scene::Digits => outln!("Reconstructed from their features, {}\n", evaluation.scores()),
-            Scene::Dial | Scene::Street => outln!("Tested on {evaluation}\n"),
-        }
+    outputs.check(&args.output.join(SCENES[0].name).join(REPORT))?;
+    for scene in SCENES {
+        scene.run(&args.output.join(scene.name), &outputs)?;
     }
     outln!("Each folder has a model, its tables in Rust and C, streams and decoded pictures.");
     outln!("Open a report in a browser:");
-    for scene in Scene::ALL {
-        outln!("  {}", args.output.join(scene.name()).join(Scene::REPORT).display());
+    for scene in SCENES {
+        outln!("  {}", args.output.join(scene.name).join(REPORT).display());
     }
     Ok(ExitCode::SUCCESS)
+}
+
+impl Scene {
+    fn run(&self, folder: &Path, outputs: &Outputs) -> Result<()> {
+        outln!("== {}\n", self.title);
+        let Split { train: frames, test } = (self.images)();
+        let (bytes, summary) = if self.kind == Kind::Paper {
+            let trained = paper::train(&frames, &Default::default())?;
+            (trained.bytes, trained.summary)
+        } else {
+            let trained = with_progress(|shown| train::train(&frames, &Default::default(), shown))?;
+            (trained.bytes, trained.summary.to_string())
+        };
+        outln!("{}\n", summary.trim_end());
+
+        let model = Model::new(bytes)?;
+        let named = |extension| folder.join(self.name).with_extension(extension);
+        outputs.write(&named("tpcm"), model.bytes())?;
+        outputs.write(&named("rs"), export::rust(&model, self.name).as_bytes())?;
+        outputs.write(&named("h"), export::c(&model, self.name).as_bytes())?;
+
+        let numbered = |below: &str, number: usize, extension: &str| {
+            folder.join(below).join(format!("{number:03}.{extension}"))
+        };
+        frames.par_iter().enumerate().try_for_each(|(number, picture)| {
+            outputs.write(&numbered("train", number, "png"), &files::png(picture))
+        })?;
+        test.par_iter().enumerate().try_for_each(|(number, picture)| {
+            let trial = model.trial(picture, Rate::default())?;
+            outputs.write(&numbered("test", number, "png"), &files::png(picture))?;
+            outputs.write(&numbered("streams", number, "tpca"), &trial.stream)?;
+            let decoded = files::decoded_png(&trial.decoded.picture);
+            outputs.write(&numbered("decoded", number, "png"), &decoded)
+        })?;
+
+        let test: Vec<_> = (0..test.len()).map(|number| numbered("test", number, "png")).collect();
+        let test = ImageFiles::open(&test, ReadOptions::default())?;
+        let evaluation = with_progress(|shown| evaluate(&model, &test, Rate::default(), shown))?;
+        if self.kind == Kind::Paper {
+            // Beside JPEG it has nothing to show: it is not for compression.
+            outln!("Reconstructed from their features, {}\n", evaluation.scores());
+        } else {
+            outln!("Tested on {evaluation}\n");
+        }
+        outputs.write(&folder.join(REPORT), evaluation.to_html(self.title)?.as_bytes())
+    }
 }

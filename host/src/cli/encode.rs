@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tpca_host::files::Plan;
-use tpca_host::model::Scores;
 
-use crate::args::{ForceArg, ImageArgs, ModelArg, RateArgs};
-use crate::batch::Batch;
-use crate::packets::{self, SendArgs};
+use super::args::{ForceArg, ImageArgs, ModelArg, RateArgs, SendArgs};
+use super::batch::Batch;
+use super::terminal::{counted, tell};
+use crate::Images;
+use crate::files::Destinations;
+use crate::model::{Score, Scores};
+use crate::packets::{self, Options};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,26 +47,35 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (model, images) = (args.model.load()?, args.images.open()?);
     let rate = args.rate.rate(&model)?;
     let outputs = args.force.outputs(images.paths().chain(args.model.path()));
-    if let Some(options) = args.packets.options() {
-        let to = (&outputs, args.output.as_path());
-        return packets::encode((&model, rate, options), &images, to, args.json);
-    }
+    let (out, sending) = (args.output.as_path(), args.packets.options());
+    // Packets go into a folder: `out` itself for one image, and `out/NAME` for each of several.
+    let extension = if sending.is_some() { "" } else { "tpca" };
     let names = (0..images.count()).map(|index| images.name(index));
-    let plan = Plan::new(&args.output, names, "tpca", images.is_single())?;
+    let destinations =
+        Destinations::new(out, names, extension, images.is_single() && sending.is_none())?;
 
     let batch = Batch::run("encoding", images.count(), |index| {
         images.with(index, |picture| {
-            let path = plan.path(index, |other| images.label(other))?;
-            let trial = model.trial(&picture, rate)?;
-            outputs.write(path, &trial.stream)?;
-            Ok(trial.score(images.label(index)))
+            let path = destinations.path(index, |other| images.label(other))?;
+            let Some(options) = sending else {
+                let trial = model.trial(&picture, rate)?;
+                outputs.write(path, &trial.stream)?;
+                return Ok(trial.score(images.label(index)));
+            };
+            let counter = options.counter.wrapping_add(index as u8);
+            let sent = packets::send(&model, &picture, rate, Options { counter, ..options })?;
+            outputs.write_packets(if images.is_single() { out } else { path }, &sent.packets)?;
+            let (bytes, packets) = (sent.bytes(), Some(sent.packets.len()));
+            Ok(Score { bytes, packets, ..sent.trial.score(images.label(index)) })
         })
     });
     let status = batch.finish();
-    match Scores::new(batch.done) {
-        Some(scores) if args.json => outln!("{}", serde_json::to_string(&scores)?),
-        Some(scores) => outln!("{}: {scores}", args.output.display()),
-        None => {}
-    }
+    let Some(scores) = Scores::new(batch.done) else { return Ok(status) };
+    let result = match scores.packets {
+        _ if args.json => serde_json::to_string(&scores)?,
+        Some(count) => format!("{}: {}, {scores}", out.display(), counted(count, "packet")),
+        None => format!("{}: {scores}", out.display()),
+    };
+    tell(Some(out), result)?;
     Ok(status)
 }

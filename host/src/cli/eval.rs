@@ -4,10 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tpca_host::eval::{Evaluation, Sample};
 
-use crate::args::{ForceArg, ImageArgs, ModelArg, RateArgs};
-use crate::batch::{Batch, Stages};
+use super::args::{ForceArg, ImageArgs, ModelArg, RateArgs};
+use super::batch::Batch;
+use super::terminal::{tell, with_progress};
+use crate::Images;
+use crate::eval::{Evaluation, Subject};
 
 const EXAMPLES: &str = "\
 Use images that the model was not trained on.
@@ -42,29 +44,24 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let outputs = args.force.outputs(images.paths().chain(args.model.path()));
     args.report.as_deref().map(|path| outputs.check(path)).transpose()?;
 
-    let scores =
-        Batch::run("encoding", images.count(), |index| Sample::of(&model, &images, index, rate));
-    let status = scores.finish();
-    if scores.done.is_empty() {
+    let subject = Subject { model: &model, images: &images, rate };
+    let tried = Batch::run("encoding", images.count(), |index| subject.try_image(index));
+    let status = tried.finish();
+    if tried.done.is_empty() {
         return Ok(status);
     }
-    let stages = Stages::new();
-    let progress = |stage: &str, done| stages.show(stage, done);
-    let evaluation = Evaluation::new(&model, &images, scores.done, rate, &progress)?;
-    drop(stages);
+    let evaluation = with_progress(|shown| Evaluation::new(subject, tried.done, shown))?;
 
     if let Some(warning) = evaluation.warning() {
         eprintln!("warning: {warning}");
     }
-    if args.json {
-        outln!("{}", serde_json::to_string(&evaluation)?);
-    } else {
-        outln!("{evaluation}");
-    }
+    let result =
+        if args.json { serde_json::to_string(&evaluation)? } else { evaluation.to_string() };
+    tell(args.report.as_deref(), result)?;
     if let Some(path) = &args.report {
         let name = args.model.path().and_then(|path| path.file_name());
         let name = name.map_or("The built-in model".into(), |name| name.to_string_lossy());
-        let page = evaluation.page(&format!("{name} beside JPEG and WebP"), &model, &images)?;
+        let page = evaluation.to_html(&format!("{name} beside JPEG and WebP"))?;
         outputs.write(path, page.as_bytes())?;
         eprintln!("wrote {}", path.display());
     }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use tpca_host::export;
 
-use crate::args::{ForceArg, ModelArg};
+use super::args::{ForceArg, ModelArg};
+use crate::export;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +34,7 @@ pub fn run(Args { model: model_arg, output, force }: Args) -> Result<ExitCode> {
     };
     let model = model_arg.load()?;
     let name = output.file_stem().unwrap_or_default().to_string_lossy();
-    force.outputs(model_arg.path()).write(&output, export(&model, &name)?.as_bytes())?;
+    force.outputs(model_arg.path()).write(&output, export(&model, &name).as_bytes())?;
     outln!("{}: {} bytes of flash", output.display(), model.bytes().len());
     Ok(ExitCode::SUCCESS)
 }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use tpca_host::files::{Row, TableFormat};
-use tpca_host::model::Model;
 
-use crate::args::{ForceArg, ImageArgs};
-use crate::batch::{Batch, counted};
+use super::args::{ForceArg, ImageArgs};
+use super::batch::Batch;
+use super::terminal::counted;
+use crate::files::{Row, TableFormat};
+use crate::{Images, Model};
 
 const EXAMPLES: &str = "\
 Examples:

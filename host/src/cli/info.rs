@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use tpca_host::files;
-use tpca_host::model::{Info, Model};
+
+use crate::model::Info;
+use crate::{Model, files};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tpca_host::paper::experiment::Experiment;
 
-use crate::args::{ForceArg, ReadArgs};
-use crate::batch::progress;
+use super::args::{ForceArg, ReadArgs};
+use super::terminal::{tell, with_progress};
+use crate::paper::Experiment;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,21 +45,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let outputs = args.force.outputs(own.iter().flatten().flat_map(|files| files.paths()));
     args.report.iter().try_for_each(|path| outputs.check(path))?;
 
-    let bar = progress("running the experiment", 100);
-    let show = |done: f32| bar.set_position((100.0 * done) as u64);
-    let experiment = match &own {
-        Some([train, test]) => Experiment::run(train, test, &show)?,
-        None => Experiment::bundled(&show)?,
-    };
-    drop(bar);
+    let experiment = with_progress(|shown| match &own {
+        Some([train, test]) => Experiment::run(train, test, shown),
+        None => Experiment::bundled(shown),
+    })?;
 
     if let Some(path) = &args.report {
         outputs.write(path, experiment.to_html()?.as_bytes())?;
     }
-    if args.json {
-        outln!("{}", experiment.to_json());
-    } else {
-        outln!("{experiment}");
-    }
+    let result =
+        if args.json { serde_json::to_string(&experiment)? } else { experiment.to_string() };
+    tell(args.report.as_deref(), result)?;
     Ok(ExitCode::SUCCESS)
 }

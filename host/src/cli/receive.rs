@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use tpca_host::packets::gateway::{Event, Gateway, Settings};
+use anyhow::{Result, ensure};
 
-use crate::batch::complain;
-use crate::packets::{PARTS_MISSING, missing};
+use super::PARTS_MISSING;
+use super::args::{missing, seconds};
+use super::terminal::complain;
+use crate::packets::gateway::{Event, Gateway, Options};
 
 const EXAMPLES: &str = "\
 Each line of stdin is a device's name, a space, and one packet in hex or base64. Each picture
@@ -32,30 +33,31 @@ pub struct Args {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// How long a picture waits for its next packet
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    #[arg(default_value_t = Settings::DEFAULT.timeout.as_secs_f64())]
+    #[arg(long, value_name = "SECONDS", value_parser = timeout)]
+    #[arg(default_value_t = Options::default().timeout.as_secs_f64())]
     timeout: f64,
     /// Fill what is missing from the model, where it would be marked with stripes
     #[arg(long)]
     conceal: bool,
     /// The largest picture to take from a device with the built-in model
-    #[arg(long, value_name = "N", default_value_t = Settings::DEFAULT.max_pixels)]
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_pixels)]
     max_pixels: usize,
 }
 
-fn seconds(text: &str) -> Result<f64> {
-    let is_time = |&seconds: &f64| seconds > 0.0 && Duration::try_from_secs_f64(seconds).is_ok();
-    text.parse().ok().filter(is_time).context("expected a positive number of seconds")
+fn timeout(text: &str) -> Result<f64> {
+    let time = seconds(text)?;
+    ensure!(!time.is_zero(), "a picture has to wait for some time");
+    Ok(time.as_secs_f64())
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (timeout, missing) = (Duration::from_secs_f64(args.timeout), missing(args.conceal));
-    let settings = Settings { timeout, missing, max_pixels: args.max_pixels };
+    let options = Options { timeout, missing, max_pixels: args.max_pixels };
     let (mut partial, mut failed) = (false, false);
-    Gateway::new(&args.models, &args.output, settings)?.run(io::stdin(), &mut |event| {
+    Gateway::new(&args.models, &args.output, options)?.run(io::stdin(), &mut |event| {
         match event {
             Event::Picture(record) => {
-                partial |= !record.figures.whole;
+                partial |= !record.arrival.whole;
                 outln!("{}", serde_json::to_string(&record)?);
             }
             Event::Refused(why) => eprintln!("warning: {why:#}"),

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use tpca_host::model::Model;
-use tpca_host::paper::{self, Dims, Precision, Shape};
-use tpca_host::train;
 
-use crate::args::{self, ForceArg, ImageArgs};
-use crate::batch::{self, Stages};
+use super::args::{self, ForceArg, ImageArgs};
+use super::terminal::{complain, progress, tell, with_progress};
+use crate::files::Outputs;
+use crate::paper::{self, Dims, Precision, Shape};
+use crate::{Images, Model, train};
 
 const EXAMPLES: &str = "\
 The images' names give their order in time, and frame9 comes before frame10.
@@ -79,6 +79,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let mut images = args.images.open()?;
     let (outputs, path) = (args.force.outputs(images.paths()), args.output.display());
+    Outputs::check_folder(&args.output)?;
     if let Err(error) = outputs.check(&args.output) {
         // Training again may give the same model, and then nothing is lost.
         Model::read(&args.output).map_err(|_| error)?;
@@ -87,34 +88,32 @@ pub fn run(args: Args) -> Result<ExitCode> {
         );
     }
 
-    let bar = batch::progress("reading the images", images.count());
+    let bar = progress("reading the images", images.count());
     let left_out = images.keep_commonest_size(|| bar.inc(1));
     drop(bar);
-    left_out.iter().for_each(batch::complain);
+    left_out.iter().for_each(complain);
     ensure!(images.count() > 0, "none of the images can be read");
 
-    let stages = Stages::new();
-    let (bytes, summary) = match args.method {
+    let (bytes, summary) = with_progress(|shown| match args.method {
         Method::Codec => {
             let options = train::Options { flash, ram, strips, projection: !no_projection };
-            let trained = train::train(&images, &options, &|stage, done| stages.show(stage, done))?;
-            (trained.bytes, trained.summary.to_string())
+            let trained = train::train(&images, &options, shown)?;
+            anyhow::Ok((trained.bytes, trained.summary.to_string()))
         }
         Method::Paper => {
             let default = paper::Options::default();
             let shape = t_scalar.unwrap_or(default.shape);
             let (dims, precision) =
                 (dims.unwrap_or(default.dims), tables.unwrap_or(default.precision));
-            stages.show("decomposing each slice", 0.0);
+            shown("decomposing each slice", 0.0);
             let trained =
                 paper::train(&images, &paper::Options { shape, dims, precision, flash, ram })?;
-            (trained.bytes, trained.summary.to_string())
+            Ok((trained.bytes, trained.summary))
         }
-    };
-    drop(stages);
+    })?;
 
     outputs.write(&args.output, &bytes)?;
-    outln!("{}\nwrote {path}", summary.trim_end());
+    tell(Some(&args.output), format!("{}\nwrote {path}", summary.trim_end()))?;
     let all = images.count() + left_out.len();
     ensure!(
         left_out.is_empty(),

@@ -1,17 +1,18 @@
 //! `tpca verify`
 
 use std::process::ExitCode;
+use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Error, Result};
 use indicatif::ProgressBar;
 use tpca::PixelFormat;
-use tpca_host::files::Raw;
-use tpca_host::verify::{Device, Firmware, Options, Target, Verifier};
 
-use crate::args::{ImageArgs, ModelArg, RateArgs};
-use crate::batch::Batch;
-use crate::packets::SendArgs;
+use super::args::{BaudArg, ImageArgs, ModelArg, RateArgs, SendArgs};
+use super::batch::Batch;
+use crate::Images;
+use crate::files::Raw;
+use crate::verify::{Core, Device, Options, Verifier};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,11 +53,28 @@ pub struct Args {
     images: ImageArgs,
 }
 
-#[derive(clap::Args)]
-pub struct BaudArg {
-    /// The serial port's speed
-    #[arg(long, default_value_t = 115_200)]
-    pub baud: u32,
+/// What `--device` names.
+#[derive(Clone)]
+enum Target {
+    Host,
+    Emulated(Core),
+    Serial(String),
+}
+
+impl FromStr for Target {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text == "host" {
+            return Ok(Self::Host);
+        }
+        if let Some(port) = text.strip_prefix("serial:") {
+            return Ok(Self::Serial(port.to_owned()));
+        }
+        let core = Core::ALL.into_iter().find(|core| core.name == text);
+        let names = Core::ALL.map(|core| core.name).join(", ");
+        core.map(Self::Emulated).with_context(|| format!("choose host, {names} or serial:PORT"))
+    }
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -75,9 +93,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Target::Emulated(core) => {
             let spinner = ProgressBar::new_spinner().with_message("building the firmware");
             spinner.enable_steady_tick(Duration::from_millis(100));
-            let firmware = Firmware::build(core, &model);
+            let device = Device::emulate(core, &model);
             spinner.finish_and_clear();
-            Device::emulate(firmware?)?
+            device?
         }
     };
 

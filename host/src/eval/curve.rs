@@ -6,8 +6,7 @@ use serde::Serialize;
 
 use super::peers::Coded;
 use super::ssim::ssim;
-use crate::Picture;
-use crate::quality::Distortion;
+use crate::{Distortion, Picture};
 
 /// A codec at one setting. Sizes are means over the pictures, and errors are pooled.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -2,36 +2,33 @@
 
 use anyhow::Result;
 use maud::{Markup, html};
-use tpca::header::Kind;
+use tpca::Kind;
 
+use super::Evaluation;
 use super::curve::Point;
 use super::peers::Peer;
 use super::pictures::{WHITE_ERROR, at_equal_bytes, figure, with_error};
-use super::{Evaluation, components};
-use crate::Picture;
-use crate::files::ImageFiles;
-use crate::model::{Model, Rate};
-use crate::report::{self, Chart, Series};
+use crate::Rate;
+use crate::html::{self, Chart, Series};
 use crate::train::Components;
 
 const WORST_SHOWN: usize = 3;
 const COMPONENTS_SHOWN: usize = 11;
 
-impl Evaluation {
-    /// A self-contained page, from the model and the images that were evaluated.
-    pub fn page(&self, title: &str, model: &Model, images: &ImageFiles) -> Result<String> {
-        let load = |at: usize| images.with(self.indices[at], |picture| model.prepare(&picture));
-        let (table, components) = (self.table(), components(model)?);
+impl Evaluation<'_> {
+    /// A self-contained page of curves and pictures.
+    pub fn to_html(&self, title: &str) -> Result<String> {
+        let (table, components) = (self.table(), self.subject.components()?);
         let body = html! {
             @if let Some(warning) = self.warning() { p.warning { b { "Warning: " } (warning) "." } }
-            @if model.kind() == Kind::Paper {
+            @if self.subject.model.kind() == Kind::Paper {
                 p.warning { "A paper model is for features and reconstruction. To compress, train a codec model." }
             }
             p { b { (self.verdict()) } }
             p { (self.footprint()) " " code { "tpca verify --device" } " measures that, and the code." }
 
             h2 { "At equal PSNR" }
-            (report::table(&table[0], &table[1..]))
+            (html::table(&table[0], &table[1..]))
             @if let Some(note) = self.footnote() { p { small { (note) } } }
             p { small {
                 "Means over " (self.extent()) ". tpca is charged its whole stream. JPEG (libjpeg, \
@@ -48,11 +45,11 @@ impl Evaluation {
                 (self.chart("SSIM", "SSIM", |point| point.ssim)?)
             }
 
-            (self.typical(model, &load)?)
-            (self.worst(model, &load)?)
+            (self.typical()?)
+            (self.worst()?)
             @if let Some(components) = &components { (learned(components)?) }
         };
-        Ok(report::page(title, body))
+        Ok(html::page(title, body))
     }
 
     fn chart(&self, y_label: &str, name: &str, value: fn(&Point) -> f64) -> Result<Markup> {
@@ -70,25 +67,25 @@ impl Evaluation {
         order
     }
 
-    fn typical(&self, model: &Model, load: &dyn Fn(usize) -> Result<Picture>) -> Result<Markup> {
+    fn typical(&self) -> Result<Markup> {
         let each = self.scores.each();
         let median = self.ranked(|at| each[at].bytes as f64)[each.len() / 2];
-        let picture = load(median)?;
+        let picture = self.subject.load(self.indices[median])?;
         // A peer's lowest quality may take more than tpca did. Then tpca is given as much.
         let smallest = Peer::Jpeg.code(&picture, *Peer::QUALITIES.start())?.bytes;
-        let second_row = model.kind() == Kind::Codec && smallest > each[median].bytes;
+        let second_row = self.subject.model.kind() == Kind::Codec && smallest > each[median].bytes;
         Ok(html! {
             h2 { "At equal bytes" }
             p { "The image whose stream is of the median size, " code { (each[median].image) } "." }
-            (at_equal_bytes(model, &picture, self.rate)?)
+            (at_equal_bytes(&self.subject, &picture, self.subject.rate)?)
             @if second_row {
                 p { "JPEG cannot go so low. Here tpca may use as many bytes as JPEG's smallest:" }
-                (at_equal_bytes(model, &picture, Rate::MaxBytes(smallest))?)
+                (at_equal_bytes(&self.subject, &picture, Rate::MaxBytes(smallest))?)
             }
         })
     }
 
-    fn worst(&self, model: &Model, load: &dyn Fn(usize) -> Result<Picture>) -> Result<Markup> {
+    fn worst(&self) -> Result<Markup> {
         let each = self.scores.each();
         let order = self.ranked(|at| each[at].distortion.worst_tile_psnr());
         Ok(html! {
@@ -99,7 +96,7 @@ impl Evaluation {
             }
             @for &at in order.iter().take(WORST_SHOWN) {
                 p { code { (each[at].image) } }
-                (with_error(model, &load(at)?, self.rate)?)
+                (with_error(&self.subject, &self.subject.load(self.indices[at])?)?)
             }
         })
     }

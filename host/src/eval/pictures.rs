@@ -3,11 +3,10 @@
 use anyhow::Result;
 use maud::{Markup, html};
 
-use super::code;
+use super::Subject;
 use super::peers::{Coded, Peer};
-use crate::model::{Decibels, Model, Rate};
-use crate::quality::Distortion;
-use crate::{Picture, report};
+use crate::distortion::Decibels;
+use crate::{Distortion, Picture, Rate, html};
 
 /// A larger picture is reduced, so that the page stays small.
 const LONGEST_SIDE: usize = 1024;
@@ -18,8 +17,12 @@ pub(super) const WHITE_ERROR: u8 = 48;
 ///
 /// A peer gets its lowest quality that takes at least as many. Where even its lowest takes more,
 /// the caption says so.
-pub(super) fn at_equal_bytes(model: &Model, picture: &Picture, rate: Rate) -> Result<Markup> {
-    let ours = code(model, picture, rate)?;
+pub(super) fn at_equal_bytes(
+    subject: &Subject<'_>,
+    picture: &Picture,
+    rate: Rate,
+) -> Result<Markup> {
+    let ours = subject.code(picture, rate)?;
     let mut figures = vec![original(picture), coded("tpca", "", picture, &ours)];
     for peer in [Peer::Jpeg, Peer::WebP] {
         let (quality, theirs) = peer.code_in(picture, ours.bytes)?;
@@ -34,8 +37,8 @@ pub(super) fn at_equal_bytes(model: &Model, picture: &Picture, rate: Rate) -> Re
 }
 
 /// A picture, what comes back, and where the two differ.
-pub(super) fn with_error(model: &Model, picture: &Picture, rate: Rate) -> Result<Markup> {
-    let ours = code(model, picture, rate)?;
+pub(super) fn with_error(subject: &Subject<'_>, picture: &Picture) -> Result<Markup> {
+    let ours = subject.code(picture, subject.rate)?;
     let channels = picture.channels();
     let pixels = picture.samples().chunks(channels).zip(ours.picture.samples().chunks(channels));
     let errors = pixels.map(|(a, b)| a.iter().zip(b).map(|(a, b)| a.abs_diff(*b)).fold(0, u8::max));
@@ -76,7 +79,7 @@ fn coded(codec: &str, note: &str, original: &Picture, coded: &Coded) -> Markup {
 pub(super) fn figure(picture: &Picture, caption: Markup) -> Markup {
     let factor = picture.width().max(picture.height()).div_ceil(LONGEST_SIDE);
     if factor == 1 {
-        return report::picture(picture, caption);
+        return html::picture(picture, caption);
     }
     let (width, height) = (picture.width() as u32, picture.height() as u32);
     let rgb = Picture::from_frame(picture.frame(), true);
@@ -85,5 +88,5 @@ pub(super) fn figure(picture: &Picture, caption: Markup) -> Markup {
     let reduced = image::imageops::thumbnail(&whole.expect("a picture's size"), width, height);
     let reduced =
         Picture::rgb(width as usize, height as usize, reduced.into_raw()).expect("no larger");
-    report::picture(&reduced, html! { (caption) " (shown at 1/" (factor) ")" })
+    html::picture(&reduced, html! { (caption) " (shown at 1/" (factor) ")" })
 }

@@ -3,13 +3,13 @@
 use std::fmt;
 
 use super::{Entry, Evaluation, MESSAGE_BYTES};
-use crate::model::Decibels;
+use crate::distortion::Decibels;
 
 const COLUMNS: usize = 8;
 /// In dB: twice the squared error.
 const NOTABLY_WORSE: f64 = 3.0;
 
-impl Evaluation {
+impl Evaluation<'_> {
     /// The answer in brief.
     pub(super) fn verdict(&self) -> String {
         let (ours, peers) = (self.comparison[0].point, &self.comparison[1..]);
@@ -94,7 +94,7 @@ impl Evaluation {
     }
 }
 
-impl fmt::Display for Evaluation {
+impl fmt::Display for Evaluation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}\n\nAt equal PSNR, on {}:", self.scores, self.extent())?;
         let table = self.table();

@@ -1,23 +1,26 @@
 //! A model as a C header.
 
-use std::fmt::{Display, Write};
+use std::fmt::{self, Display};
 
-use anyhow::Result;
-use tpca::MAX_SIDE;
 use tpca::codec::{self, TILE};
-use tpca::stream::Size;
+use tpca::{MAX_SIDE, Size};
 
 use super::{NOTICE, Name, title};
-use crate::model::{Kernel, Model};
+use crate::Model;
+use crate::model::Kernel;
 
 /// A header for C99 and C++, with the model as the array `NAME_model` and the sizes of its buffers
 /// as macros such as `NAME_SCRATCH_BYTES`.
 ///
 /// `NAME` is `name`, reduced to letters, digits and underscores.
-pub fn c(model: &Model, name: &str) -> Result<String> {
-    let name = Name::new(name);
+pub fn c(model: &Model, name: &str) -> String {
+    fmt::from_fn(|out| write(out, model, &Name::new(name))).to_string()
+}
+
+fn write(out: &mut fmt::Formatter<'_>, model: &Model, name: &Name) -> fmt::Result {
     let (lower, upper) = (&name.0, name.0.to_ascii_uppercase());
-    let mut out = format!(
+    write!(
+        out,
         "\
 /* {}
  * {NOTICE} */
@@ -28,8 +31,8 @@ pub fn c(model: &Model, name: &str) -> Result<String> {
 #include <stdint.h>
 
 ",
-        title(model, &name)
-    );
+        title(model, name)
+    )?;
 
     let mut define = |doc: &str, name: &str, value: &dyn Display| {
         writeln!(out, "/* {doc} */\n#define {upper}_{name} {value}")
@@ -75,12 +78,11 @@ static const uint8_t {lower}_model[{}] = {{",
         model.bytes().len()
     )?;
     for line in model.bytes().chunks(16) {
-        out.push_str("   ");
+        out.write_str("   ")?;
         line.iter().try_for_each(|byte| write!(out, " {byte:#04x},"))?;
-        out.push('\n');
+        writeln!(out)?;
     }
-    out.push_str("};\n\n#endif\n");
-    Ok(out)
+    out.write_str("};\n\n#endif\n")
 }
 
 /// An expression in `width` for the scratch, which grows with the tiles across and not down.

@@ -1,11 +1,10 @@
 //! Models as source code, for firmware to build in.
 //!
 //! ```
-//! use tpca_host::{export, model::Model};
+//! use tpca_host::{Model, export};
 //!
-//! let tables = export::rust(&Model::built_in(), "any")?;
+//! let tables = export::rust(&Model::built_in(), "any");
 //! assert!(tables.contains("pub const MODEL"));
-//! # anyhow::Ok(())
 //! ```
 
 mod c;
@@ -14,18 +13,13 @@ mod rust;
 pub use c::c;
 pub use rust::rust;
 
-use tpca::stream::Size;
-
-use crate::model::Model;
+use crate::Model;
 
 /// The sentence that heads the file.
 fn title(model: &Model, Name(name): &Name) -> String {
-    let frames = match model.size() {
-        Some(Size { width, height, colour }) => {
-            format!("{width}x{height} {} frames", if colour { "colour" } else { "grey" })
-        }
-        None => "frames of any size".to_owned(),
-    };
+    // Some C compilers refuse what is not ASCII, even in a comment.
+    let size = model.size().map(|size| format!("{size} frames").replace('×', "x"));
+    let frames = size.as_deref().unwrap_or("frames of any size");
     let (kind, fingerprint) = (model.kind(), model.fingerprint());
     format!("{name}: a tpca {kind} model for {frames}, fingerprint {fingerprint:08x}.")
 }

@@ -1,19 +1,23 @@
 //! A model as a Rust module.
 
-use std::fmt::Write;
+use std::fmt;
 
-use anyhow::Result;
-use tpca::stream::Size;
+use tpca::Size;
 
 use super::{NOTICE, Name, title};
-use crate::model::{Kernel, Model};
+use crate::Model;
+use crate::model::Kernel;
 
 /// The source of a module that has the model as `MODEL`, and the sizes of its buffers.
 ///
 /// `name` goes into the opening comment, reduced to letters, digits and underscores.
-pub fn rust(model: &Model, name: &str) -> Result<String> {
+pub fn rust(model: &Model, name: &str) -> String {
+    fmt::from_fn(|out| write(out, model, &Name::new(name))).to_string()
+}
+
+fn write(out: &mut fmt::Formatter<'_>, model: &Model, name: &Name) -> fmt::Result {
     // Not a `//!` comment, which `include!` would refuse.
-    let mut out = format!("// {}\n// {NOTICE}\n", title(model, &Name::new(name)));
+    writeln!(out, "// {}\n// {NOTICE}", title(model, name))?;
 
     let (module, parameters) = match model.kernel() {
         Kernel::Codec(model) => ("codec", format!("'static, {:#b}", model.parts())),
@@ -39,7 +43,7 @@ pub const MODEL: tpca::{module}::Model<{parameters}> =
         constant("Pixels across a frame.", &format!("WIDTH: usize = {width}"))?;
         constant("Pixels down a frame.", &format!("HEIGHT: usize = {height}"))?;
         let size = format!("{{ width: {width}, height: {height}, colour: {colour} }}");
-        let size = format!("SIZE: tpca::stream::Size = tpca::stream::Size {size}");
+        let size = format!("SIZE: tpca::Size = tpca::Size {size}");
         constant("The size of a frame.", &size)?;
     }
     match model.kernel() {
@@ -84,10 +88,9 @@ static MODEL_BYTES: Aligned = Aligned(*b\"\\",
         model.bytes().len()
     )?;
     for line in model.bytes().chunks(23) {
-        out.push_str("    ");
+        out.write_str("    ")?;
         line.iter().try_for_each(|byte| write!(out, "\\x{byte:02x}"))?;
-        out.push_str("\\\n");
+        out.write_str("\\\n")?;
     }
-    out.push_str("\");\n");
-    Ok(out)
+    out.write_str("\");\n")
 }

@@ -5,9 +5,10 @@ use std::io::Read;
 use anyhow::{Context, Result, bail, ensure};
 use flate2::read::MultiGzDecoder;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use tpca::Size;
 
-use super::samples::{FLOATING_POINT, Samples};
-use super::{Background, MAX_FILE_BYTES, MAX_IMAGES_IN_FILE, check_sides};
+use super::raster::{FLOATING_POINT, Raster};
+use super::{Background, MAX_FILE_BYTES, MAX_IMAGES_IN_FILE};
 use crate::Picture;
 
 /// NumPy writes about 120 bytes for an array of images.
@@ -102,7 +103,7 @@ impl Layout {
                  number of images before and up to 4 channels after"
             ),
         };
-        check_sides(width, height)?;
+        Size::new(width, height, false)?;
         let (count, stacked) = (stack.unwrap_or(1), stack.is_some());
         ensure!(
             (1..=MAX_IMAGES_IN_FILE).contains(&count),
@@ -151,10 +152,10 @@ impl Layout {
         let Self { width, height, channels, sample, .. } = *self;
         let values = bytes.chunks_exact(sample.bytes).map(|bytes| sample.value(bytes));
         let samples = match (sample.bytes, sample.signed) {
-            (1, false) => Samples { width, height, channels, values: bytes },
+            (1, false) => Raster { width, height, channels, values: bytes },
             (2, false) => {
                 let values = values.map(|value| value as u16).collect();
-                Samples { width, height, channels, values }.narrow()?
+                Raster { width, height, channels, values }.narrow()?
             }
             _ => {
                 let narrow = |value: i128| {
@@ -162,7 +163,7 @@ impl Layout {
                         format!("a sample is {value}, and only 8-bit ones, 0 to 255, are supported")
                     })
                 };
-                Samples {
+                Raster {
                     width,
                     height,
                     channels,

@@ -30,7 +30,7 @@ pub fn find_streams(paths: &[impl AsRef<Path>]) -> Result<Vec<Found>> {
 ///
 /// A named path that does not exist, or a folder with nothing wanted, is an error: it is more
 /// likely a slip than a bad frame.
-pub(super) fn find(
+pub fn find(
     paths: &[impl AsRef<Path>],
     what: &str,
     wanted: impl Fn(&str) -> bool,

@@ -9,9 +9,10 @@ use image::{
     DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,
 };
 use tiff::tags::{SampleFormat, Tag};
+use tpca::Size;
 
-use super::samples::{FLOATING_POINT, Samples};
-use super::{Background, check_sides};
+use super::Background;
+use super::raster::{FLOATING_POINT, Raster};
 use crate::Picture;
 
 const SEVERAL: &str = "the file holds several pictures; save each as a file of its own";
@@ -43,17 +44,15 @@ pub(crate) fn decode(
     let (width, height) = (image.width() as usize, image.height() as usize);
     let channels = usize::from(image.color().channel_count());
     let samples = match image.as_flat_samples_u16() {
-        Some(wide) => {
-            Samples { width, height, channels, values: wide.samples.to_vec() }.narrow()?
-        }
-        None => Samples { width, height, channels, values: image.into_bytes() },
+        Some(wide) => Raster { width, height, channels, values: wide.samples.to_vec() }.narrow()?,
+        None => Raster { width, height, channels, values: image.into_bytes() },
     };
     samples.flatten(background)
 }
 
 fn upright(mut decoder: impl ImageDecoder) -> Result<DynamicImage> {
     let (width, height) = decoder.dimensions();
-    check_sides(width as usize, height as usize)?;
+    Size::new(width as usize, height as usize, false)?;
     let orientation = decoder.orientation().map_err(unreadable)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
     image.apply_orientation(orientation);

@@ -13,8 +13,7 @@ use rayon::prelude::*;
 use super::array::Layout;
 use super::find::{Found, extension, find, is_one_file, lower_case_name};
 use super::{MAX_FILE_BYTES, ReadOptions, formats, open, read};
-use crate::Picture;
-use crate::train::Images;
+use crate::{Images, Picture};
 
 /// Those after the first line cannot be read, and are listed so that they fail by name.
 #[rustfmt::skip]
@@ -87,30 +86,18 @@ impl ImageFiles {
         Ok(Self { sources, images, options, unpacked: Mutex::new(unpacked), one_file })
     }
 
-    /// The number of images.
-    pub fn count(&self) -> usize {
-        self.images.len()
-    }
-
     /// Whether the user named one file with one picture, and so expects one file back.
-    pub fn is_single(&self) -> bool {
+    pub(crate) fn is_single(&self) -> bool {
         self.one_file && self.sources[0].stack().is_none()
     }
 
     /// The files that the images are in.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
         self.sources.iter().map(|source| source.file.path.as_path())
     }
 
-    /// What to call an image in a message: `frames/7.png`, or `digits.npy[7]`.
-    pub fn label(&self, index: usize) -> String {
-        let (source, place) = self.locate(index);
-        let path = source.file.path.display();
-        source.stack().map_or_else(|| path.to_string(), |_| format!("{path}[{place}]"))
-    }
-
     /// What to call an image's output, without an extension: `day2/7`, or `digits-0007`.
-    pub fn name(&self, index: usize) -> PathBuf {
+    pub(crate) fn name(&self, index: usize) -> PathBuf {
         let (source, place) = self.locate(index);
         let mut name = source.file.name.clone();
         if let Some(count) = source.stack() {
@@ -120,18 +107,17 @@ impl ImageFiles {
         name
     }
 
-    /// Reads an image. It is grey if no pixel has any colour, however it was saved.
-    pub fn load(&self, index: usize) -> Result<Picture> {
-        self.with(index, Ok)
-    }
-
     /// Reads an image and does `work` on it. An error from either names the image.
-    pub fn with<T>(&self, index: usize, work: impl FnOnce(Picture) -> Result<T>) -> Result<T> {
+    pub(crate) fn with<T>(
+        &self,
+        index: usize,
+        work: impl FnOnce(Picture) -> Result<T>,
+    ) -> Result<T> {
         self.read(index).and_then(work).with_context(|| self.label(index))
     }
 
     /// Reads every image, and keeps those of the commonest size. Returns why each other one went.
-    pub fn keep_commonest_size(&mut self, on_each: impl Fn() + Sync) -> Vec<anyhow::Error> {
+    pub(crate) fn keep_commonest_size(&mut self, on_each: impl Fn() + Sync) -> Vec<anyhow::Error> {
         let measure = |picture: Picture| Ok((picture.width(), picture.height()));
         let sizes = (0..self.count()).into_par_iter().map(|index| self.with(index, measure));
         let sizes: Vec<_> = sizes.inspect(|_| on_each()).collect();
@@ -197,11 +183,29 @@ impl ImageFiles {
 
 impl Images for ImageFiles {
     fn count(&self) -> usize {
-        self.count()
+        self.images.len()
+    }
+
+    /// Reads an image. It is grey if no pixel has any colour, however it was saved.
+    fn load(&self, index: usize) -> Result<Picture> {
+        self.with(index, Ok)
+    }
+
+    /// What to call an image in a message: `frames/7.png`, or `digits.npy[7]`.
+    fn label(&self, index: usize) -> String {
+        let (source, place) = self.locate(index);
+        let path = source.file.path.display();
+        source.stack().map_or_else(|| path.to_string(), |_| format!("{path}[{place}]"))
+    }
+}
+
+impl crate::train::Images for ImageFiles {
+    fn count(&self) -> usize {
+        Images::count(self)
     }
 
     fn load(&self, index: usize) -> Result<Picture> {
-        self.load(index)
+        Images::load(self, index)
     }
 }
 

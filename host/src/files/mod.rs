@@ -1,15 +1,11 @@
-//! Reading and writing people's files.
-//!
-//! [`ImageFiles`] lists the images in any number of files and folders, and loads them one at a
-//! time. [`Outputs`] writes results so that nothing is lost.
+//! Reading people's images: PNG, JPEG, BMP, TIFF, WebP, PNM, IDX, `.npy` and sensor dumps.
 //!
 //! ```
-//! use tpca_host::demo::samples;
 //! use tpca_host::files::{self, ImageFiles, ReadOptions};
+//! use tpca_host::{Images, samples};
 //!
-//! let folder = tempfile::tempdir()?;
-//! let frame = samples::street().test.remove(0);
-//! files::write_whole(&folder.path().join("gate.png"), &files::png(&frame))?;
+//! let (folder, frame) = (tempfile::tempdir()?, samples::street().test.remove(0));
+//! std::fs::write(folder.path().join("gate.png"), files::png(&frame))?;
 //!
 //! let images = ImageFiles::open(&[folder.path()], ReadOptions::default())?;
 //! assert_eq!(images.load(0)?, frame);
@@ -17,12 +13,13 @@
 //! ```
 
 mod array;
+mod destinations;
 mod find;
 mod formats;
 mod images;
 mod options;
 mod output;
-mod samples;
+mod raster;
 mod table;
 
 use std::fs::File;
@@ -32,23 +29,26 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 pub(crate) use array::pictures_in_gzipped_idx;
-pub use find::{Found, find_streams, is_one_file};
-pub(crate) use formats::{decode, jpeg_scans};
-pub use formats::{decoded_png, png};
+pub(crate) use destinations::Destinations;
+pub(crate) use find::{find, find_streams, is_one_file};
+pub use formats::png;
+pub(crate) use formats::{decode, decoded_png, jpeg_scans};
 pub use images::ImageFiles;
 pub use options::{Background, Crop, Raw, ReadOptions};
-pub use output::{Outputs, Plan, write_whole};
-pub use table::{Row, TableFormat};
+#[doc(hidden)]
+pub use output::write_whole;
+pub(crate) use output::{Outputs, hidden_file_in, is_stdout};
+pub(crate) use table::{Row, TableFormat};
 
 /// The size of the largest input file; for a gzipped one, of what it holds.
-pub const MAX_FILE_BYTES: u64 = 1 << 30;
+pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
 /// The most images in one IDX or `.npy` file.
-pub const MAX_IMAGES_IN_FILE: usize = 1_000_000;
+const MAX_IMAGES_IN_FILE: usize = 1_000_000;
 
 /// Reads a whole file, unless it has more than `limit` bytes.
 ///
 /// The error does not name the file.
-pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let (file, length) = open(path, limit)?;
     let mut bytes = Vec::with_capacity(length as usize);
     // A pipe does not know its length.
@@ -63,10 +63,4 @@ fn open(path: &Path, limit: u64) -> Result<(File, u64)> {
     let length = file.metadata()?.len();
     ensure!(length <= limit, "the file has {length} bytes, over the limit of {limit}");
     Ok((file, length))
-}
-
-/// Refuses a size that a header claims, before anything is allocated for it.
-fn check_sides(width: usize, height: usize) -> Result<(), tpca::Error> {
-    let fits = [width, height].iter().all(|side| (1..=tpca::MAX_SIDE).contains(side));
-    if fits { Ok(()) } else { Err(tpca::Error::Dimensions { width, height }) }
 }

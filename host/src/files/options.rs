@@ -2,10 +2,9 @@
 
 use std::str::FromStr;
 
-use anyhow::{Context, Result, ensure};
-use tpca::{Frame, PixelFormat};
+use anyhow::{Context, Result, bail, ensure};
+use tpca::{Frame, PixelFormat, Size};
 
-use super::check_sides;
 use crate::Picture;
 
 /// How to read images.
@@ -20,12 +19,24 @@ pub struct ReadOptions {
 }
 
 /// What a picture with transparent pixels is laid on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Background {
-    #[expect(missing_docs)]
+    /// Level 0.
     Black = 0,
-    #[expect(missing_docs)]
+    /// Level 255.
     White = 255,
+}
+
+impl FromStr for Background {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text {
+            "black" => Ok(Self::Black),
+            "white" => Ok(Self::White),
+            _ => bail!("expected black or white"),
+        }
+    }
 }
 
 /// The layout of a sensor dump: one frame, with no header and no padding.
@@ -50,7 +61,7 @@ const FORMATS: [(&str, PixelFormat); 7] = [
 
 impl Raw {
     /// The pixel format with this name, such as `rgb565be`.
-    pub fn format_named(name: &str) -> Result<PixelFormat> {
+    pub(crate) fn format_named(name: &str) -> Result<PixelFormat> {
         let plain = name.to_lowercase().replace(['-', '_'], "").replace("gray", "grey");
         let found = FORMATS.iter().find(|(known, _)| *known == plain).map(|&(_, format)| format);
         found.with_context(|| {
@@ -85,7 +96,7 @@ impl FromStr for Raw {
         const FORM: &str = "expected FORMAT:WIDTHxHEIGHT, such as rgb565be:320x240";
         let (name, size) = text.split_once(':').context(FORM)?;
         let (width, height) = pair(size, &TIMES).context(FORM)?;
-        check_sides(width, height)?;
+        Size::new(width, height, false)?;
         Ok(Self { format: Self::format_named(name.trim())?, width, height })
     }
 }
@@ -118,7 +129,7 @@ impl FromStr for Crop {
         let (size, corner) = text.split_once('+').context(FORM)?;
         let (width, height) = pair(size, &TIMES).context(FORM)?;
         let (left, top) = pair(corner, &['+']).context(FORM)?;
-        check_sides(width, height)?;
+        Size::new(width, height, false)?;
         Ok(Self { left, top, width, height })
     }
 }

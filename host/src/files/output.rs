@@ -1,20 +1,20 @@
 //! Writing results so that nothing is lost.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
-use std::path::{Path, PathBuf, is_separator};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
-use image::ImageFormat;
+use tempfile::NamedTempFile;
 use tpca::header::ModelFile;
 
 use super::formats;
 
 /// Writes a file that appears whole or not at all, and makes the folders above it.
 ///
-/// It replaces whatever is there; [`Outputs`] looks first.
+/// It replaces whatever is there; `Outputs` looks first.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }
@@ -23,22 +23,16 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let old = fs::metadata(path);
     let path = match &old {
         Ok(there) if there.is_dir() => bail!("it is a folder"),
+        Ok(_) if is_stdout(path) => {
+            return Ok(io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())?);
+        }
         // A device or a pipe is written to, and must not be replaced.
         Ok(there) if !there.is_file() => return Ok(fs::write(path, bytes)?),
         // So that a link stays a link.
         Ok(_) => &fs::canonicalize(path)?,
         Err(_) => path,
     };
-    let folder = path.parent().unwrap_or(path);
-    // `File::create_new` gives the usual permissions, where `tempfile`'s own would be private.
-    let create =
-        || tempfile::Builder::new().prefix(".tpca").make_in(folder, |to| File::create_new(to));
-    let mut file = match create() {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            fs::create_dir_all(folder).and_then(|()| create())
-        }
-        other => other,
-    }?;
+    let mut file = hidden_file_in(path.parent().unwrap_or(path))?;
     if let Ok(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }
@@ -49,6 +43,30 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     }
     file.persist(path).map_err(|failure| failure.error)?;
     Ok(())
+}
+
+/// A file that is removed unless it is given a name. The folder is made if need be.
+pub fn hidden_file_in(folder: &Path) -> io::Result<NamedTempFile> {
+    // `File::create_new` gives the usual permissions, where `tempfile`'s own would be private.
+    let create =
+        || tempfile::Builder::new().prefix(".tpca").make_in(folder, |to| File::create_new(to));
+    match create() {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            fs::create_dir_all(folder).and_then(|()| create())
+        }
+        other => other,
+    }
+}
+
+/// Whether `path` is this program's standard output, as `/dev/stdout` is.
+pub fn is_stdout(path: &Path) -> bool {
+    #[cfg(unix)]
+    if let (Ok(a), Ok(b)) = (fs::metadata(path), fs::metadata("/dev/stdout")) {
+        use std::os::unix::fs::MetadataExt;
+        return (a.dev(), a.ino()) == (b.dev(), b.ino());
+    }
+    _ = path;
+    false
 }
 
 fn is_model(start: &[u8]) -> bool {
@@ -72,9 +90,28 @@ impl Outputs {
         Self { inputs, real_inputs: OnceLock::new(), force }
     }
 
-    /// Fails if `path` holds something that must be kept. Call it before work that takes long.
+    /// Fails if [`Self::write`] is sure to. Call it before work that takes long.
     pub fn check(&self, path: &Path) -> Result<()> {
-        ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+        Self::check_folder(path)?;
+        self.guard(path)
+    }
+
+    /// Fails unless a file can be made at `path`. It leaves nothing behind.
+    pub fn check_folder(path: &Path) -> Result<()> {
+        let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        ensure!(!is_folder, "cannot write {}: it is a folder", path.display());
+        if is_stdout(path) || path.exists() && !path.is_file() {
+            return Ok(());
+        }
+        let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let nearest = real.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&real);
+        hidden_file_in(nearest)
+            .map(drop)
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Fails if `path` holds something that must be kept.
+    fn guard(&self, path: &Path) -> Result<()> {
         if !path.is_file() {
             return Ok(());
         }
@@ -99,7 +136,7 @@ impl Outputs {
         bail!("{shown} is {kept}; choose another output, or replace it with --force")
     }
 
-    /// Writes a file whole, unless it is there already or [`Self::check`] objects.
+    /// Writes a file whole, unless it is there already or what is there must be kept.
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let same_length =
             |there: fs::Metadata| there.is_file() && there.len() == bytes.len() as u64;
@@ -107,67 +144,22 @@ impl Outputs {
         {
             return Ok(());
         }
-        self.check(path)?;
+        self.guard(path)?;
         write_whole(path, bytes)
     }
-}
 
-/// Where each of a command's inputs goes.
-#[derive(Debug)]
-pub struct Plan {
-    paths: Vec<PathBuf>,
-    /// For each input that shares its output with another, that other.
-    clashes: HashMap<usize, usize>,
-}
-
-impl Plan {
-    /// Gives each of `names` the file `out/NAME.extension`. A `single` input goes to `out` itself,
-    /// unless that is a folder or ends as one.
-    pub fn new(
-        out: &Path,
-        names: impl IntoIterator<Item = PathBuf>,
-        extension: &str,
-        single: bool,
-    ) -> Result<Self> {
-        if single && !out.is_dir() && !out.to_string_lossy().ends_with(is_separator) {
-            let named = ImageFormat::from_path(out).unwrap_or(ImageFormat::Png);
-            ensure!(
-                extension != "png" || named == ImageFormat::Png,
-                "pictures are written as PNG, so {} should end in .png",
-                out.display()
-            );
-            return Ok(Self { paths: vec![out.into()], clashes: HashMap::new() });
+    /// Writes a file for each packet into `folder`, in place of an earlier picture's.
+    pub fn write_packets(&self, folder: &Path, packets: &[Vec<u8>]) -> Result<()> {
+        let path = |number: usize| folder.join(format!("{number:05}.pkt"));
+        for (number, packet) in packets.iter().enumerate() {
+            self.write(&path(number), packet)?;
         }
-        ensure!(
-            out.is_dir() || !out.exists(),
-            "{} is a file, but has to be a folder",
-            out.display()
-        );
-        let paths: Vec<_> =
-            names.into_iter().map(|name| out.join(name).with_added_extension(extension)).collect();
-        let (mut first, mut clashes) = (HashMap::new(), HashMap::new());
-        for (index, path) in paths.iter().enumerate() {
-            // On macOS and Windows, names that differ only in case are one file.
-            let key = path.to_str().map_or_else(|| path.clone(), |path| path.to_lowercase().into());
-            let other = *first.entry(key).or_insert(index);
-            if other != index {
-                clashes.extend([(index, other), (other, index)]);
-            }
+        // The rest of a longer picture would be sent along with this one.
+        for stale in (packets.len()..).map(path).take_while(|path| path.is_file()) {
+            self.guard(&stale)?;
+            fs::remove_file(&stale)
+                .with_context(|| format!("cannot remove {}", stale.display()))?;
         }
-        Ok(Self { paths, clashes })
-    }
-
-    /// The output of input `index`, unless another input, which `label` names, has it too.
-    pub fn path(&self, index: usize, label: impl Fn(usize) -> String) -> Result<&Path> {
-        let path = &self.paths[index];
-        match self.clashes.get(&index) {
-            None => Ok(path),
-            Some(&other) => bail!(
-                "{} would be written to {} too, so neither is; rename one, or give the folder \
-                 above them",
-                label(other),
-                path.display()
-            ),
-        }
+        Ok(())
     }
 }

@@ -4,8 +4,9 @@ use std::fmt;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
+use tpca::Size;
 use tpca::header::ModelFile;
-use tpca::stream::{self, CHECK_BYTES, Lead, Size};
+use tpca::stream::{self, CHECK_BYTES, Lead};
 
 use super::{Kernel, Model};
 
@@ -25,13 +26,13 @@ pub struct ModelInfo {
     #[serde(flatten)]
     kind: KindInfo,
     fingerprint: String,
-    #[serde(flatten)]
-    shape: Option<Shape>,
+    #[serde(flatten, serialize_with = "as_fields")]
+    size: Option<Size>,
     features: usize,
     /// The size of the model, in its file and in flash.
     pub flash_bytes: usize,
     /// The RAM that the caller lends the kernel, unless that depends on the picture.
-    pub scratch_bytes: Option<usize>,
+    scratch_bytes: Option<usize>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -47,18 +48,11 @@ pub struct StreamInfo {
     kind: String,
     bytes: usize,
     quality: Option<u8>,
-    #[serde(flatten)]
-    shape: Option<Shape>,
+    #[serde(flatten, serialize_with = "as_fields")]
+    size: Option<Size>,
     /// Whether its checksum was tried, which takes its model.
     checked: bool,
     fit: Option<u8>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-struct Shape {
-    width: u16,
-    height: u16,
-    channels: u8,
 }
 
 impl Info {
@@ -84,9 +78,9 @@ impl Info {
             kind: if quality == stream::PAPER { "paper" } else { "codec" }.into(),
             bytes: file.len(),
             quality: Some(quality).filter(|&quality| quality != stream::PAPER),
-            shape: decoded.as_ref().map(|decoded| decoded.picture.size().into()),
+            size: decoded.as_ref().map(|decoded| decoded.picture.size()),
             checked: decoded.is_some(),
-            fit: decoded.and_then(|decoded| decoded.report?.fit),
+            fit: decoded.and_then(|decoded| decoded.fit()),
         }))
     }
 }
@@ -95,7 +89,7 @@ const NEITHER: &str = "this is neither a tpca model nor a whole stream";
 
 impl Model {
     /// Describes the model.
-    pub fn info(&self) -> ModelInfo {
+    pub(crate) fn info(&self) -> ModelInfo {
         let kind = match self.kernel() {
             Kernel::Codec(model) => {
                 let tpca::codec::Summary { tile, strips, mean, derived, .. } = model.summary();
@@ -112,7 +106,7 @@ impl Model {
         ModelInfo {
             kind,
             fingerprint: format!("{:08x}", self.fingerprint()),
-            shape: self.size().map(Shape::from),
+            size: self.size(),
             features: self.feature_count(),
             flash_bytes: self.bytes().len(),
             scratch_bytes: self.size().map(|size| self.scratch_bytes(size)),
@@ -120,17 +114,11 @@ impl Model {
     }
 }
 
-impl From<Size> for Shape {
-    fn from(Size { width, height, colour }: Size) -> Self {
-        Self { width, height, channels: if colour { 3 } else { 1 } }
-    }
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let colour = if self.channels == 1 { "grey" } else { "colour" };
-        write!(f, "{}×{} {colour}", self.width, self.height)
-    }
+/// A size as the fields `width`, `height` and `channels`.
+fn as_fields<S: serde::Serializer>(size: &Option<Size>, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(size.iter().flat_map(|size| {
+        [("width", size.width), ("height", size.height), ("channels", size.channels() as u16)]
+    }))
 }
 
 impl fmt::Display for Info {
@@ -153,7 +141,7 @@ impl fmt::Display for ModelInfo {
             KindInfo::Paper { .. } => "paper model, for features and reconstruction",
         })?;
         line(f, "fingerprint", &self.fingerprint)?;
-        line(f, "pictures", self.shape.map_or("any".into(), |shape| shape.to_string()))?;
+        line(f, "pictures", self.size.map_or("any".into(), |size| size.to_string()))?;
         line(f, "flash", format_args!("{} bytes", self.flash_bytes))?;
         if let Some(bytes) = self.scratch_bytes {
             line(f, "scratch", format_args!("{bytes} bytes"))?;
@@ -197,7 +185,7 @@ impl fmt::Display for StreamInfo {
         }
         line(f, "size", format_args!("{} bytes", self.bytes))?;
         self.quality.map_or(Ok(()), |quality| line(f, "quality", quality))?;
-        self.shape.map_or(Ok(()), |shape| line(f, "picture", shape))?;
+        self.size.map_or(Ok(()), |size| line(f, "picture", size))?;
         self.fit.map_or(Ok(()), |fit| line(f, "model's fit", format_args!("{fit}%")))
     }
 }

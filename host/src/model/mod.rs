@@ -1,16 +1,4 @@
 //! A model of either kind, with the buffers that the kernel leaves to its caller.
-//!
-//! ```
-//! use tpca_host::demo::samples;
-//! use tpca_host::model::{Model, Rate};
-//! use tpca_host::quality::Distortion;
-//!
-//! let (model, picture) = (Model::built_in(), samples::street().test.remove(0));
-//! let stream = model.encode(&picture, Rate::Psnr(32.0))?;
-//! let decoded = model.decode(&stream)?;
-//! assert!(Distortion::between(&picture, &decoded.picture).psnr() >= 32.0);
-//! # anyhow::Ok(())
-//! ```
 
 mod info;
 mod rate;
@@ -21,18 +9,17 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use tpca::codec::{self, Quality, Report};
-use tpca::header::{Kind, MAX_MODEL_BYTES, ModelFile};
-use tpca::stream::{Lead, Size};
-use tpca::{Error, paper};
+use tpca::header::{MAX_MODEL_BYTES, ModelFile};
+use tpca::stream::Lead;
+use tpca::{Error, Frame, FrameMut, Kind, PixelFormat, Size, paper};
 
-use crate::quality::Distortion;
 use crate::{Picture, files};
-pub use info::{Info, ModelInfo, StreamInfo};
+pub(crate) use info::{Info, ModelInfo};
 pub use rate::{Rate, Trial};
-pub(crate) use score::Decibels;
-pub use score::{Fit, Score, Scores};
+pub(crate) use score::{Score, Scores};
 
 /// The kernel's view of a model's bytes.
+#[doc(hidden)]
 #[derive(Clone, Copy)]
 pub enum Kernel<'a> {
     /// For compression.
@@ -49,11 +36,13 @@ self_cell::self_cell!(
     }
 );
 
-/// A model that owns its bytes, which are checked once.
+/// A model of either kind. It encodes and decodes by calling the kernel, so its streams and pixels
+/// are those of a device.
 pub struct Model(Parsed);
 
 /// What a stream holds.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Decoded {
     /// The picture.
     pub picture: Picture,
@@ -65,8 +54,8 @@ impl Model {
     /// Checks a model file's bytes.
     pub fn new(bytes: Vec<u8>) -> Result<Self> {
         let parsed = Parsed::try_new(bytes, |bytes| match ModelFile::parse(bytes)?.header.kind {
-            Kind::Codec => codec::Model::from_bytes(bytes).map(Kernel::Codec),
             Kind::Paper => paper::Model::from_bytes(bytes).map(Kernel::Paper),
+            _ => codec::Model::from_bytes(bytes).map(Kernel::Codec),
         });
         Ok(Self(parsed?))
     }
@@ -88,11 +77,13 @@ impl Model {
     }
 
     /// The kernel's model.
+    #[doc(hidden)]
     pub fn kernel(&self) -> Kernel<'_> {
         *self.0.borrow_dependent()
     }
 
     /// The kernel's model, for what only a `codec` model can do.
+    #[doc(hidden)]
     pub fn codec(&self) -> Result<codec::Model<'_>, Error> {
         match self.kernel() {
             Kernel::Codec(model) => Ok(model),
@@ -133,6 +124,7 @@ impl Model {
     }
 
     /// The RAM that the caller lends the kernel for a picture of this size.
+    #[doc(hidden)]
     pub fn scratch_bytes(&self, size: Size) -> usize {
         match self.kernel() {
             Kernel::Codec(model) => model.scratch_bytes(size),
@@ -149,13 +141,16 @@ impl Model {
     }
 
     /// The picture as the model sees it: in colour, or as its luma.
+    #[doc(hidden)]
     pub fn prepare(&self, picture: &Picture) -> Result<Picture> {
-        Ok(Picture::from_frame(picture.frame(), self.size_for(picture)?.colour))
+        Ok(Picture::from_frame(picture.frame(), self.size_for(picture.frame())?.colour))
     }
 
-    fn size_for(&self, picture: &Picture) -> Result<Size> {
-        let size @ Size { width, height, .. } = self.size().unwrap_or(picture.size());
-        let Size { width: w, height: h, .. } = picture.size();
+    /// The size that the model codes this frame at, if it takes the frame.
+    pub(crate) fn size_for(&self, frame: Frame<'_>) -> Result<Size> {
+        let own = Size::new(frame.width(), frame.height(), frame.format() != PixelFormat::Grey)?;
+        let size @ Size { width, height, .. } = self.size().unwrap_or(own);
+        let Size { width: w, height: h, .. } = own;
         let remedy = if w >= width && h >= height { "crop it with --crop" } else { "resize it" };
         ensure!(
             (w, h) == (width, height),
@@ -165,30 +160,15 @@ impl Model {
         Ok(size)
     }
 
-    /// The picture's stream. See [`Self::trial`] for what it reaches.
-    pub fn encode(&self, picture: &Picture, rate: Rate) -> Result<Vec<u8>> {
-        match rate {
-            Rate::Quality(quality) => self.encode_at(picture, quality),
-            Rate::MaxBytes(limit) => self.encode_to_fit(picture, limit),
-            Rate::Psnr(_) => Ok(self.trial(picture, rate)?.stream),
-        }
-    }
-
-    fn encode_at(&self, picture: &Picture, quality: Quality) -> Result<Vec<u8>> {
-        let (size, frame) = (self.size_for(picture)?, picture.frame());
+    fn encode_at(&self, frame: Frame<'_>, quality: Quality) -> Result<Vec<u8>> {
+        let size = self.size_for(frame)?;
         Ok(match self.kernel() {
             Kernel::Codec(model) => {
-                let mut scratch = vec![0; model.scratch_bytes(size)];
-                let mut encode = |room: usize| {
-                    model
-                        .encode(frame, quality, &mut scratch, &mut vec![0; room])
-                        .map(<[u8]>::to_vec)
-                };
+                let scratch = &mut vec![0; model.scratch_bytes(size)];
                 // Few streams are larger than their picture; the worst case is many times larger.
-                match encode(picture.samples().len()) {
-                    Err(Error::OutputTooSmall { needed, .. }) => encode(needed),
-                    stream => stream,
-                }?
+                with_room(size.pixels() * size.channels(), |out| {
+                    Ok(model.encode(frame, quality, scratch, out)?.to_vec())
+                })?
             }
             Kernel::Paper(model) => {
                 let mut out = vec![0; model.stream_bytes()];
@@ -199,22 +179,35 @@ impl Model {
 
     /// Decodes a stream, to the size and channels that it was encoded with.
     pub fn decode(&self, stream: &[u8]) -> Result<Decoded> {
-        self.decode_in_kernel(stream).map_err(|error| self.explain(error, stream))
+        let decoded = self.stream_size(stream).and_then(|size| {
+            let mut picture = Picture::blank(size);
+            let report = self.decode_into(stream, size, picture.frame_mut())?;
+            Ok(Decoded { picture, report })
+        });
+        decoded.map_err(|error| self.explain(error, stream))
     }
 
-    fn decode_in_kernel(&self, stream: &[u8]) -> Result<Decoded, Error> {
+    /// The size of a stream's picture.
+    pub(crate) fn stream_size(&self, stream: &[u8]) -> Result<Size, Error> {
+        match self.kernel() {
+            Kernel::Codec(model) => model.stream_size(stream),
+            Kernel::Paper(model) => Ok(model.size()),
+        }
+    }
+
+    /// Decodes the stream of a picture of this size into a frame of any layout.
+    pub(crate) fn decode_into(
+        &self,
+        stream: &[u8],
+        size: Size,
+        frame: FrameMut<'_>,
+    ) -> Result<Option<Report>, Error> {
         match self.kernel() {
             Kernel::Codec(model) => {
-                let size = model.stream_size(stream)?;
-                let (mut picture, mut scratch) =
-                    (Picture::blank(size), vec![0; model.scratch_bytes(size)]);
-                let report = model.decode(stream, &mut scratch, picture.frame_mut())?;
-                Ok(Decoded { picture, report: Some(report) })
+                model.decode(stream, &mut vec![0; model.scratch_bytes(size)], frame).map(Some)
             }
             Kernel::Paper(model) => {
-                let mut picture = Picture::blank(model.size());
-                model.decode(stream, &mut vec![0.0; model.scratch_len()], picture.frame_mut())?;
-                Ok(Decoded { picture, report: None })
+                model.decode(stream, &mut vec![0.0; model.scratch_len()], frame).map(|()| None)
             }
         }
     }
@@ -235,8 +228,8 @@ impl Model {
 
     /// The picture's features, before they are quantised.
     pub fn features(&self, picture: &Picture) -> Result<Vec<f32>> {
-        self.size_for(picture)?;
         let (frame, count) = (picture.frame(), self.feature_count());
+        self.size_for(frame)?;
         Ok(match self.kernel() {
             Kernel::Codec(model) => {
                 model.features(frame, &mut vec![0; count])?.iter().map(|&f| f as f32).collect()
@@ -248,17 +241,38 @@ impl Model {
         })
     }
 
-    /// The error that the f64 reference makes on `picture`, at the quality of its `stream`.
-    pub fn reference(&self, picture: &Picture, stream: &[u8]) -> Result<Distortion> {
+    /// What the f64 reference makes of `picture`, at the quality of its `stream`.
+    #[doc(hidden)]
+    pub fn reference(&self, picture: &Picture, stream: &[u8]) -> Result<Picture> {
         let picture = self.prepare(picture)?;
-        let exact = match self.kind() {
-            Kind::Codec => {
+        match self.kernel() {
+            Kernel::Codec(_) => {
                 let quality = Quality::new(Lead::parse(stream)?.0.quality)?;
-                crate::reference::round_trip(self.bytes(), &picture, quality)?
+                crate::reference::round_trip(self.bytes(), &picture, quality)
             }
-            Kind::Paper => crate::paper::reference_picture(self.bytes(), &picture)?,
-        };
-        Ok(Distortion::between(&picture, &exact))
+            Kernel::Paper(_) => crate::paper::Tpca::from_model(self.bytes())?.round_trip(&picture),
+        }
+    }
+}
+
+/// Gives `work` a buffer of the `usual` size, and if that is too small, one of the size it asks for.
+pub(crate) fn with_room<T>(
+    usual: usize,
+    mut work: impl FnMut(&mut [u8]) -> Result<T, Error>,
+) -> Result<T, Error> {
+    match work(&mut vec![0; usual]) {
+        Err(Error::OutputTooSmall { needed, .. }) => work(&mut vec![0; needed]),
+        result => result,
+    }
+}
+
+impl Decoded {
+    pub(crate) fn quality(&self) -> Option<u8> {
+        self.report.map(|report| report.quality.get())
+    }
+
+    pub(crate) fn fit(&self) -> Option<u8> {
+        self.report?.fit
     }
 }
 

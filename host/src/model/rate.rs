@@ -1,12 +1,11 @@
 //! Choosing a picture's quality from a limit on its bytes or its error.
 
 use anyhow::{Result, bail};
-use tpca::Error;
 use tpca::codec::Quality;
+use tpca::{Error, Frame};
 
 use super::{Decoded, Kernel, Model};
-use crate::Picture;
-use crate::quality::Distortion;
+use crate::{Distortion, Picture};
 
 /// PSNR does not quite rise with quality. It dips over fewer steps than this.
 const DIP: u8 = 4;
@@ -16,6 +15,7 @@ const DIP: u8 = 4;
 /// A `paper` model has only one stream for a picture. It takes no notice of a quality, and
 /// refuses a picture whose stream misses a limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Rate {
     /// This quality.
     Quality(Quality),
@@ -33,6 +33,7 @@ impl Default for Rate {
 
 /// A picture's stream, and what comes back from it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Trial {
     /// The stream.
     pub stream: Vec<u8>,
@@ -43,6 +44,23 @@ pub struct Trial {
 }
 
 impl Model {
+    /// The picture's stream. See [`Self::trial`] for what it reaches.
+    pub fn encode(&self, picture: &Picture, rate: Rate) -> Result<Vec<u8>> {
+        self.encode_frame(picture.frame(), rate)
+    }
+
+    /// The stream of a frame in any layout.
+    pub(crate) fn encode_frame(&self, frame: Frame<'_>, rate: Rate) -> Result<Vec<u8>> {
+        match rate {
+            Rate::Quality(quality) => self.encode_at(frame, quality),
+            Rate::MaxBytes(limit) => self.encode_to_fit(frame, limit),
+            Rate::Psnr(target) => {
+                let picture = Picture::from_frame(frame, self.size_for(frame)?.colour);
+                Ok(self.reach(&picture, target)?.stream)
+            }
+        }
+    }
+
     /// Encodes a picture, decodes it, and measures the error.
     pub fn trial(&self, picture: &Picture, rate: Rate) -> Result<Trial> {
         let picture = self.prepare(picture)?;
@@ -63,7 +81,8 @@ impl Model {
     fn reach(&self, picture: &Picture, target: f64) -> Result<Trial> {
         let (mut smallest, mut most): (Option<Trial>, f64) = (None, 0.0);
         let mut reaches = |quality: u8| -> Result<bool> {
-            let trial = self.measure(picture, self.encode_at(picture, Quality::new(quality)?)?)?;
+            let stream = self.encode_at(picture.frame(), Quality::new(quality)?)?;
+            let trial = self.measure(picture, stream)?;
             let psnr = trial.distortion.psnr();
             most = most.max(psnr);
             if psnr >= target
@@ -93,19 +112,19 @@ impl Model {
         }
     }
 
-    pub(super) fn encode_to_fit(&self, picture: &Picture, limit: usize) -> Result<Vec<u8>> {
-        let size = self.size_for(picture)?;
+    fn encode_to_fit(&self, frame: Frame<'_>, limit: usize) -> Result<Vec<u8>> {
+        let size = self.size_for(frame)?;
         let needed = match self.kernel() {
             Kernel::Codec(model) => {
                 let mut scratch = vec![0; model.scratch_bytes(size)];
                 let mut out = vec![0; limit.min(model.max_stream_bytes(size))];
-                match model.encode_to_fit(picture.frame(), &mut scratch, &mut out) {
+                match model.encode_to_fit(frame, &mut scratch, &mut out) {
                     Err(Error::OutputTooSmall { needed, .. }) => needed,
                     stream => return Ok(stream?.to_vec()),
                 }
             }
             Kernel::Paper(model) if model.stream_bytes() > limit => model.stream_bytes(),
-            Kernel::Paper(_) => return self.encode_at(picture, Quality::DEFAULT),
+            Kernel::Paper(_) => return self.encode_at(frame, Quality::DEFAULT),
         };
         bail!("the picture needs {needed} bytes, but the limit is {limit}")
     }

@@ -5,18 +5,19 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Trial;
-use crate::quality::Distortion;
-
-/// A fit that stays under this many percent calls for training again.
-const POOR_FIT: u8 = 50;
+use crate::Distortion;
+use crate::distortion::Decibels;
 
 /// One picture's figures. In JSON, the PSNR of an exact picture is `null`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Score {
     /// The picture's name.
     pub image: String,
-    /// The size of its stream.
+    /// The size of its stream, or of its packets.
     pub bytes: usize,
+    /// How many packets it takes, if it is sent in them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub packets: Option<usize>,
     /// The quality of its stream, which a `paper` model's has not.
     pub quality: Option<u8>,
     /// Its error.
@@ -26,9 +27,9 @@ pub struct Score {
 
 impl Trial {
     /// The figures of the picture that is called `image`.
-    pub fn score(&self, image: String) -> Score {
-        let quality = self.decoded.report.map(|report| report.quality.get());
-        Score { image, bytes: self.stream.len(), quality, distortion: self.distortion }
+    pub(crate) fn score(&self, image: String) -> Score {
+        let (bytes, quality) = (self.stream.len(), self.decoded.quality());
+        Score { image, bytes, packets: None, quality, distortion: self.distortion }
     }
 }
 
@@ -37,6 +38,8 @@ impl Trial {
 pub struct Scores {
     images: usize,
     bytes_mean: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub packets: Option<usize>,
     #[serde(flatten, serialize_with = "as_psnr")]
     distortion: Distortion,
     each: Vec<Score>,
@@ -48,22 +51,13 @@ impl Scores {
         let images = each.len();
         let bytes_mean = each.iter().map(|score| score.bytes as f64).sum::<f64>() / images as f64;
         let distortion = each.iter().map(|score| score.distortion).sum();
-        (images > 0).then_some(Self { images, bytes_mean, distortion, each })
+        let packets = each.iter().map(|score| score.packets).sum();
+        (images > 0).then_some(Self { images, bytes_mean, packets, distortion, each })
     }
 
     /// Each picture's figures.
     pub fn each(&self) -> &[Score] {
         &self.each
-    }
-
-    /// The mean size of a stream.
-    pub fn bytes_mean(&self) -> f64 {
-        self.bytes_mean
-    }
-
-    /// The error of the whole set.
-    pub fn distortion(&self) -> Distortion {
-        self.distortion
     }
 
     fn lowest(&self, measure: fn(&Distortion) -> f64) -> String {
@@ -91,46 +85,6 @@ impl fmt::Display for Scores {
         }
         writeln!(f, "  PSNR        {} (lowest {})", Decibels(psnr), self.lowest(Distortion::psnr))?;
         write!(f, "  worst tile  {}", self.lowest(Distortion::worst_tile_psnr))
-    }
-}
-
-/// How well a model fitted one or more streams: see [`tpca::codec::Report::fit`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fit {
-    /// In percent.
-    pub median: u8,
-    /// In percent.
-    pub lowest: u8,
-}
-
-impl Fit {
-    /// Sums up the streams' fits, if there are any.
-    pub fn of(fits: impl IntoIterator<Item = u8>) -> Option<Self> {
-        let mut fits: Vec<_> = fits.into_iter().collect();
-        fits.sort_unstable();
-        Some(Self { lowest: *fits.first()?, median: fits[fits.len() / 2] })
-    }
-}
-
-impl fmt::Display for Fit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the model fits {}%", self.median)?;
-        if self.lowest < self.median {
-            write!(f, " (the median; lowest {}%)", self.lowest)?;
-        }
-        if self.median < POOR_FIT {
-            f.write_str(": the scene has changed, and if it stays so, train again")?;
-        }
-        Ok(())
-    }
-}
-
-/// A PSNR in words.
-pub(crate) struct Decibels(pub f64);
-
-impl fmt::Display for Decibels {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.is_finite() { write!(f, "{:.1} dB", self.0) } else { f.write_str("exact") }
     }
 }
 

@@ -3,15 +3,16 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Error, Result, bail, ensure};
+use tpca::Size;
 use tpca::packet::MAX_BYTES;
 use tpca::packet::receiving::{Address, Tag, is_stream};
-use tpca::stream::{self, Size};
+use tpca::stream;
 
 use super::blocks::{self, Blocks};
 use super::received::{Gap, Received};
 use super::segments;
-use super::send::with_room;
-use crate::model::Model;
+use crate::Model;
+use crate::model::with_room;
 
 /// All that it takes of a model to sort its packets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,6 +140,7 @@ impl Assembly {
 
 /// What a heap of packets comes to.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Reassembled {
     /// Each picture once, in the order of their first packets.
     pub pictures: Vec<Received>,

@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use base64::Engine as _;
 use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use tpca::packet::MAX_BYTES;
-use walkdir::WalkDir;
 
 use crate::files;
 
@@ -52,7 +51,7 @@ pub(super) fn content(line: &str) -> Option<&str> {
 
 /// The packets in a folder or a log.
 #[derive(Debug, Default)]
-pub struct Capture {
+pub struct Recording {
     /// The packets.
     pub packets: Vec<Vec<u8>>,
     /// The files that were read.
@@ -61,55 +60,46 @@ pub struct Capture {
     pub skipped: Vec<Error>,
 }
 
-impl Capture {
+impl Recording {
     /// Reads a folder with one packet a file, or a log with one payload a line.
     pub fn read(path: &Path) -> Result<Self> {
-        let capture = if path.is_dir() {
-            Self::of_folder(path)
+        let recording = if path.is_dir() {
+            Self::of_folder(path)?
         } else {
             let log = files::read(path, MAX_LOG_BYTES);
             let log = log.with_context(|| path.display().to_string())?;
             Self { paths: vec![path.into()], ..Self::of_log(&log) }
         };
-        if capture.packets.is_empty() {
-            let why = capture.skipped.first().map_or_else(String::new, |why| format!(" ({why:#})"));
-            return Err(anyhow!(
+        if recording.packets.is_empty() {
+            let why =
+                recording.skipped.first().map_or_else(String::new, |why| format!(" ({why:#})"));
+            bail!(
                 "{} holds no packets{why}; give a folder with one packet a file, or a log with one \
                  hex or base64 payload a line",
                 path.display()
-            ));
+            );
         }
-        Ok(capture)
+        Ok(recording)
     }
 
     fn of_log(log: &[u8]) -> Self {
-        let (text, mut capture) = (encoding_rs::UTF_8.decode(log).0, Self::default());
+        let (text, mut recording) = (encoding_rs::UTF_8.decode(log).0, Self::default());
         for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
             if let Some(line) = content(line) {
-                capture.take(parse_payload(line).with_context(|| format!("line {number}")));
+                recording.take(parse_payload(line).with_context(|| format!("line {number}")));
             }
         }
-        capture
+        recording
     }
 
-    fn of_folder(folder: &Path) -> Self {
-        let mut capture = Self::default();
-        let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-        let is_hidden = |name: &[u8]| name.starts_with(b".");
-        for entry in entries.filter_entry(|entry| {
-            entry.depth() == 0 || !is_hidden(entry.file_name().as_encoded_bytes())
-        }) {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() => {
-                    let packet = files::read(entry.path(), MAX_BYTES as u64);
-                    capture.paths.extend(packet.is_ok().then(|| entry.path().into()));
-                    capture.take(packet.with_context(|| entry.path().display().to_string()));
-                }
-                Ok(_) => {}
-                Err(error) => capture.skipped.push(error.into()),
-            }
+    fn of_folder(folder: &Path) -> Result<Self> {
+        let mut recording = Self::default();
+        for file in files::find(&[folder], "packets", |_| true)? {
+            let packet = files::read(&file.path, MAX_BYTES as u64);
+            recording.paths.extend(packet.is_ok().then(|| file.path.clone()));
+            recording.take(packet.with_context(|| file.path.display().to_string()));
         }
-        capture
+        Ok(recording)
     }
 
     fn take(&mut self, packet: Result<Vec<u8>>) {

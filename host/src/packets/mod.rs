@@ -1,9 +1,8 @@
 //! Pictures as radio packets: making them as a device would, and putting them together again.
 //!
 //! ```
-//! use tpca_host::demo::samples;
-//! use tpca_host::model::{Model, Rate};
 //! use tpca_host::packets::{self, Missing, Options};
+//! use tpca_host::{Model, Rate, samples};
 //!
 //! let (model, picture) = (Model::built_in(), samples::street().test.remove(0));
 //! let mut sent = packets::send(&model, &picture, Rate::default(), Options::new(51))?;
@@ -26,7 +25,11 @@ mod segments;
 mod send;
 
 pub use assembly::{Reassembled, reassemble};
-pub use input::{Capture, parse_payload};
-pub use received::{Figures, Missing, Received};
+pub(crate) use input::Recording;
+#[doc(hidden)]
+pub use input::parse_payload;
+pub use received::{Arrival, Missing, Received};
+pub(crate) use send::rate_for;
 pub use send::{Sent, send, split};
+#[doc(no_inline)]
 pub use tpca::packet::{Options, Repair};

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use anyhow::Result;
 use serde::Serialize;
+use tpca::Size;
 use tpca::codec::TILE;
-use tpca::stream::Size;
 
-use crate::Picture;
-use crate::model::{Decoded, Kernel, Model};
+use crate::{Decoded, Model, Picture};
 
 /// What to show in place of tiles that did not arrive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Missing {
     /// Slanting stripes: black and white, or in colour black and magenta.
     #[default]
@@ -36,9 +36,10 @@ pub struct Received {
     pub(super) gaps: Vec<Gap>,
 }
 
-/// How a picture came, for printing.
+/// How a picture came.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Figures {
+#[non_exhaustive]
+pub struct Arrival {
     /// See [`Received::is_whole`].
     pub whole: bool,
     /// See [`Received::missing_share`].
@@ -78,10 +79,7 @@ impl Received {
         stream: Vec<u8>,
         admit: &dyn Fn(Size) -> Result<()>,
     ) -> Result<Self> {
-        let size = match model.kernel() {
-            Kernel::Codec(codec) => codec.stream_size(&stream)?,
-            Kernel::Paper(paper) => paper.size(),
-        };
+        let size = model.stream_size(&stream)?;
         admit(size)?;
         Ok(Self { size, packets: 1, repaired: false, counter: None, stream, gaps: Vec::new() })
     }
@@ -104,7 +102,7 @@ impl Received {
     /// The share of the pixels that did not arrive, from 0 to 1.
     pub fn missing_share(&self) -> f64 {
         let pixels: usize = self.missing_tiles().map(|(xs, ys)| xs.len() * ys.len()).sum();
-        pixels as f64 / (f64::from(self.size.width) * f64::from(self.size.height))
+        pixels as f64 / self.size.pixels() as f64
     }
 
     /// Decodes it with the model that it was put together with.
@@ -122,12 +120,11 @@ impl Received {
     }
 
     /// Sums it up, given what [`Self::decode`] returned.
-    pub fn figures(&self, Decoded { report, .. }: &Decoded) -> Figures {
+    pub(crate) fn arrival(&self, decoded: &Decoded) -> Arrival {
         let Self { packets, repaired, counter, .. } = *self;
         let (whole, missing) = (self.is_whole(), self.missing_share());
-        let quality = report.map(|report| report.quality.get());
-        let fit = report.and_then(|report| report.fit);
-        Figures { whole, missing, packets, repaired, counter, quality, fit }
+        let (quality, fit) = (decoded.quality(), decoded.fit());
+        Arrival { whole, missing, packets, repaired, counter, quality, fit }
     }
 
     fn columns(&self) -> usize {

@@ -1,14 +1,15 @@
 //! What a device would send.
 
 use anyhow::{Result, bail};
-use tpca::Error;
 use tpca::packet::{MAX_BYTES, MAX_PACKETS, Options, Packets};
+use tpca::{Error, Frame};
 
-use crate::Picture;
-use crate::model::{Kernel, Model, Rate, Trial};
+use crate::model::{Kernel, with_room};
+use crate::{Model, Picture, Rate, Trial};
 
 /// A picture's packets, and what comes back if all of them arrive.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Sent {
     /// The packets, in the order that they are sent.
     pub packets: Vec<Vec<u8>>,
@@ -25,35 +26,38 @@ impl Sent {
 
 /// Encodes a picture into packets. [`Rate::MaxBytes`] bounds all their bytes, repair included.
 pub fn send(model: &Model, picture: &Picture, rate: Rate, options: Options) -> Result<Sent> {
-    let Rate::MaxBytes(limit) = rate else {
-        let trial = model.trial(picture, rate)?;
-        return Ok(Sent { packets: split(model, &trial.stream, options)?, trial });
-    };
+    let trial = model.trial(picture, rate_for(model, picture.frame(), rate, options)?)?;
+    Ok(Sent { packets: split(model, &trial.stream, options)?, trial })
+}
+
+/// The rate to encode at, so that a limit on bytes holds for the frame's packets.
+pub(crate) fn rate_for(
+    model: &Model,
+    frame: Frame<'_>,
+    rate: Rate,
+    options: Options,
+) -> Result<Rate> {
+    let Rate::MaxBytes(limit) = rate else { return Ok(rate) };
     let needed = match model.kernel() {
         Kernel::Codec(codec) => {
-            // With room for any stream, a refusal can name the very size that would do.
-            let picture = model.prepare(picture)?;
-            let mut scratch = vec![0; codec.scratch_bytes(picture.size())];
-            let mut out = vec![0; codec.max_stream_bytes(picture.size())];
-            let quality = codec.finest_quality(limit, |quality| {
-                let stream = codec.encode(picture.frame(), quality, &mut scratch, &mut out)?;
-                match codec.packet_bytes(stream, options, &mut scratch) {
-                    Err(Error::TooManyPackets { .. }) => Ok(usize::MAX),
-                    bytes => bytes,
-                }
-            });
-            match quality {
+            let size = model.size_for(frame)?;
+            let scratch = &mut vec![0; codec.scratch_bytes(size)];
+            let out = &mut vec![0; codec.max_stream_bytes(size)];
+            match codec.quality_to_fit_packets(frame, options, limit, scratch, out) {
                 Err(Error::OutputTooSmall { needed: usize::MAX, .. }) => {
                     bail!(Error::TooManyPackets { limit: MAX_PACKETS })
                 }
                 Err(Error::OutputTooSmall { needed, .. }) => needed,
-                quality => return send(model, &picture, Rate::Quality(quality?), options),
+                quality => return Ok(Rate::Quality(quality?)),
             }
         }
-        Kernel::Paper(_) => match send(model, picture, Rate::default(), options)? {
-            sent if sent.bytes() <= limit => return Ok(sent),
-            sent => sent.bytes(),
-        },
+        Kernel::Paper(paper) => {
+            let stream = model.encode_frame(frame, Rate::default())?;
+            match paper.packets(&stream, options)?.total_bytes() {
+                bytes if bytes <= limit => return Ok(Rate::default()),
+                bytes => bytes,
+            }
+        }
     };
     bail!("the picture needs {needed} bytes of packets to stay true, and the limit is {limit}")
 }
@@ -73,16 +77,5 @@ pub fn split(model: &Model, stream: &[u8], options: Options) -> Result<Vec<Vec<u
             })
         }
         Kernel::Paper(paper) => drain(paper.packets(stream, options)?),
-    }
-}
-
-/// Gives `work` a buffer of the `usual` size, and if that is too small, one of the size it asks for.
-pub(super) fn with_room<T>(
-    usual: usize,
-    mut work: impl FnMut(&mut [u8]) -> Result<T, Error>,
-) -> Result<T, Error> {
-    match work(&mut vec![0; usual]) {
-        Err(Error::OutputTooSmall { needed, .. }) => work(&mut vec![0; needed]),
-        result => result,
     }
 }

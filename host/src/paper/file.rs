@@ -2,7 +2,8 @@
 
 use anyhow::{Result, ensure};
 use faer::{Mat, c64};
-use tpca::header::{Header, Kind, MAX_MODEL_BYTES, ModelFile};
+use tpca::Kind;
+use tpca::header::{Header, MAX_MODEL_BYTES, ModelFile};
 use tpca::paper::{Model, Precision, Shape};
 
 use super::Tpca;
@@ -27,7 +28,7 @@ impl Tpca {
             "the model would take {bytes} bytes, but the limit is {MAX_MODEL_BYTES}; lower d"
         );
 
-        let mut body = vec![shape.side() as u8, shape.depth() as u8, precision.bytes() as u8, 0];
+        let mut body = vec![shape.side() as u8, shape.depth() as u8, precision as u8, 0];
         body.extend((dims as u32).to_le_bytes());
         let tables = self.mean.slices().iter().zip(self.basis.slices());
         for (slice, (mean, basis)) in self.mean.algebra().slices().iter().zip(tables) {
@@ -55,7 +56,7 @@ impl Tpca {
         }
 
         let (width, height) = (self.size.width, self.size.height);
-        let channels = if self.size.colour { 3 } else { 1 };
+        let channels = self.size.channels() as u8;
         let header = Header { kind: Kind::Paper, channels, width, height };
         Ok([&header.to_bytes(&body)[..], &body].concat())
     }

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use anyhow::{Context, Error, Result, ensure};
 use faer::{Col, c64};
 use rayon::prelude::*;
+use tpca::Size;
 use tpca::paper::Shape;
-use tpca::stream::Size;
 
 use super::algebra::{Algebra, TMatrix, TVector};
 use super::extend::{interleave, slice_of};
@@ -143,7 +143,12 @@ impl Tpca {
         for (slice, values) in algebra.slices().iter().zip(extended.slices()) {
             centres += real(values).col(0) * algebra.share(slice);
         }
-        Ok(interleave(centres.as_ref(), if self.size.colour { 3 } else { 1 }))
+        Ok(interleave(centres.as_ref(), self.size.channels()))
+    }
+
+    /// What comes back from the picture's features, rounded and clamped to 8 bits as a device's is.
+    pub fn round_trip(&self, picture: &Picture) -> Result<Picture> {
+        Ok(super::rounded(picture, self.inverse_transform(&self.transform(picture)?)?))
     }
 
     /// The number of features: d.
@@ -210,9 +215,6 @@ pub(super) fn check_training_set(pictures: &[Picture]) -> Result<usize> {
 }
 
 pub(super) fn check_size(picture: &Picture, expected: Size) -> Result<()> {
-    let name = |Size { width, height, colour }| {
-        format!("{width}×{height} {}", if colour { "colour" } else { "grey" })
-    };
-    ensure!(picture.size() == expected, "it is {}, not {}", name(picture.size()), name(expected));
+    ensure!(picture.size() == expected, "it is {}, not {expected}", picture.size());
     Ok(())
 }

@@ -18,31 +18,21 @@
 //! None of this shares arithmetic with [`tpca::paper`], so each is a check on the other.
 
 pub mod algebra;
-pub mod experiment;
+mod experiment;
 mod extend;
 mod file;
 mod method;
 mod pca;
 mod train;
 
-use anyhow::Result;
+pub use experiment::Experiment;
 pub use method::{Dims, Tpca};
+#[doc(no_inline)]
 pub use tpca::paper::{Precision, Shape};
-pub use train::{Options, Summary, Trained, ram_bytes, train};
+pub(crate) use train::ram_bytes;
+pub use train::{Options, Trained, train};
 
 use crate::Picture;
-
-/// What a `paper` model makes of `picture` in f64: the samples of its reconstruction, neither
-/// rounded nor clamped, in the order of [`Picture::samples`].
-pub fn reference(model: &[u8], picture: &Picture) -> Result<Vec<f64>> {
-    let tpca = Tpca::from_model(model)?;
-    tpca.inverse_transform(&tpca.transform(picture)?)
-}
-
-/// [`reference()`], rounded and clamped to 8 bits as the kernel's picture is.
-pub fn reference_picture(model: &[u8], picture: &Picture) -> Result<Picture> {
-    Ok(rounded(picture, reference(model, picture)?))
-}
 
 /// A picture of the size of `like`, with these samples.
 fn rounded(like: &Picture, samples: impl IntoIterator<Item = f64>) -> Picture {

@@ -1,7 +1,5 @@
 //! Trains a `paper` model within a device's flash and RAM.
 
-use std::fmt;
-
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use tpca::header::MAX_MODEL_BYTES;
@@ -10,8 +8,7 @@ use tpca::paper::{Model, Precision, Shape};
 use super::file::model_bytes;
 use super::method::{MAX_SAMPLES, check_training_set};
 use super::{Dims, Tpca};
-use crate::Picture;
-use crate::train::Images;
+use crate::{Images, Picture};
 
 /// What to train. The default is 3×3 with d = 16 and `i16` tables, and no budgets.
 #[derive(Clone, Copy, Debug)]
@@ -37,21 +34,12 @@ impl Default for Options {
 
 /// The result of [`train`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Trained {
     /// The model file.
     pub bytes: Vec<u8>,
-    /// What to tell the user of it.
-    pub summary: Summary,
-}
-
-/// The sizes of a model's tables and features beside the image's, and the variance it explains.
-#[derive(Clone, Debug)]
-pub struct Summary(String);
-
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
+    /// A few lines for a terminal: the sizes of its tables and features, and the variance it explains.
+    pub summary: String,
 }
 
 /// Trains on `images`, in colour if any of them is. If they have more than 2²⁴ samples in all, it
@@ -118,10 +106,11 @@ fn evenly(count: usize, most: usize) -> impl Iterator<Item = usize> {
     (0..taken).map(move |i| i * count / taken)
 }
 
-fn summarise(model: &Model<'_>, explained: f64, used: usize, given: usize) -> Summary {
+fn summarise(model: &Model<'_>, explained: f64, used: usize, given: usize) -> String {
     let (image, features) = (model.samples(), model.feature_count() * size_of::<f32>());
     let of_given = if used < given { format!(", evenly spaced among {given}") } else { "".into() };
-    let size = model.size();
+    let (size, precision) = (model.size(), model.precision());
+    let tables = model.shape().table_bytes(image, model.dims(), precision);
     let lines = [
         format!("paper model: {} t-scalars, d = {}", model.shape(), model.dims()),
         format!("  trained on  {used} images{of_given}"),
@@ -132,8 +121,8 @@ fn summarise(model: &Model<'_>, explained: f64, used: usize, given: usize) -> Su
             model.feature_count(),
             features as f64 / image as f64
         ),
-        format!("  tables      {} bytes ({})", model.table_bytes(), model.precision()),
+        format!("  tables      {tables} bytes ({precision})"),
         format!("  RAM         at most {} bytes", ram_bytes(model)),
     ];
-    Summary(lines.join("\n"))
+    lines.join("\n")
 }

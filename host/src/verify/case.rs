@@ -3,21 +3,18 @@
 use anyhow::{Context, Result, ensure};
 use tpca::codec::{self, Quality};
 use tpca::link::message::{Block, Reply, Request, Task};
-use tpca::stream::{Lead, Size};
-use tpca::{Frame, PixelFormat};
+use tpca::{PixelFormat, Size};
 
 use super::Options;
 use super::connection::{Connection, next_block};
-use super::pixels::Pixels;
-use crate::model::{Kernel, Model, Rate};
-use crate::quality::Distortion;
-use crate::{Picture, packets, paper, reference};
+use super::frame::OwnedFrame;
+use crate::{Distortion, Model, Picture, Rate, packets};
 
 /// An image as the device is to get it, with the results that it should give.
 pub struct Case {
     tasks: [Task; 2],
     request: Request,
-    input: Pixels,
+    input: OwnedFrame,
     /// The input as the model sees it, which PSNR is measured against.
     original: Picture,
     longest_stream: usize,
@@ -31,7 +28,7 @@ pub struct Case {
 pub struct Results {
     stream: Vec<u8>,
     packets: Vec<Vec<u8>>,
-    pub picture: Pixels,
+    pub picture: OwnedFrame,
 }
 
 impl Results {
@@ -67,58 +64,45 @@ impl Case {
     pub fn new(model: &Model, picture: &Picture, options: &Options) -> Result<Self> {
         let prepared = model.prepare(picture)?;
         let input = match options.format {
-            Some(format) => Pixels::of(picture, format),
-            None => Pixels::of(&prepared, prepared.frame().format()),
+            Some(format) => OwnedFrame::of(picture, format),
+            None => OwnedFrame::of(&prepared, prepared.frame().format()),
         };
-        let colour = model.size().map_or(input.format != PixelFormat::Grey, |size| size.colour);
-        let original = Picture::from_frame(input.frame(), colour);
-        let size = original.size();
+        let size = model.size_for(input.frame())?;
+        let original = Picture::from_frame(input.frame(), size.colour);
         let output = match input.format {
             PixelFormat::Yuyv | PixelFormat::Uyvy => PixelFormat::Rgb888,
             format => format,
         };
 
-        let (format, packets) = (input.format, options.packets);
-        let mut request = Request { format, size, packets, ..Request::new(Task::Encode) };
-        let mut decoded = Pixels::blank(output, size);
-        let (stream, exact, longest_stream) = match model.kernel() {
-            Kernel::Codec(kernel) => {
-                let longest = kernel.max_stream_bytes(size);
-                match options.rate {
-                    Rate::Quality(quality) => request.quality = quality.get(),
-                    // Firmware has no such call, so the host finds the quality for it.
-                    Rate::Psnr(_) => {
-                        request.quality =
-                            quality_of(&model.encode(&original, options.rate)?)?.get();
-                    }
-                    Rate::MaxBytes(limit) => request.max_bytes = limit.min(longest) as u32,
-                }
-                let stream =
-                    round_trip(kernel, options.rate, request, input.frame(), &mut decoded)?;
-                let exact = reference::round_trip(model.bytes(), &original, quality_of(&stream)?)?;
-                (stream, exact, longest)
+        let Options { rate, packets, .. } = *options;
+        let rate = match (rate, packets) {
+            // Firmware has no such call, so the host finds the quality for it.
+            (Rate::Psnr(_), _) => {
+                let report = model.trial(&original, rate)?.decoded.report;
+                Rate::Quality(report.map_or(Quality::DEFAULT, |report| report.quality))
             }
-            Kernel::Paper(kernel) => {
-                if !matches!(options.rate, Rate::Quality(_)) {
-                    // It has one rate, which meets the limit or does not.
-                    match packets {
-                        Some(how) => drop(packets::send(model, &original, options.rate, how)?),
-                        None => drop(model.encode(&original, options.rate)?),
-                    }
-                }
-                let mut scratch = vec![0.0; kernel.scratch_len()];
-                let mut stream = vec![0; kernel.stream_bytes()];
-                kernel.encode(input.frame(), &mut scratch, &mut stream)?;
-                kernel.decode(&stream, &mut scratch, decoded.frame_mut()?)?;
-                (stream, paper::reference_picture(model.bytes(), &original)?, kernel.stream_bytes())
-            }
+            (_, Some(how)) => packets::rate_for(model, input.frame(), rate, how)?,
+            (_, None) => rate,
         };
+        let stream = model.encode_frame(input.frame(), rate)?;
+        let mut decoded = OwnedFrame::blank(output, size);
+        let report = model.decode_into(&stream, size, decoded.frame_mut()?)?;
+        let exact = model.reference(&original, &stream)?;
+
+        let longest_stream =
+            model.codec().map_or(stream.len(), |codec| codec.max_stream_bytes(size));
+        let mut request =
+            Request { format: input.format, size, packets, ..Request::new(Task::Encode) };
+        match options.rate {
+            Rate::MaxBytes(limit) => request.max_bytes = limit.min(longest_stream) as u32,
+            _ => request.quality = report.map_or(0, |report| report.quality.get()),
+        }
         let packets = packets.map(|how| packets::split(model, &stream, how)).transpose()?;
         Ok(Self {
             tasks: options.tasks(model),
             request,
             input,
-            reference: distortion(&original, &Pixels::of(&exact, output)),
+            reference: distortion(&original, &OwnedFrame::of(&exact, output)),
             original,
             longest_stream,
             expected: Results { stream, packets: packets.unwrap_or_default(), picture: decoded },
@@ -133,7 +117,7 @@ impl Case {
         self.input.bytes.len()
     }
 
-    pub fn distortion(&self, decoded: &Pixels) -> Distortion {
+    pub fn distortion(&self, decoded: &OwnedFrame) -> Distortion {
         distortion(&self.original, decoded)
     }
 
@@ -186,8 +170,13 @@ impl Case {
         Ok(packets)
     }
 
-    fn decode(&self, device: &mut Connection, stream: &[u8], spent: &mut Spent) -> Result<Pixels> {
-        let mut picture = Pixels::blank(self.expected.picture.format, self.size());
+    fn decode(
+        &self,
+        device: &mut Connection,
+        stream: &[u8],
+        spent: &mut Spent,
+    ) -> Result<OwnedFrame> {
+        let mut picture = OwnedFrame::blank(self.expected.picture.format, self.size());
         let request = Request { task: self.tasks[1], format: picture.format, ..self.request };
         let longest = picture.bytes.len() * (1 + Block::BYTES);
         let answer = spent.on(device.ask(request, stream, longest)?);
@@ -201,33 +190,6 @@ impl Case {
     }
 }
 
-/// Encodes `frame` with the host's kernel, and decodes the stream into `decoded`.
-fn round_trip(
-    model: codec::Model<'_>,
-    rate: Rate,
-    request: Request,
-    frame: Frame<'_>,
-    decoded: &mut Pixels,
-) -> Result<Vec<u8>> {
-    let mut scratch = vec![0; model.scratch_bytes(request.size)];
-    let stream = if let Rate::MaxBytes(_) = rate {
-        let out = &mut vec![0; request.max_bytes as usize];
-        match request.packets {
-            Some(how) => model.encode_to_fit_packets(frame, how, &mut scratch, out)?.to_vec(),
-            None => model.encode_to_fit(frame, &mut scratch, out)?.to_vec(),
-        }
-    } else {
-        let out = &mut vec![0; model.max_stream_bytes(request.size)];
-        model.encode(frame, Quality::new(request.quality)?, &mut scratch, out)?.to_vec()
-    };
-    model.decode(&stream, &mut scratch, decoded.frame_mut()?)?;
-    Ok(stream)
-}
-
-fn quality_of(stream: &[u8]) -> Result<Quality> {
-    Ok(Quality::new(Lead::parse(stream)?.0.quality)?)
-}
-
-fn distortion(original: &Picture, decoded: &Pixels) -> Distortion {
+fn distortion(original: &Picture, decoded: &OwnedFrame) -> Distortion {
     Distortion::between(original, &Picture::from_frame(decoded.frame(), original.size().colour))
 }

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::io::{Read, Write};
-use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
@@ -11,49 +10,21 @@ use super::connection::Connection;
 use super::emulator::{Core, Emulator, Firmware};
 use super::host;
 use super::port::Port;
-use crate::Picture;
-use crate::model::Model;
+use crate::{Model, Picture};
 
 /// How long a board may be silent, besides the time that its work may take.
 const BOARD_PATIENCE: Duration = Duration::from_secs(3);
 /// A program on this machine is seen to die, so this only has to catch an endless loop.
 const LOCAL_PATIENCE: Duration = Duration::from_secs(240);
 
-/// What `--device` names.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Target {
-    /// This machine.
-    Host,
-    /// A processor in QEMU.
-    Emulated(Core),
-    /// A board on the serial port of this name.
-    Serial(String),
-}
-
-impl FromStr for Target {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        if text == "host" {
-            return Ok(Self::Host);
-        }
-        if let Some(port) = text.strip_prefix("serial:") {
-            return Ok(Self::Serial(port.to_owned()));
-        }
-        let core = Core::ALL.into_iter().find(|core| core.name == text);
-        let names = Core::ALL.map(|core| core.name).join(", ");
-        core.map(Self::Emulated).with_context(|| format!("choose host, {names} or serial:PORT"))
-    }
-}
-
 /// What is at the other end of the connection.
-pub(super) enum Far {
+pub(super) enum Backend {
     Host,
     Emulator(Box<Firmware>, Emulator),
     Board(String),
 }
 
-impl fmt::Display for Far {
+impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Host => "host",
@@ -63,7 +34,7 @@ impl fmt::Display for Far {
     }
 }
 
-impl Far {
+impl Backend {
     /// Adds what is known of the cause of a failure.
     pub fn explain(&mut self, error: Error) -> Error {
         let cause = match self {
@@ -77,7 +48,7 @@ impl Far {
 
 /// A running device.
 pub struct Device {
-    pub(super) far: Far,
+    pub(super) backend: Backend,
     pub(super) connection: Connection,
 }
 
@@ -85,14 +56,23 @@ impl Device {
     /// This machine's kernel, reached in the same way as a device's.
     pub fn host(model: &Model) -> Result<Self> {
         let (reader, writer) = host::start(model)?;
-        Self::greet(Far::Host, Port::new(reader, writer, Duration::ZERO), LOCAL_PATIENCE)
+        Self::greet(Backend::Host, Port::new(reader, writer, Duration::ZERO), LOCAL_PATIENCE)
+    }
+
+    /// Builds firmware from the model's exported tables, and starts it in QEMU.
+    ///
+    /// It takes Cargo, the core's Rust target and QEMU. Builds are kept in the folder `TPCA_CACHE`, or
+    /// else in `tpca` under the user's cache folder.
+    pub fn emulate(core: Core, model: &Model) -> Result<Self> {
+        Self::boot(Firmware::build(core, model)?)
     }
 
     /// Starts `firmware` in QEMU.
-    pub fn emulate(firmware: Firmware) -> Result<Self> {
+    #[doc(hidden)]
+    pub fn boot(firmware: Firmware) -> Result<Self> {
         let (emulator, reader, writer) = Emulator::start(&firmware)?;
         let port = Port::new(reader, writer, Duration::ZERO);
-        Self::greet(Far::Emulator(Box::new(firmware), emulator), port, LOCAL_PATIENCE)
+        Self::greet(Backend::Emulator(Box::new(firmware), emulator), port, LOCAL_PATIENCE)
     }
 
     /// The board on a serial port, with 8 data bits, no parity and no flow control.
@@ -115,25 +95,25 @@ impl Device {
     ) -> Result<Self> {
         // With its start and stop bits, a byte is ten bits.
         let port = Port::new(reader, writer, Duration::from_secs(10) / baud.max(1));
-        Self::greet(Far::Board(name.to_owned()), port, BOARD_PATIENCE)
+        Self::greet(Backend::Board(name.to_owned()), port, BOARD_PATIENCE)
     }
 
-    fn greet(mut far: Far, port: Port, patience: Duration) -> Result<Self> {
+    fn greet(mut backend: Backend, port: Port, patience: Duration) -> Result<Self> {
         match Connection::open(port, patience) {
-            Ok(connection) => Ok(Self { far, connection }),
-            Err(error) => Err(far.explain(error)),
+            Ok(connection) => Ok(Self { backend, connection }),
+            Err(error) => Err(backend.explain(error)),
         }
     }
 
     /// Takes a picture with the device's camera.
     pub fn capture(&mut self) -> Result<Picture> {
-        self.connection.capture().map_err(|error| self.far.explain(error))
+        self.connection.capture().map_err(|error| self.backend.explain(error))
     }
 
     /// Gives a board time for work on so many bytes of frame and model. A Cortex-M0 at 16 MHz gets
     /// 640 cycles for each.
     pub(super) fn allow_for(&mut self, bytes: usize) {
-        if let Far::Board(_) = self.far {
+        if let Backend::Board(_) = self.backend {
             self.connection.patience = BOARD_PATIENCE + Duration::from_micros(40 * bytes as u64);
         }
     }

@@ -6,7 +6,8 @@ use std::thread;
 use anyhow::Result;
 use tpca::link;
 
-use crate::model::{Kernel, Model};
+use crate::Model;
+use crate::model::Kernel;
 
 /// Holds the largest frame with its stream. Pages that are not touched cost nothing.
 const MEMORY: usize = 1 << 30;

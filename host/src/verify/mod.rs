@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use tpca_host::verify::{Device, Options, verify};
-//! use tpca_host::{demo::samples, model::Model};
+//! use tpca_host::{Model, samples};
 //!
 //! let model = Model::built_in();
 //! let device = Device::host(&model)?;
@@ -18,83 +18,26 @@ mod case;
 mod connection;
 mod device;
 mod emulator;
+mod frame;
 mod host;
-mod pixels;
+mod options;
 mod port;
 mod report;
 
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
-use tpca::codec::Quality;
-use tpca::header::Kind;
-use tpca::link::message::Task;
-use tpca::{PixelFormat, packet};
+use tpca::Kind;
 
-use crate::Picture;
-use crate::model::{Model, Rate};
+use crate::{Model, Picture};
 use case::Case;
-use device::Far;
-pub use device::{Device, Target};
-pub use emulator::{Core, Firmware};
+use device::Backend;
+pub use device::Device;
+pub use emulator::Core;
+#[doc(hidden)]
+pub use emulator::Firmware;
+pub use options::Options;
 pub use report::{Figures, Image, Report};
-
-/// How the device is to encode and decode.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// How many bytes to spend.
-    pub rate: Rate,
-    /// The layout of the frames, and of the decoded pictures; for YUV, those are RGB888. By
-    /// default it is grey or RGB888, as the model or else the image is.
-    pub format: Option<PixelFormat>,
-    /// Whether to encode in strips and decode in tiles, with no frame buffer.
-    pub strips: bool,
-    /// How to cut each stream into packets, which then count as part of encoding it.
-    pub packets: Option<packet::Options>,
-}
-
-impl Options {
-    /// Fails if `model` cannot work in this way.
-    pub fn check(&self, model: &Model) -> Result<()> {
-        if !self.strips {
-            return Ok(());
-        }
-        let kernel = model.codec().context("--strips")?;
-        ensure!(
-            !matches!(self.rate, Rate::MaxBytes(_)),
-            "strips cannot keep to --max-bytes, since they are sent before the frame has been seen"
-        );
-        if let Some(size) = kernel.size() {
-            kernel.strip_encoder(
-                size,
-                Quality::DEFAULT,
-                &mut vec![0; kernel.scratch_bytes(size)],
-            )?;
-        }
-        Ok(())
-    }
-
-    /// The encoder and the decoder to call.
-    fn tasks(&self, model: &Model) -> [Task; 2] {
-        match self.rate {
-            _ if self.strips => [Task::EncodeStrips, Task::DecodeWith],
-            Rate::MaxBytes(_) if model.kind() == Kind::Codec => [Task::EncodeToFit, Task::Decode],
-            _ => [Task::Encode, Task::Decode],
-        }
-    }
-
-    /// What those call in the runner's `footprint` module. The decoder is the last.
-    fn functions(&self, model: &Model) -> Vec<&'static str> {
-        let packets = self.packets.map(|_| "packets");
-        let (encoder, decoder) = match self.tasks(model)[0] {
-            Task::EncodeStrips => ("encode_strips", "decode_with"),
-            Task::EncodeToFit if packets.is_some() => ("encode_to_fit_packets", "decode"),
-            Task::EncodeToFit => ("encode_to_fit", "decode"),
-            _ => ("encode", "decode"),
-        };
-        [encoder].into_iter().chain(packets).chain([decoder]).collect()
-    }
-}
 
 /// Checks `device` on `images`, which the report calls by their numbers.
 pub fn verify(
@@ -110,7 +53,7 @@ pub fn verify(
 }
 
 /// A check in progress. Threads may share it, and then do the host's part of the work in parallel.
-pub struct Verifier<'a> {
+pub(crate) struct Verifier<'a> {
     model: &'a Model,
     options: Options,
     /// The device, or why it can be used no more.
@@ -126,7 +69,7 @@ impl<'a> Verifier<'a> {
             theirs == ours,
             "{} holds another model: its fingerprint is {theirs:08x}, and this model's is \
              {ours:08x}; flash this model, or name the board's with -m",
-            device.far
+            device.backend
         );
         Ok(Self { model, options, device: Mutex::new(Ok(device)) })
     }
@@ -146,16 +89,16 @@ impl<'a> Verifier<'a> {
         let (results, [encoding, decoding]) = match case.run(&mut device.connection) {
             Ok(done) => done,
             Err(error) => {
-                *slot = Err(device.far.explain(error));
+                *slot = Err(device.backend.explain(error));
                 return Ok(None);
             }
         };
-        let is_emulated = matches!(device.far, Far::Emulator(..));
+        let is_emulated = matches!(device.backend, Backend::Emulator(..));
         drop(slot);
 
         let has_clock = !is_emulated && encoding.time + decoding.time > 0;
         let figures = Figures {
-            pixels: u64::from(case.size().width) * u64::from(case.size().height),
+            pixels: case.size().pixels() as u64,
             bytes: results.bytes_sent() as u64,
             identical: results == case.expected,
             device: case.distortion(&results.picture),
@@ -177,14 +120,14 @@ impl<'a> Verifier<'a> {
         let total = total.context("no image could be checked")?;
 
         let functions = self.options.functions(self.model);
-        let code = |functions: &[&str]| match &device.far {
-            Far::Emulator(firmware, _) => firmware.code_size(functions).map(Some),
+        let code = |functions: &[&str]| match &device.backend {
+            Backend::Emulator(firmware, _) => firmware.code_size(functions).map(Some),
             _ => Ok(None),
         };
         // A `paper` model computes in floating point, so only its PSNR is promised.
         let is_paper = self.model.kind() == Kind::Paper;
         Ok(Report {
-            device: device.far.to_string(),
+            device: device.backend.to_string(),
             passed: (total.identical || is_paper) && total.within_tolerance(),
             images: each.len(),
             bytes_mean: total.bytes as f64 / each.len() as f64,

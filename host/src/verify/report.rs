@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::quality::Distortion;
+use crate::Distortion;
 
 /// How far a device's PSNR may be under the reference's, in dB.
 const TOLERANCE: f64 = 0.1;
@@ -16,6 +16,7 @@ const ROUNDING: f64 = 1.0 / 12.0;
 /// The result for a set of images. As JSON it is what `tpca verify --json` prints: a figure that
 /// the device cannot give is left out, and an infinite PSNR is `null`.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Report {
     /// The device's name.
     pub device: String,
@@ -42,6 +43,7 @@ pub struct Report {
 
 /// The result for one image.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Image {
     /// What the image is called.
     pub name: String,
@@ -52,6 +54,7 @@ pub struct Image {
 
 /// The figures of one image, or of several.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Figures {
     /// Width × height.
     pub pixels: u64,

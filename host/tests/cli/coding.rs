@@ -1,8 +1,6 @@
 //! `encode`, `decode`, `info` and `features`.
 
-use tpca_host::Picture;
-use tpca_host::model::Model;
-use tpca_host::quality::Distortion;
+use tpca_host::{Distortion, Model, Picture};
 
 use crate::desk::{Desk, FRAMES, PHOTO, assert_says};
 

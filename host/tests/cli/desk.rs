@@ -7,10 +7,10 @@ use std::{env, fs};
 
 use serde_json::Value;
 use tempfile::TempDir;
-use tpca::stream::Size;
-use tpca_host::demo::{Dial, samples};
+use tpca::Size;
 use tpca_host::files::{self, ImageFiles, ReadOptions};
-use tpca_host::{Picture, train};
+use tpca_host::samples::Dial;
+use tpca_host::{Images, Picture, samples, train};
 
 pub const GREY_96: Size = Size { width: 96, height: 96, colour: false };
 pub static FRAMES: LazyLock<Vec<Picture>> = LazyLock::new(|| Dial::new(GREY_96, 1).frames(0..48));

@@ -7,8 +7,8 @@
 use std::fs;
 use std::path::Path;
 
-use tpca::stream::Size;
-use tpca_host::demo::Dial;
+use tpca::Size;
+use tpca_host::samples::Dial;
 
 use crate::desk::Desk;
 

@@ -3,7 +3,6 @@
 use std::fs::File;
 
 use tpca::header::MAX_MODEL_BYTES;
-use tpca_host::files::MAX_FILE_BYTES;
 
 use crate::desk::{Desk, FRAMES, PHOTO};
 
@@ -75,12 +74,32 @@ fn a_failed_or_killed_write_leaves_the_old_file() {
 }
 
 #[test]
+fn an_output_that_cannot_be_written_is_found_before_the_work() {
+    let desk = Desk::new();
+    for command in ["train frames -o", "eval later --report", "paper --report", "demo -o"] {
+        let printed = desk.exits(1, &format!("tpca {command} photo.png/below/out"));
+        assert!(printed.err.starts_with("error: cannot write photo.png/"), "{}", printed.err);
+        assert_eq!((printed.err.lines().count(), printed.out.as_str()), (1, ""));
+    }
+}
+
+#[test]
+fn standard_output_gets_the_output_alone() {
+    let desk = Desk::new();
+    desk.run("tpca encode photo.png -o a.tpca; tpca decode a.tpca -o a.png");
+    let printed = desk.exits(0, "tpca encode photo.png -o /dev/stdout | cmp - a.tpca");
+    assert!(printed.err.contains("PSNR"), "{}", printed.err);
+    desk.run("echo kept > log; tpca decode a.tpca -o /dev/stdout >> log");
+    assert_eq!(desk.read("log"), [b"kept\n".to_vec(), desk.read("a.png")].concat());
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn what_is_past_a_limit_is_refused_in_little_memory() {
     let desk = Desk::empty();
     let sparse = |name, length| File::create(desk.path(name)).unwrap().set_len(length).unwrap();
-    sparse("long.jpg", MAX_FILE_BYTES + 1);
-    sparse("long.tpca", MAX_FILE_BYTES + 1);
+    sparse("long.jpg", (1 << 30) + 1);
+    sparse("long.tpca", (1 << 30) + 1);
     sparse("long.tpcm", MAX_MODEL_BYTES as u64 + 1);
     desk.write("wide.ppm", b"P6 60000 60000 255 ");
     desk.write("many.idx", b"\0\0\x08\x03\0\x01\0\0\0\0\x20\0\0\0\x20\0");

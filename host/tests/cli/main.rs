@@ -6,5 +6,6 @@ mod devices;
 mod docs;
 mod evaluating;
 mod keeping;
+mod packets;
 mod reading;
 mod training;

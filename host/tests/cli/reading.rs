@@ -5,9 +5,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
-use tpca_host::Picture;
 use tpca_host::files::{self, Background, ImageFiles, ReadOptions};
-use tpca_host::quality::Distortion;
+use tpca_host::{Distortion, Images, Picture};
+
+use crate::desk::Desk;
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/fixtures").join(name)
@@ -128,21 +129,23 @@ fn what_is_under_transparent_pixels_does_not_show() {
 #[test]
 fn arrays_hold_many_images() {
     let images = open(&fixture("stack.npy"));
-    assert_eq!((images.count(), images.is_single()), (3, false));
-    assert_eq!(images.name(2), Path::new("stack-2"));
+    assert_eq!(images.count(), 3);
+    assert!(images.label(2).ends_with("stack.npy[2]"));
     let mut halved = pattern(true);
     halved.samples_mut().iter_mut().for_each(|sample| *sample /= 2);
     assert_eq!(images.load(2).unwrap(), halved);
 
-    let folder = tempfile::tempdir().unwrap();
+    let desk = Desk::empty();
     let samples: Vec<u8> = (0..240).collect();
     for (name, range) in [("a.idx.gz", 0..120), ("b.idx.gz", 120..240)] {
-        fs::write(folder.path().join(name), gzip(&idx(&[12, 2, 5], &samples[range]))).unwrap();
+        desk.write(name, &gzip(&idx(&[12, 2, 5], &samples[range])));
     }
-    fs::write(folder.path().join("labels-idx1-ubyte"), idx(&[12], &[0; 12])).unwrap();
-    let images = open(folder.path());
-    assert_eq!((images.count(), images.name(13)), (24, "b-01".into()));
+    desk.write("labels-idx1-ubyte", &idx(&[12], &[0; 12]));
+    let images = open(&desk.path(""));
+    assert_eq!(images.count(), 24);
     assert_eq!(images.load(13).unwrap().samples(), &samples[130..140]);
+    desk.run("tpca encode . -o streams");
+    assert_eq!(desk.list("streams")[13], "b-01.tpca");
 }
 
 #[test]
@@ -166,8 +169,8 @@ fn folders_give_their_frames_in_time_order_and_nothing_else() {
         files::write_whole(&folder.path().join(name), &files::png(&pattern(false))).unwrap();
     }
     let images = open(folder.path());
-    let names: Vec<_> = (0..images.count()).map(|index| images.name(index)).collect();
-    assert_eq!(names, frames.map(|name| Path::new(name).with_extension("")));
+    let names: Vec<_> = (0..images.count()).map(|index| images.label(index)).collect();
+    assert_eq!(names, frames.map(|name| folder.path().join(name).display().to_string()));
 }
 
 #[test]

@@ -1,9 +1,8 @@
 //! `train`, for both kinds of model.
 
-use tpca::stream::Size;
-use tpca_host::Picture;
-use tpca_host::demo::Dial;
-use tpca_host::quality::Distortion;
+use tpca::Size;
+use tpca_host::samples::Dial;
+use tpca_host::{Distortion, Picture};
 
 use crate::desk::{Desk, PHOTO, assert_says};
 

@@ -5,9 +5,8 @@
 //! so the line needs no flow control. Numbers are little-endian.
 
 use super::Cost;
-use crate::PixelFormat;
 use crate::packet::{self, Repair};
-use crate::stream::Size;
+use crate::{PixelFormat, Size};
 
 /// The version of this protocol.
 pub const PROTOCOL: u8 = 1;

@@ -26,9 +26,11 @@
 //! # fn microseconds() -> u32 { 0 }
 //! ```
 
+#[doc(hidden)]
 pub mod message;
 mod session;
 mod tasks;
+#[doc(hidden)]
 pub mod wire;
 
 use embedded_io::{Read, Write};

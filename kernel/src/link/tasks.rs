@@ -7,8 +7,7 @@ use super::message::{PROTOCOL, Request, Status, Task};
 use super::session::{Session, Stop};
 use crate::codec::{self, Quality};
 use crate::packet::Packets;
-use crate::stream::Size;
-use crate::{Error, Frame, FrameMut, MAX_SIDE, paper};
+use crate::{Error, Frame, FrameMut, Size, paper};
 
 /// Receives one request, and does what it asks.
 pub fn answer<P: Read + Write>(
@@ -50,9 +49,7 @@ impl<'m> Job<'m> {
         memory: &'m mut [u8],
     ) -> Result<Self, Stop<E>> {
         let (width, height) = sides(request.size);
-        if !(1..=MAX_SIDE).contains(&width) || !(1..=MAX_SIDE).contains(&height) {
-            return Err(Error::Dimensions { width, height }.into());
-        }
+        Size::new(width, height, request.size.colour)?;
         let output = match request.task {
             Task::EncodeToFit => request.max_bytes as usize,
             Task::Decode => request.format.row_bytes(width) * height,

@@ -13,8 +13,7 @@
 //! ```
 //! use tpca::codec::BUILT_IN;
 //! use tpca::packet::{Options, Repair};
-//! use tpca::stream::Size;
-//! use tpca::{Frame, PixelFormat};
+//! use tpca::{Frame, PixelFormat, Size};
 //!
 //! const SIZE: Size = Size { width: 64, height: 48, colour: false };
 //! let mut scratch = [0; BUILT_IN.scratch_bytes(SIZE)];

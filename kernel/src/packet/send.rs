@@ -3,6 +3,7 @@
 use super::body::{Body, Cursor, Layout, Load, room};
 use super::wire::{NOT_A_STREAM, TAG_BYTES, Tag};
 use super::{MAX_BYTES, Options};
+use crate::codec::Quality;
 use crate::codec::band::Job;
 use crate::codec::entropy::range::Sink;
 use crate::stream::{self, CHECK_BYTES};
@@ -143,13 +144,28 @@ impl<const PARTS: u8> codec::Model<'_, PARTS> {
         scratch: &mut [u8],
         out: &'o mut [u8],
     ) -> Result<&'o [u8], Error> {
+        let quality = self.quality_to_fit_packets(frame, options, out.len(), scratch, out)?;
+        self.encode(frame, quality, scratch, out)
+    }
+
+    /// The finest quality whose packets take at most `limit` bytes. Streams are tried in `out`. If
+    /// that holds any of them, a refusal names the very limit that would do.
+    #[doc(hidden)]
+    pub fn quality_to_fit_packets(
+        &self,
+        frame: Frame<'_>,
+        options: Options,
+        limit: usize,
+        scratch: &mut [u8],
+        out: &mut [u8],
+    ) -> Result<Quality, Error> {
         // A stream that overflows `out` cannot be measured in packets, so this is a safe guess.
         let each = room(options.size)?.saturating_sub(6).max(1);
         let ample = |bytes: usize| {
             let data = (2 * bytes / each + 3).min(super::MAX_PACKETS);
             (data + options.repair.blocks(data).max(1)) * options.size.min(MAX_BYTES)
         };
-        let quality = self.finest_quality(out.len(), |quality| {
+        self.finest_quality(limit, |quality| {
             let bytes = self
                 .encode(frame, quality, scratch, out)
                 .and_then(|stream| self.packet_bytes(stream, options, scratch));
@@ -158,8 +174,7 @@ impl<const PARTS: u8> codec::Model<'_, PARTS> {
                 Err(Error::TooManyPackets { .. }) => Ok(usize::MAX),
                 bytes => bytes,
             }
-        })?;
-        self.encode(frame, quality, scratch, out)
+        })
     }
 
     /// Cuts a stream into `blocks`, unless it is better sent as it is. The number that is returned

@@ -11,9 +11,9 @@ use core::ops::Range;
 use super::tables::STEP_BYTES;
 use super::transform::{Forward, forward_for};
 use super::{BLOCK, MAX_RUN, Precision, Shape};
-use crate::Error;
 use crate::header::{Header, Kind, ModelFile};
-use crate::stream::{CHECK_BYTES, Size};
+use crate::stream::CHECK_BYTES;
+use crate::{Error, Size};
 
 /// A run is kept so short that its spectra take at most this many numbers: 10.4 KB.
 const RUN_NUMBERS: usize = 2600;
@@ -76,7 +76,7 @@ impl<'a> Model<'a> {
     /// The samples in a picture: D. They are counted row by row, and if it is in colour, all the
     /// red ones come first, then the green, then the blue.
     pub const fn samples(&self) -> usize {
-        self.pixels() * if self.size.colour { 3 } else { 1 }
+        self.size.pixels() * self.size.channels()
     }
 
     /// The shape of its t-scalars.
@@ -99,11 +99,6 @@ impl<'a> Model<'a> {
         self.dims * self.shape.spectrum_len()
     }
 
-    /// The size of its means and bases.
-    pub const fn table_bytes(&self) -> usize {
-        self.tables.len()
-    }
-
     /// The size of each of its streams.
     pub const fn stream_bytes(&self) -> usize {
         1 + self.feature_count() * size_of::<f32>() + CHECK_BYTES
@@ -112,10 +107,6 @@ impl<'a> Model<'a> {
     /// The length of the scratch buffer, for any call.
     pub const fn scratch_len(&self) -> usize {
         self.feature_count() + self.run() * self.shape.spectrum_len()
-    }
-
-    pub(super) const fn pixels(&self) -> usize {
-        self.size.width as usize * self.size.height as usize
     }
 
     /// Those of the `len` samples from `first` on that a picture has.
@@ -134,8 +125,9 @@ impl<'a> Model<'a> {
 
 impl Shape {
     /// The size of the tables of a model of this shape, or `usize::MAX` if it is more than that.
+    #[doc(hidden)]
     pub const fn table_bytes(self, samples: usize, dims: usize, precision: Precision) -> usize {
-        let vector = samples.saturating_mul(self.spectrum_len() * precision.bytes());
+        let vector = samples.saturating_mul(self.spectrum_len() * precision as usize);
         let vectors = vector.saturating_mul(dims.saturating_add(1));
         vectors.saturating_add(self.slice_count() * STEP_BYTES)
     }

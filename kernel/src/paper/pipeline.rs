@@ -69,7 +69,7 @@ impl Model<'_> {
         frame.expect_size(self.size().width, self.size().height)?;
         let features = input(features, self.feature_count())?;
 
-        for run in runs(self.pixels(), MAX_RUN) {
+        for run in runs(self.size().pixels(), MAX_RUN) {
             let mut planes = [[0; MAX_RUN]; 3];
             for ((start, _), plane) in self.channels().zip(&mut planes) {
                 let mut centres = [0.0; MAX_RUN];
@@ -104,7 +104,7 @@ impl Model<'_> {
 
         features.fill(0.0);
         for (start, channel) in self.channels() {
-            for run in runs(self.pixels(), self.run()) {
+            for run in runs(self.size().pixels(), self.run()) {
                 let spectra = output(spectra, run.len() * spectrum_len)?;
                 for Row { y, columns, within_run } in rows(run.clone(), frame.width()) {
                     let extension = Extension::new(frame, channel, shape, columns, y);
@@ -122,7 +122,7 @@ impl Model<'_> {
     fn channels(&self) -> impl Iterator<Item = (usize, Channel)> {
         use Channel::{Blue, Green, Luma, Red};
         let channels: &[_] = if self.size().colour { &[Red, Green, Blue] } else { &[Luma] };
-        channels.iter().enumerate().map(|(plane, &channel)| (plane * self.pixels(), channel))
+        channels.iter().enumerate().map(|(plane, &channel)| (plane * self.size().pixels(), channel))
     }
 
     /// Divides the scratch buffer between the features and one run's spectra.

@@ -15,7 +15,7 @@ use super::{Model, Slice, strided};
 /// The bytes that a slice's two steps take.
 pub(super) const STEP_BYTES: usize = 8;
 
-/// How a model stores the entries of its tables.
+/// How a model stores the entries of its tables. As a number, it is the bytes of one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Precision {
@@ -24,13 +24,6 @@ pub enum Precision {
     I16 = 2,
     /// Four bytes.
     F32 = 4,
-}
-
-impl Precision {
-    /// The bytes that an entry takes.
-    pub const fn bytes(self) -> usize {
-        self as usize
-    }
 }
 
 impl fmt::Display for Precision {

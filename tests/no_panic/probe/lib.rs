@@ -10,7 +10,7 @@ use embedded_graphics_core::prelude::{DrawTarget, OriginDimensions, Pixel, Size}
 use embedded_io::{ErrorKind, ErrorType, Read, Write};
 use tpca::codec::{self, Quality, parts};
 use tpca::link::{self, Board, Cost};
-use tpca::{Error, Frame, FrameMut, PixelFormat, header, packet, paper, stream};
+use tpca::{Error, Frame, FrameMut, PixelFormat, packet, paper};
 
 /// Keeps a type's methods, or a module's functions.
 macro_rules! keep {
@@ -30,18 +30,10 @@ macro_rules! call {
 
 #[unsafe(no_mangle)]
 fn tpca_frames() {
+    keep!(tpca::Size: new, pixels, channels);
     keep!(PixelFormat: pixel_bytes, row_bytes);
     keep!(Frame: new, with_stride, window, format, width, height, row, read_grey, read_rgb);
     keep!(FrameMut: new, with_stride, window, format, width, height, as_frame);
-}
-
-#[unsafe(no_mangle)]
-fn tpca_envelopes() {
-    keep!(header::Header: to_bytes);
-    keep!(header::ModelFile: parse);
-    keep!(stream::Lead: parse);
-    call!(|lead: stream::Lead| lead.bytes().for_each(sink));
-    keep!(stream::checksum);
 }
 
 macro_rules! codec {
@@ -76,10 +68,9 @@ fn tpca_codec_in_part() {
 #[unsafe(no_mangle)]
 fn tpca_paper() {
     keep!(paper::Model: from_bytes, fingerprint, size, samples, shape, precision, dims);
-    keep!(paper::Model: feature_count, table_bytes, stream_bytes, scratch_len);
+    keep!(paper::Model: feature_count, stream_bytes, scratch_len);
     keep!(paper::Model: features, reconstruct, encode, decode, packets);
-    keep!(paper::Precision: bytes);
-    keep!(paper::Shape: new, side, depth, centre, entries, spectrum_len, frequencies, table_bytes);
+    keep!(paper::Shape: new, side, depth, centre, entries, spectrum_len, frequencies);
     call!(|shape: paper::Shape| shape.slices().for_each(sink));
     keep!(paper::extend::Extension: new);
     call!(|run: &paper::extend::Extension, at: usize| run.t_scalar(at).for_each(sink));
@@ -102,11 +93,6 @@ fn tpca_link() {
         memory
     ));
     call!(|model: &paper::Model, memory: &mut [u8]| link::serve(Unknown, model, &mut (), memory));
-    keep!(link::message::Request: new, to_bytes, parse);
-    keep!(link::message::Reply: to_bytes, parse);
-    keep!(link::message::Block: to_bytes, parse);
-    keep!(link::wire::Wire<Unknown>: new, port, send, finish);
-    call!(|wire: &mut link::wire::Wire<Unknown>| wire.receive(sink));
 }
 
 fn sink<T>(value: T) {

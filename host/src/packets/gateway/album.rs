@@ -1,19 +1,17 @@
 //! Writing a gateway's pictures, each under a name of its own.
 
-use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 
+use crate::files::hidden_file_in;
+
 /// Writes a PNG into `folder`, named for the time in seconds and microseconds since 1970. It
 /// appears whole, and never in the place of another file, even if the clock has been set back.
 pub(super) fn add(folder: &Path, png: &[u8]) -> Result<(PathBuf, Duration)> {
-    fs::create_dir_all(folder)?;
-    // `File::create_new` gives the usual permissions, where `tempfile`'s own would be private.
-    let mut file =
-        tempfile::Builder::new().prefix(".tpca").make_in(folder, |to| File::create_new(to))?;
+    let mut file = hidden_file_in(folder)?;
     file.write_all(png)?;
     let mut time = UNIX_EPOCH.elapsed().unwrap_or_default();
     loop {

@@ -15,21 +15,20 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result, ensure};
 use serde::Serialize;
+use tpca::Size;
 use tpca::packet::receiving::Role;
-use tpca::stream::Size;
 
 use super::assembly::{Assembly, Packet};
 use super::input::{content, parse_payload, quoted};
-use super::{Missing, Received};
-use crate::files;
-use crate::model::Model;
-use models::{Device, Models};
+use super::{Arrival, Missing, Received};
+use crate::{Model, files};
+use models::{DeviceName, Models};
 use pending::{Pending, Waiting};
 use recent::Recent;
 
 /// How a gateway behaves.
 #[derive(Clone, Copy, Debug)]
-pub struct Settings {
+pub struct Options {
     /// How long a picture waits for its next packet, and how long a repeat is known as one.
     pub timeout: Duration,
     /// What to show for what did not arrive.
@@ -38,15 +37,17 @@ pub struct Settings {
     pub max_pixels: usize,
 }
 
-impl Settings {
+impl Default for Options {
     /// Ten minutes outlast LoRaWAN's duty cycle at its slowest rate. 1600×1200 is the largest frame
     /// of the usual sensors.
-    pub const DEFAULT: Self =
-        Self { timeout: Duration::from_secs(600), missing: Missing::Mark, max_pixels: 1600 * 1200 };
+    fn default() -> Self {
+        Self { timeout: Duration::from_secs(600), missing: Missing::Mark, max_pixels: 1600 * 1200 }
+    }
 }
 
 /// Something that a gateway has to tell.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Event {
     /// A picture was written.
     Picture(Record),
@@ -58,6 +59,7 @@ pub enum Event {
 
 /// A picture that was written.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Record {
     /// Which device sent it.
     pub device: String,
@@ -67,12 +69,12 @@ pub struct Record {
     pub time: u64,
     /// How it came.
     #[serde(flatten)]
-    pub figures: super::Figures,
+    pub arrival: Arrival,
 }
 
 /// Puts together the pictures of many devices, and writes them to a folder for each.
 pub struct Gateway {
-    settings: Settings,
+    options: Options,
     output: PathBuf,
     models: Models,
     pending: Pending,
@@ -84,13 +86,13 @@ pub struct Gateway {
 impl Gateway {
     /// A device's model is `DEVICE.tpcm` in the folder `models`, or the built-in one if there is a
     /// file `DEVICE.built-in`. Both are looked for at each packet.
-    pub fn new(models: &Path, output: &Path, settings: Settings) -> Result<Self> {
+    pub fn new(models: &Path, output: &Path, options: Options) -> Result<Self> {
         let models = Models::new(models)?;
         fs::create_dir_all(output)
             .with_context(|| format!("cannot make the folder {}", output.display()))?;
-        let (pending, recent) = (Pending::default(), Recent::new(settings.timeout));
+        let (pending, recent) = (Pending::default(), Recent::new(options.timeout));
         let output = output.into();
-        Ok(Self { settings, output, models, pending, recent, lines: 0, events: Vec::new() })
+        Ok(Self { options, output, models, pending, recent, lines: 0, events: Vec::new() })
     }
 
     /// Takes one line of the feed, which came at `now`.
@@ -105,7 +107,7 @@ impl Gateway {
 
     /// When [`Self::expire`] will next have something to do.
     pub fn deadline(&self) -> Option<Instant> {
-        self.pending.oldest()?.checked_add(self.settings.timeout)
+        self.pending.oldest()?.checked_add(self.options.timeout)
     }
 
     /// Writes the pictures that have timed out by `now`.
@@ -130,11 +132,11 @@ impl Gateway {
         let fields = line.split_once(char::is_whitespace);
         let (name, payload) =
             fields.with_context(|| format!("{} is not DEVICE PAYLOAD", quoted(line)))?;
-        let device = Device::new(name)?;
+        let device = DeviceName::new(name)?;
         self.take_packet(&device, payload, now).with_context(|| name.to_owned())
     }
 
-    fn take_packet(&mut self, device: &Device, payload: &str, now: Instant) -> Result<()> {
+    fn take_packet(&mut self, device: &DeviceName, payload: &str, now: Instant) -> Result<()> {
         let (packet, source) = (parse_payload(payload)?, self.models.find(device)?);
         match source.key.open(&packet).ok_or(tpca::Error::DamagedPacket)? {
             Packet::Stream(stream) if self.recent.has_stream(device, stream, now) => {}
@@ -184,15 +186,15 @@ impl Gateway {
             Ok(())
         });
         if let Err(error) = outcome {
-            self.events.push(Event::Refused(error.context(device.name().to_owned())));
+            self.events.push(Event::Refused(error.context(device.as_str().to_owned())));
         }
     }
 
     fn admit(&self, model: &Model) -> impl Fn(Size) -> Result<()> + use<> {
-        let limit = if model.size().is_some() { usize::MAX } else { self.settings.max_pixels };
-        move |Size { width, height, .. }| {
+        let limit = if model.size().is_some() { usize::MAX } else { self.options.max_pixels };
+        move |size @ Size { width, height, .. }| {
             ensure!(
-                usize::from(width) * usize::from(height) <= limit,
+                size.pixels() <= limit,
                 "the picture is {width}×{height}, over the limit of {limit} pixels; raise it with \
                  --max-pixels"
             );
@@ -203,23 +205,23 @@ impl Gateway {
     /// Returns whether the picture could be written. If not, a repeat of it is welcome.
     fn write(
         &mut self,
-        device: &Device,
+        device: &DeviceName,
         model: &Model,
         received: &Received,
         now: Instant,
     ) -> Result<bool> {
-        let decoded = received.decode(model, self.settings.missing)?;
-        let folder = self.output.join(device.name());
+        let decoded = received.decode(model, self.options.missing)?;
+        let folder = self.output.join(device.as_str());
         let written = album::add(&folder, &files::decoded_png(&decoded.picture));
         let succeeded = written.is_ok();
         self.events.push(match written {
             Ok((path, time)) => {
                 self.recent.add_picture(device, now);
                 Event::Picture(Record {
-                    device: device.name().into(),
+                    device: device.as_str().into(),
                     picture: path.display().to_string(),
                     time: time.as_secs(),
-                    figures: received.figures(&decoded),
+                    arrival: received.arrival(&decoded),
                 })
             }
             Err(error) => {

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use crate::model::Model;
+use crate::Model;
 use crate::packets::assembly::Key;
 use crate::packets::input::quoted;
 
@@ -19,9 +19,9 @@ const MAX_NAME_BYTES: usize = 128;
 
 /// A name that can only be that of a file in the folder that it is joined to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Device(Rc<str>);
+pub(super) struct DeviceName(Rc<str>);
 
-impl Device {
+impl DeviceName {
     pub fn new(name: &str) -> Result<Self> {
         let plain = Path::new(name).components().eq([Component::Normal(name.as_ref())])
             && !name.starts_with('.')
@@ -35,7 +35,7 @@ impl Device {
         Ok(Self(name.into()))
     }
 
-    pub fn name(&self) -> &str {
+    pub fn as_str(&self) -> &str {
         &self.0
     }
 }
@@ -75,8 +75,8 @@ impl Models {
     }
 
     /// The model that the folder has for this device now.
-    pub fn find(&mut self, device: &Device) -> Result<Rc<Source>> {
-        let named = |extension| self.folder.join(format!("{}.{extension}", device.name()));
+    pub fn find(&mut self, device: &DeviceName) -> Result<Rc<Source>> {
+        let named = |extension| self.folder.join(format!("{}.{extension}", device.as_str()));
         let path = match named("tpcm").canonicalize() {
             Err(error) if error.kind() != ErrorKind::NotFound => bail!("its model: {error}"),
             Err(_) if named("built-in").exists() => return Ok(self.built_in.0.clone()),

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use tpca::packet::receiving::Tag;
 
-use super::models::{Device, Source};
+use super::models::{DeviceName, Source};
 use crate::packets::assembly::Assembly;
 
 /// The most memory that waiting pictures take.
@@ -18,7 +18,7 @@ const DEVICE_PICTURES: usize = 256;
 const OVERHEAD: usize = 1024;
 
 pub(super) struct Waiting {
-    pub device: Device,
+    pub device: DeviceName,
     pub source: Rc<Source>,
     pub assembly: Assembly,
     /// When its last new packet came.
@@ -37,7 +37,7 @@ type Place = (Instant, u64);
 #[derive(Default)]
 pub(super) struct Pending {
     queue: BTreeMap<Place, Waiting>,
-    devices: HashMap<Device, Share>,
+    devices: HashMap<DeviceName, Share>,
     bytes: usize,
     count: u64,
 }
@@ -60,7 +60,7 @@ impl Pending {
         self.queue.insert(place, waiting);
     }
 
-    pub fn take(&mut self, device: &Device, tag: Tag) -> Option<Waiting> {
+    pub fn take(&mut self, device: &DeviceName, tag: Tag) -> Option<Waiting> {
         let &(_, place) = self.devices.get(device)?.places.iter().find(|(its, _)| *its == tag)?;
         self.remove(place)
     }
@@ -75,7 +75,7 @@ impl Pending {
     }
 
     /// A picture that has to go, now that `device` has added to the queue.
-    pub fn take_excess(&mut self, device: &Device) -> Option<Waiting> {
+    pub fn take_excess(&mut self, device: &DeviceName) -> Option<Waiting> {
         let is_over =
             |share: &&Share| share.places.len() > DEVICE_PICTURES || share.bytes > DEVICE_BYTES;
         if let Some(share) = self.devices.get(device).filter(is_over) {

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par, c64};
 use rayon::prelude::*;
+use serde::Serialize;
 use serde_json::json;
 
 use super::algebra::Algebra;
@@ -18,17 +19,16 @@ use super::extend::{interleave, slice_of};
 use super::method::{MAX_SAMPLES, check_size, check_training_set};
 use super::pca::{Pca, real, subtract};
 use super::{Shape, rounded};
-use crate::Picture;
-use crate::demo::samples::{Split, digits};
-use crate::quality::Distortion;
-use crate::train::Images;
+use crate::samples::{Split, digits};
+use crate::{Distortion, Images, Picture, Progress};
 
 /// The side and depth of each shape, in the order of the paper's table.
 const SHAPES: [(u8, u8); 7] = [(1, 1), (3, 1), (3, 2), (3, 3), (5, 1), (7, 1), (9, 1)];
 /// The most samples in all test images, whose reconstructions are held for every d at once.
 const MAX_TEST_SAMPLES: usize = 1 << 22;
 
-/// The results of the experiment. They display as the paper's table.
+/// The paper's experiment: test images reconstructed from d features, with seven shapes of t-scalar.
+/// It displays as the paper's table.
 #[derive(Clone, Debug)]
 pub struct Experiment {
     dims: Vec<usize>,
@@ -49,20 +49,15 @@ struct Method {
 }
 
 impl Experiment {
-    /// Runs it on the bundled MNIST digits: 600 to train on and 100 to test. `progress` is told
-    /// the share that is done.
-    pub fn bundled(progress: &(dyn Fn(f32) + Sync)) -> Result<Self> {
+    /// Runs it on the bundled MNIST digits: 600 to train on and 100 to test.
+    pub fn bundled(progress: Progress<'_>) -> Result<Self> {
         let Split { train, test } = digits();
         Ok(Self { bundled: true, ..Self::run(&train, &test, progress)? })
     }
 
     /// Runs it on any pictures of one size. d goes from 50 to 500 as in the paper, or in smaller
     /// steps if there are too few pictures or pixels for that.
-    pub fn run(
-        train: &dyn Images,
-        test: &dyn Images,
-        progress: &(dyn Fn(f32) + Sync),
-    ) -> Result<Self> {
+    pub fn run(train: &dyn Images, test: &dyn Images, progress: Progress<'_>) -> Result<Self> {
         let mut train = load(train, "training", MAX_SAMPLES)?;
         let mut test = load(test, "test", MAX_TEST_SAMPLES)?;
         if train.iter().chain(&test).any(|picture| picture.size().colour) {
@@ -86,16 +81,18 @@ impl Experiment {
         let tick = || {
             let mut done = done.lock().expect("no thread panics");
             *done += 1;
-            progress(*done as f32 / slices as f32);
+            progress("decomposing each slice", *done as f32 / slices as f32);
         };
         let methods = shapes.iter().map(|&shape| Method::run(&train, &test, shape, &dims, &tick));
         let methods = methods.collect::<Result<_>>()?;
         Ok(Self { dims, methods, training_images: train.len(), test, bundled: false })
     }
+}
 
+impl Serialize for Experiment {
     /// `dims`, and `psnr` with a list for each shape. `equal_storage` has, for each shape, the d
     /// and the PSNR with which it keeps as many real numbers as PCA does at each of `dims`.
-    pub fn to_json(&self) -> serde_json::Value {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let psnr = |method: &Method, dims: &[usize]| -> Vec<_> {
             dims.iter().map(|&d| (method.psnr(d) * 1e4).round() / 1e4).collect()
         };
@@ -111,6 +108,7 @@ impl Experiment {
                 json!({ "dims": dims, "psnr": psnr(method, &dims) })
             }),
         })
+        .serialize(to)
     }
 }
 

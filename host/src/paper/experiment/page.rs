@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::{Experiment, Method, dims_to_keep, middle, published};
 use crate::Picture;
-use crate::report::{self, Chart, Series};
+use crate::html::{self, Chart, Series};
 
 /// How much brighter than the error an error map is.
 const ERROR_GAIN: u8 = 8;
@@ -31,7 +31,7 @@ impl Experiment {
                 p { small { "MNIST is by LeCun, Cortes and Burges (CC BY-SA 3.0)." } }
             }
         };
-        Ok(report::page("TPCA: the paper’s experiment", body))
+        Ok(html::page("TPCA: the paper’s experiment", body))
     }
 
     fn against_dims(&self) -> Result<Markup> {
@@ -98,13 +98,13 @@ impl Experiment {
                  error, " (ERROR_GAIN) " times as bright."
             }
             div.pictures.small {
-                (report::picture(original, "original"))
+                (html::picture(original, "original"))
                 @for method in &self.methods {
                     @let picture = &method.pictures[image];
                     @let psnr = method.errors[&d][image].psnr();
                     div {
-                        (report::picture(picture, name(method)))
-                        (report::picture(&error_map(original, picture), format!("{psnr:.1} dB")))
+                        (html::picture(picture, name(method)))
+                        (html::picture(&error_map(original, picture), format!("{psnr:.1} dB")))
                     }
                 }
             }
@@ -171,7 +171,7 @@ impl Experiment {
             let cells = (0..self.methods.len()).map(move |column| cell(row, column));
             [html! { (d) }].into_iter().chain(cells)
         });
-        report::table(head, rows)
+        html::table(head, rows)
     }
 }
 

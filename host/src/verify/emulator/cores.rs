@@ -9,6 +9,7 @@ pub struct Core {
     /// What `--device` calls it.
     pub name: &'static str,
     /// The Rust target.
+    #[doc(hidden)]
     pub target: &'static str,
     /// The processor, where the target leaves out instructions that it has.
     pub(super) cpu: Option<&'static str>,
@@ -18,8 +19,10 @@ pub struct Core {
     pub(super) flash_bytes: u32,
     pub(super) ram_origin: u32,
     /// All the RAM that the firmware has: stack, frame, scratch and stream.
+    #[doc(hidden)]
     pub ram_bytes: u32,
     /// How much of that is the stack.
+    #[doc(hidden)]
     pub stack_bytes: u32,
 }
 
@@ -77,7 +80,7 @@ impl Core {
     };
 
     /// Every core that `--device` knows.
-    pub const ALL: [Self; 5] =
+    pub(crate) const ALL: [Self; 5] =
         [Self::CORTEX_M4, Self::CORTEX_M0, Self::CORTEX_M33, Self::RISCV32, Self::MICROBIT];
 
     fn is_arm(&self) -> bool {

@@ -13,15 +13,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use tpca::header::Kind;
+use tpca::Kind;
 use walkdir::WalkDir;
 
 use super::Core;
 use super::linker::Linker;
 use super::tools::{run, rustc};
-use crate::export;
 use crate::files::write_whole;
-use crate::model::Model;
+use crate::{Model, export};
 
 /// The files of the kernel and the runner.
 const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
@@ -37,8 +36,7 @@ pub struct Firmware {
 }
 
 impl Firmware {
-    /// Builds the firmware, unless it is in the cache: the folder `TPCA_CACHE`, or else `tpca` in
-    /// the user's cache folder.
+    /// Builds the firmware, unless it is in the cache.
     pub fn build(core: Core, model: &Model) -> Result<Self> {
         let cache = env::var_os("TPCA_CACHE").map(PathBuf::from);
         let cache = cache.or_else(|| Some(dirs::cache_dir()?.join("tpca")));
@@ -56,7 +54,7 @@ impl Firmware {
         let work = cache.join("build").join(core.target);
         fs::create_dir_all(&work).with_context(|| format!("cannot make {}", work.display()))?;
 
-        let tables = export::rust(model, "tables")?;
+        let tables = export::rust(model, "tables");
         // Cargo's own variables, such as CARGO_PROFILE_FIRMWARE_OPT_LEVEL, change the profile.
         let profile: BTreeMap<_, _> = env::vars_os()
             .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CARGO_PROFILE_"))

@@ -1,12 +1,14 @@
 //! Images to try things on. `samples/README.md` gives the sources and terms of the real ones.
 
+mod dial;
+
 use std::io::Cursor;
 
 use include_dir::{Dir, include_dir};
-use tpca::stream::Size;
+use tpca::Size;
 
-use super::Dial;
 use crate::{Picture, files};
+pub use dial::Dial;
 
 static STREET: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/samples/street");
 

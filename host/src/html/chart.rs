@@ -11,6 +11,8 @@ use plotters::prelude::*;
 const SIZE: (u32, u32) = (480, 340);
 /// A line with more points than this is drawn without a mark on each.
 const MARKED_POINTS: usize = 24;
+/// As many labels as fit along the horizontal axis.
+const MOST_TICKS: usize = 7;
 const INK: RGBColor = RGBColor(0x4a, 0x55, 0x63);
 const GRID: RGBColor = RGBColor(0xe6, 0xe9, 0xee);
 /// Okabe and Ito's colours, which colour-blind readers can tell apart, less their yellow.
@@ -64,8 +66,11 @@ impl Chart<'_> {
     /// The chart with its title and legend.
     pub fn render(&self) -> Result<Markup> {
         let svg = if self.log_x {
+            // A narrower span could fall between two ticks.
             let Range { start, end } = self.span(|(x, _)| x.ln());
-            self.draw((start.exp()..end.exp()).log_scale())?
+            let end = end.max(start + 1.0);
+            let span = start.exp()..end.exp();
+            self.draw(span.clone().log_scale().with_key_points(log_ticks(span)))?
         } else {
             self.draw(self.span(|(x, _)| x))?
         };
@@ -103,7 +108,7 @@ impl Chart<'_> {
         let mut chart = ChartBuilder::on(&area)
             .margin(10)
             .x_label_area_size(42)
-            .y_label_area_size(52)
+            .y_label_area_size(64)
             .build_cartesian_2d(x_axis, self.span(|(_, y)| y))?;
         let label = |value: &f64| ((value * 1e6).round() / 1e6).to_string();
         chart
@@ -112,7 +117,7 @@ impl Chart<'_> {
             .y_desc(self.y_label)
             .x_label_formatter(&label)
             .y_label_formatter(&label)
-            .x_labels(8)
+            .x_labels(MOST_TICKS)
             .label_style(("sans-serif", 17, &INK))
             .axis_style(INK)
             .bold_line_style(GRID)
@@ -132,9 +137,27 @@ impl Chart<'_> {
     }
 }
 
+/// Round numbers along a logarithmic axis, as densely as they fit.
+fn log_ticks(span: Range<f64>) -> Vec<f64> {
+    let decades = span.start.log10().floor() as i32..=span.end.log10().floor() as i32;
+    let ticks = |steps: &[f64]| -> Vec<f64> {
+        let decade = |power| steps.iter().map(move |step| step * 10f64.powi(power));
+        decades.clone().flat_map(decade).filter(|tick| span.contains(tick)).collect()
+    };
+    let choices = [&[1.0, 1.5, 2.0, 3.0, 5.0, 7.0][..], &[1.0, 2.0, 5.0], &[1.0, 3.0]];
+    let mut choices = choices.into_iter().map(ticks);
+    choices.find(|ticks| ticks.len() <= MOST_TICKS).unwrap_or_else(|| ticks(&[1.0]))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_logarithmic_axis_has_a_few_ticks_however_long_it_is() {
+        assert_eq!(log_ticks(120.0..800.0), [150.0, 200.0, 300.0, 500.0, 700.0]);
+        assert_eq!(log_ticks(4.0..4000.0), [10.0, 30.0, 100.0, 300.0, 1000.0, 3000.0]);
+    }
 
     #[test]
     fn charts_with_nothing_to_span_are_drawn() {

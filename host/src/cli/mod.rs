@@ -1,4 +1,4 @@
-//! The `tpca` command. It parses and prints; the work is in the library.
+//! The `tpca` command. It parses and prints; the work is in the other modules.
 
 /// As `println!`, but returns an error where that would panic: on a closed pipe or a full disk.
 macro_rules! outln {
@@ -19,15 +19,19 @@ mod eval;
 mod export;
 mod features;
 mod info;
-mod packets;
 mod paper;
+mod reassemble;
 mod receive;
+mod terminal;
 mod train;
 mod verify;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+/// The exit code for a picture that was written with parts missing.
+const PARTS_MISSING: u8 = 3;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,7 +68,8 @@ enum Command {
     Completions(completions::Args),
 }
 
-fn main() -> ExitCode {
+/// Does what the program's arguments say.
+pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Demo(args) => demo::run(args),
         Command::Train(args) => train::run(args),
@@ -81,7 +86,7 @@ fn main() -> ExitCode {
         Command::Completions(args) => completions::run(args),
     };
     result.unwrap_or_else(|error| {
-        batch::complain(&error);
+        terminal::complain(&error);
         ExitCode::FAILURE
     })
 }

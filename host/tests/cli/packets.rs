@@ -1,15 +1,12 @@
 //! `encode --packet-size`, `decode --packets` and `receive`, tried as a user would.
 
-#[expect(dead_code, reason = "it serves the other commands' tests too")]
-#[path = "cli/desk.rs"]
-mod desk;
-
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
-use desk::{Desk, PHOTO, assert_says};
 use serde_json::Value;
+
+use crate::desk::{Desk, PHOTO, assert_says};
 
 /// With `photo.png`, its packets in `sent/`, and in `plain.png` what its stream decodes to.
 fn sent(options: &str) -> (Desk, Vec<Vec<u8>>) {
@@ -173,7 +170,7 @@ fn the_manual_s_pipelines_take_each_network_server_s_messages() {
     let chirpstack = r#"{"deviceInfo": {"devEui": "0102030405060708"}, "data": DATA}"#;
     let things_stack = r#"{"end_device_ids": {"device_id": "0102030405060708"},
         "uplink_message": {"frm_payload": DATA}}"#;
-    let manual = include_str!("../../docs/packets.md");
+    let manual = include_str!("../../../docs/packets.md");
     let pipelines: Vec<_> = manual.split("$ mosquitto_sub").skip(1).collect();
     assert_eq!(pipelines.len(), 2);
     for (pipeline, message) in pipelines.into_iter().zip([chirpstack, things_stack]) {

@@ -1,23 +1,21 @@
 //! Pictures in the layouts of sensors and displays.
 
-use tpca::link::message::Block;
-use tpca::stream::Size;
-use tpca::{Frame, FrameMut, PixelFormat};
-
 use anyhow::{Result, ensure};
+use tpca::link::message::Block;
+use tpca::{Frame, FrameMut, PixelFormat, Size};
 
 use crate::Picture;
 
 /// A frame that owns its buffer. Its rows follow one another without a gap.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Pixels {
+pub struct OwnedFrame {
     pub format: PixelFormat,
     width: usize,
     height: usize,
     pub bytes: Vec<u8>,
 }
 
-impl Pixels {
+impl OwnedFrame {
     pub fn blank(format: PixelFormat, size: Size) -> Self {
         let (width, height) = (size.width.into(), size.height.into());
         Self { format, width, height, bytes: vec![0; format.row_bytes(width) * height] }

@@ -9,27 +9,27 @@ pub(super) const FLOATING_POINT: &str = "the samples are floating-point, and onl
      save them as 8-bit integers";
 
 /// Samples with a pixel's channels next to each other: grey or RGB, then perhaps alpha.
-pub(super) struct Samples<T> {
+pub(super) struct Raster<T> {
     pub width: usize,
     pub height: usize,
     pub channels: usize,
     pub values: Vec<T>,
 }
 
-impl<T> Samples<T> {
+impl<T> Raster<T> {
     fn has_alpha(&self) -> bool {
         matches!(self.channels, 2 | 4)
     }
 
-    fn with<U>(&self, values: Vec<U>) -> Samples<U> {
-        Samples { width: self.width, height: self.height, channels: self.channels, values }
+    fn with<U>(&self, values: Vec<U>) -> Raster<U> {
+        Raster { width: self.width, height: self.height, channels: self.channels, values }
     }
 }
 
-impl Samples<u16> {
+impl Raster<u16> {
     /// Undoes the widening of an 8-bit picture, which programs do in one of three ways: they
     /// repeat the byte, shift it, or leave it as it is.
-    pub fn narrow(self) -> Result<Samples<u8>> {
+    pub fn narrow(self) -> Result<Raster<u8>> {
         let colours = self.channels - usize::from(self.has_alpha());
         let pixels = || self.values.chunks_exact(self.channels);
         // Alpha has a scale of its own: opaque is 65,535 even beside samples that were shifted.
@@ -56,7 +56,7 @@ impl Samples<u16> {
     }
 }
 
-impl Samples<u8> {
+impl Raster<u8> {
     /// Drops alpha. What lies under a transparent pixel is not part of the picture, so it must not
     /// be sent, and only the user knows what belongs there.
     pub fn flatten(self, background: Option<Background>) -> Result<Picture> {

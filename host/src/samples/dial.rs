@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
-use tpca::stream::Size;
+use tpca::Size;
 
 use crate::Picture;
 
@@ -31,8 +31,8 @@ const DAY: usize = 61;
 /// It is synthetic: it exercises the projection, and its figures say nothing of real cameras.
 ///
 /// ```
-/// use tpca::stream::Size;
-/// use tpca_host::demo::Dial;
+/// use tpca::Size;
+/// use tpca_host::samples::Dial;
 ///
 /// let dial = Dial::new(Size { width: 64, height: 48, colour: false }, 7);
 /// assert_eq!(dial.frames(0..10)[3], dial.frame(3));

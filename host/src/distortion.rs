@@ -1,10 +1,11 @@
 //! How far a decoded picture is from its original.
 
+use std::fmt;
 use std::iter::Sum;
 
-use crate::Picture;
+use tpca::codec::TILE;
 
-const TILE: usize = 8;
+use crate::Picture;
 
 /// The error of one picture, or, summed, of a set.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,13 +17,19 @@ pub struct Distortion {
 }
 
 impl Distortion {
-    /// Compares two pictures of one size.
+    /// Compares two pictures.
+    ///
+    /// # Panics
+    /// If their sizes or channels differ.
     pub fn between(original: &Picture, decoded: &Picture) -> Self {
         assert_eq!(original.size(), decoded.size());
         Self::of(original, decoded.samples(), |a, b| u32::from(a.abs_diff(b)).pow(2))
     }
 
     /// Compares a picture with samples that were not rounded.
+    ///
+    /// # Panics
+    /// If they are not as many as the picture's.
     pub fn between_exact(original: &Picture, decoded: &[f64]) -> Self {
         assert_eq!(original.samples().len(), decoded.len());
         Self::of(original, decoded, |a, b| (f64::from(a) - b).powi(2))
@@ -51,6 +58,7 @@ impl Distortion {
     }
 
     /// The sum of the squared errors of all samples.
+    #[doc(hidden)]
     pub fn squared_error(&self) -> f64 {
         self.squared_error
     }
@@ -79,4 +87,13 @@ impl Sum for Distortion {
 
 fn decibels(mean_squared_error: f64) -> f64 {
     10.0 * (255.0 * 255.0 / mean_squared_error).log10()
+}
+
+/// A PSNR in words.
+pub(crate) struct Decibels(pub f64);
+
+impl fmt::Display for Decibels {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_finite() { write!(f, "{:.1} dB", self.0) } else { f.write_str("exact") }
+    }
 }

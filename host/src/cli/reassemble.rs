@@ -1,0 +1,93 @@
+//! `tpca decode --packets`
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+use serde_json::json;
+
+use super::PARTS_MISSING;
+use super::args::missing;
+use super::batch::Batch;
+use super::decode::Args;
+use super::terminal::{counted, tell};
+use crate::files::{self, Destinations};
+use crate::packets::{self, Arrival, Reassembled, Recording};
+
+/// How many of a log's bad lines are named.
+const NAMED: usize = 5;
+
+#[derive(Serialize)]
+struct Written {
+    picture: String,
+    #[serde(flatten)]
+    arrival: Arrival,
+}
+
+/// Writes the most complete picture in `path` to the output or, if that is a folder, every picture.
+pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
+    let (model, out) = (args.model.load()?, args.output.as_path());
+    let Recording { packets, paths, skipped } = Recording::read(path)?;
+    let outputs = args.force.outputs(paths.iter().map(PathBuf::as_path).chain(args.model.path()));
+    skipped.iter().take(NAMED).for_each(|why| eprintln!("warning: passed over {why:#}"));
+    if skipped.len() > NAMED {
+        eprintln!("warning: passed over {} more", skipped.len() - NAMED);
+    }
+
+    let Reassembled { mut pictures, failures, strays } = packets::reassemble(&model, &packets);
+    failures.iter().for_each(|why| eprintln!("warning: {why:#}"));
+    if strays > 0 {
+        let strays = counted(strays, "packet");
+        eprintln!("warning: {strays} fit no picture: damaged, or made with another model");
+    }
+    if pictures.is_empty() {
+        let model = match args.model.path() {
+            Some(model) => format!("were they made with {}?", model.display()),
+            None => "if a trained model made them, name it with -m".into(),
+        };
+        let packets = counted(packets.len(), "packet");
+        bail!("{}: no picture can be made of its {packets}; {model}", path.display());
+    }
+    let names = (0..pictures.len()).map(|index| format!("{index:04}").into());
+    let destinations = Destinations::new(out, names, "png", true)?;
+    let path = |index| destinations.path(index, |other| other.to_string());
+    if path(0)? == out && pictures.len() > 1 {
+        eprintln!(
+            "warning: these packets are of {} pictures, and only the first of the most complete \
+             is written; for all, give a folder as -o DIR/",
+            pictures.len()
+        );
+        pictures.sort_by_cached_key(|picture| Reverse((1.0 - picture.missing_share()).to_bits()));
+        pictures.truncate(1);
+    }
+
+    let batch = Batch::run("decoding", pictures.len(), |index| {
+        let decoded = pictures[index].decode(&model, missing(args.conceal))?;
+        outputs.write(path(index)?, &files::decoded_png(&decoded.picture))?;
+        let picture = path(index)?.display().to_string();
+        Ok(Written { picture, arrival: pictures[index].arrival(&decoded) })
+    });
+    if args.json {
+        tell(Some(out), json!({ "images": batch.done.len(), "each": batch.done }))?;
+    } else {
+        for Written { picture, arrival } in &batch.done {
+            tell(Some(out), format!("{picture}: {}", describe(arrival, args.conceal)))?;
+        }
+    }
+    let partial = batch.failed == 0 && batch.done.iter().any(|written| !written.arrival.whole);
+    Ok(if partial { PARTS_MISSING.into() } else { batch.finish() })
+}
+
+fn describe(arrival: &Arrival, conceal: bool) -> String {
+    let packets = counted(arrival.packets, "packet");
+    let repaired = if arrival.repaired { " with repair" } else { "" };
+    if arrival.whole {
+        return format!("whole, from {packets}{repaired}");
+    }
+    // Rounded up, so that a little is never shown as none.
+    let percent = (1000.0 * arrival.missing).ceil() / 10.0;
+    let shown = if conceal { "concealed" } else { "marked with stripes" };
+    format!("{percent:.1}% is missing, and {shown}; the rest is from {packets}{repaired}")
+}

@@ -1,0 +1,60 @@
+//! Results on stdout; progress and errors on stderr.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::{Error, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::files::is_stdout;
+
+/// Prints the result of a command that wrote `output`: on stdout, unless the output went there.
+pub fn tell(output: Option<&Path>, result: impl Display) -> Result<()> {
+    if output.is_some_and(is_stdout) {
+        eprintln!("{result}");
+    } else {
+        outln!("{result}");
+    }
+    Ok(())
+}
+
+/// A bar on stderr, if that is a terminal. It goes when it is dropped.
+pub fn progress(doing: &str, steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg:32} {bar:30} {percent:>3}%  {elapsed}");
+    ProgressBar::new(steps as u64)
+        .with_style(style.expect("a valid template"))
+        .with_message(doing.to_owned())
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// Prints an error. It may quote a file or its name, which must not steer the terminal.
+pub fn complain(error: &Error) {
+    let steers = |character: char| character.is_control() && character != '\n';
+    eprintln!("error: {}", format!("{error:#}").replace(steers, "\u{fffd}"));
+}
+
+/// `1 image`, `2 images`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Does a job, and shows its progress until it ends.
+pub fn with_progress<T>(job: impl FnOnce(crate::Progress<'_>) -> T) -> T {
+    const STEPS: usize = 1000;
+    let bar = progress("", STEPS);
+    bar.enable_steady_tick(Duration::from_millis(200));
+    // Threads report together, and where there is no bar a stage is to be printed once.
+    let bar = Mutex::new(bar);
+    job(&|stage, done| {
+        let Ok(bar) = bar.lock() else { return };
+        if bar.message() != stage {
+            bar.set_message(stage.to_owned());
+            if bar.is_hidden() && done < 1.0 {
+                eprintln!("{stage}");
+            }
+        }
+        bar.set_position((done * STEPS as f32) as u64);
+    })
+}

@@ -1,0 +1,65 @@
+//! The ways in which a device can be asked to work.
+
+use anyhow::{Context, Result, ensure};
+use tpca::codec::Quality;
+use tpca::link::message::Task;
+use tpca::{Kind, PixelFormat, packet};
+
+use crate::{Model, Rate};
+
+/// How the device is to encode and decode.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// How many bytes to spend.
+    pub rate: Rate,
+    /// The layout of the frames, and of the decoded pictures; for YUV, those are RGB888. By
+    /// default it is grey or RGB888, as the model or else the image is.
+    pub format: Option<PixelFormat>,
+    /// Whether to encode in strips and decode in tiles, with no frame buffer.
+    pub strips: bool,
+    /// How to cut each stream into packets, which then count as part of encoding it.
+    pub packets: Option<packet::Options>,
+}
+
+impl Options {
+    /// Fails if `model` cannot work in this way.
+    pub(crate) fn check(&self, model: &Model) -> Result<()> {
+        if !self.strips {
+            return Ok(());
+        }
+        let kernel = model.codec().context("--strips")?;
+        ensure!(
+            !matches!(self.rate, Rate::MaxBytes(_)),
+            "strips cannot keep to --max-bytes, since they are sent before the frame has been seen"
+        );
+        if let Some(size) = kernel.size() {
+            kernel.strip_encoder(
+                size,
+                Quality::DEFAULT,
+                &mut vec![0; kernel.scratch_bytes(size)],
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The encoder and the decoder to call.
+    pub(super) fn tasks(&self, model: &Model) -> [Task; 2] {
+        match self.rate {
+            _ if self.strips => [Task::EncodeStrips, Task::DecodeWith],
+            Rate::MaxBytes(_) if model.kind() == Kind::Codec => [Task::EncodeToFit, Task::Decode],
+            _ => [Task::Encode, Task::Decode],
+        }
+    }
+
+    /// What those call in the runner's `footprint` module. The decoder is the last.
+    pub(super) fn functions(&self, model: &Model) -> Vec<&'static str> {
+        let packets = self.packets.map(|_| "packets");
+        let (encoder, decoder) = match self.tasks(model)[0] {
+            Task::EncodeStrips => ("encode_strips", "decode_with"),
+            Task::EncodeToFit if packets.is_some() => ("encode_to_fit_packets", "decode"),
+            Task::EncodeToFit => ("encode_to_fit", "decode"),
+            _ => ("encode", "decode"),
+        };
+        [encoder].into_iter().chain(packets).chain([decoder]).collect()
+    }
+}
