@@ -6,6 +6,9 @@
 // A pointer is valid for the length that goes with it. NULL is refused with TPCA_ERROR_ARGUMENT,
 // except for an empty buffer and where a function says so. The buffers of one call must not
 // overlap, and need no alignment beyond their type's.
+//
+// Names and status numbers follow semantic versioning. The structs that hold only `opaque` may grow,
+// so compile with the header of the library that you link.
 
 #ifndef TPCA_H
 #define TPCA_H
@@ -16,6 +19,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The quality that `tpca encode` uses by default.
+#define TPCA_DEFAULT_QUALITY 55
+
 // What a function returns. It is 32 bits wide, whatever the compiler's size of an enum.
 enum tpca_status
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -24,7 +30,7 @@ enum tpca_status
  {
   // Success.
   TPCA_OK = 0,
-  // A pointer is NULL, a pixel format is unknown, or a model is not open.
+  // A pointer is NULL, a format is unknown, a model is not open, or features are too few.
   TPCA_ERROR_ARGUMENT = 1,
   // A side of the picture is 0, or over 8192.
   TPCA_ERROR_DIMENSIONS = 2,
@@ -58,10 +64,8 @@ enum tpca_status
   TPCA_ERROR_DAMAGED_STREAM = 16,
   // The packet would be too small to carry anything.
   TPCA_ERROR_PACKET_TOO_SMALL = 17,
-  // The packet is damaged or cut short, or was made with another model.
-  TPCA_ERROR_DAMAGED_PACKET = 18,
   // The picture takes more packets than can be numbered.
-  TPCA_ERROR_TOO_MANY_PACKETS = 19,
+  TPCA_ERROR_TOO_MANY_PACKETS = 18,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -73,7 +77,7 @@ typedef int32_t tpca_status;
 
 // An open codec model.
 typedef struct tpca_model {
-  size_t opaque[28];
+  size_t opaque[32];
 } tpca_model;
 
 // The size of a picture.
@@ -119,8 +123,6 @@ typedef struct tpca_frame_mut {
 typedef struct tpca_report {
   // The quality that it was encoded at.
   uint8_t quality;
-  // Whether the encoder found the model's scene of use.
-  bool predicted;
   // How well the model still fits, from 0 to 100. If it stays under 50, train again. It is -1
   // for the built-in model.
   int8_t fit;
@@ -181,9 +183,6 @@ typedef struct tpca_strips {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
-
-// The quality that `tpca encode` uses by default.
-uint8_t tpca_default_quality(void);
 
 // Checks the model that `bytes` begins with: an exported array, or a flash partition. The bytes
 // are not copied, and must last as long as `model` is used.

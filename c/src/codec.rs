@@ -4,8 +4,9 @@ use core::ffi::c_void;
 
 use kernel::codec::{self, Quality, Report, parts};
 
-use crate::frame::{self, tpca_format, tpca_frame, tpca_frame_mut, tpca_size};
-use crate::pointers::{fill, many, many_mut, put, store, stored};
+use crate::frame::{self, from_frame, tpca_format, tpca_frame, tpca_frame_mut, tpca_size};
+use crate::holder::{Holder, held, store};
+use crate::pointers::{fill, many, many_mut, put};
 use crate::status::{status_of, tpca_status};
 
 /// The stages to link, from the variable `TPCA_PARTS`.
@@ -18,12 +19,16 @@ pub(crate) const PARTS: u8 = match option_env!("TPCA_PARTS") {
 };
 
 /// cbindgen:ignore
-pub(crate) type Model = codec::Model<'static, PARTS>;
+type Model = codec::Model<'static, PARTS>;
 
 /// An open codec model.
 #[repr(C)]
 pub struct tpca_model {
-    opaque: [usize; 28],
+    opaque: [usize; 32],
+}
+
+impl Holder for tpca_model {
+    type Value = Model;
 }
 
 /// What the decoder learned of a stream.
@@ -31,8 +36,6 @@ pub struct tpca_model {
 pub struct tpca_report {
     /// The quality that it was encoded at.
     pub quality: u8,
-    /// Whether the encoder found the model's scene of use.
-    pub predicted: bool,
     /// How well the model still fits, from 0 to 100. If it stays under 50, train again. It is -1
     /// for the built-in model.
     pub fit: i8,
@@ -41,7 +44,7 @@ pub struct tpca_report {
 impl From<Report> for tpca_report {
     fn from(report: Report) -> Self {
         let fit = report.fit.map_or(-1, u8::cast_signed);
-        Self { quality: report.quality.get(), predicted: report.predicted, fit }
+        Self { quality: report.quality.get(), fit }
     }
 }
 
@@ -50,16 +53,9 @@ impl From<Report> for tpca_report {
 pub type tpca_draw =
     Option<unsafe extern "C" fn(context: *mut c_void, x: u16, y: u16, pixels: *const tpca_frame)>;
 
-pub(crate) unsafe fn opened<'a>(model: *const tpca_model) -> Result<&'a Model, tpca_status> {
-    // SAFETY: only `tpca_open` fills a `tpca_model`, and with this type.
-    unsafe { Ok(&*stored(model)?) }
-}
-
 /// The quality that `tpca encode` uses by default.
-#[unsafe(no_mangle)]
-pub extern "C" fn tpca_default_quality() -> u8 {
-    Quality::DEFAULT.get()
-}
+pub const TPCA_DEFAULT_QUALITY: u8 = 55;
+const _: () = assert!(TPCA_DEFAULT_QUALITY == Quality::DEFAULT.get());
 
 /// Checks the model that `bytes` begins with: an exported array, or a flash partition. The bytes
 /// are not copied, and must last as long as `model` is used.
@@ -70,16 +66,14 @@ pub unsafe extern "C" fn tpca_open(
     bytes_len: usize,
 ) -> tpca_status {
     // SAFETY: the header's contract.
-    status_of(|| unsafe {
-        store(model, many(bytes, bytes_len).and_then(|bytes| Ok(Model::from_bytes(bytes)?)))
-    })
+    unsafe { store(model, || Ok(Model::from_bytes(many(bytes, bytes_len)?)?)) }
 }
 
 /// The size of the model's frames. It is all zeros if the model takes any size, or is not open.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tpca_model_size(model: *const tpca_model) -> tpca_size {
     // SAFETY: the header's contract.
-    let size = unsafe { opened(model) }.ok().and_then(Model::size);
+    let size = unsafe { held(model) }.ok().and_then(Model::size);
     size.map_or(tpca_size { width: 0, height: 0, colour: false }, Into::into)
 }
 
@@ -87,14 +81,14 @@ pub unsafe extern "C" fn tpca_model_size(model: *const tpca_model) -> tpca_size 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tpca_scratch_bytes(model: *const tpca_model, size: tpca_size) -> usize {
     // SAFETY: the header's contract.
-    unsafe { opened(model) }.map_or(0, |model| model.scratch_bytes(size.into()))
+    unsafe { held(model) }.map_or(0, |model| model.scratch_bytes(size.into()))
 }
 
 /// A length that no stream of a picture of this size exceeds, or 0 if the model is not open.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tpca_max_stream_bytes(model: *const tpca_model, size: tpca_size) -> usize {
     // SAFETY: the header's contract.
-    unsafe { opened(model) }.map_or(0, |model| model.max_stream_bytes(size.into()))
+    unsafe { held(model) }.map_or(0, |model| model.max_stream_bytes(size.into()))
 }
 
 /// Encodes a frame at a quality from 0 to 100, and sets `*len` to the stream's length.
@@ -110,12 +104,15 @@ pub unsafe extern "C" fn tpca_encode(
     len: *mut usize,
 ) -> tpca_status {
     // SAFETY: the header's contract.
-    status_of(|| unsafe {
-        let (model, frame, quality) =
-            (opened(model)?, frame::input(frame)?, Quality::new(quality)?);
-        let scratch = many_mut(scratch, scratch_len)?;
-        fill((out, capacity, len), |out| model.encode(frame, quality, scratch, out))
-    })
+    unsafe {
+        from_frame(
+            model,
+            frame,
+            (scratch, scratch_len),
+            (out, capacity, len),
+            |model, frame, scratch, out| model.encode(frame, Quality::new(quality)?, scratch, out),
+        )
+    }
 }
 
 /// Encodes a frame at the finest quality that fits `capacity`, which takes several times as long as
@@ -131,11 +128,9 @@ pub unsafe extern "C" fn tpca_encode_to_fit(
     len: *mut usize,
 ) -> tpca_status {
     // SAFETY: the header's contract.
-    status_of(|| unsafe {
-        let (model, frame) = (opened(model)?, frame::input(frame)?);
-        let scratch = many_mut(scratch, scratch_len)?;
-        fill((out, capacity, len), |out| model.encode_to_fit(frame, scratch, out))
-    })
+    unsafe {
+        from_frame(model, frame, (scratch, scratch_len), (out, capacity, len), Model::encode_to_fit)
+    }
 }
 
 /// Writes a frame's features, and sets `*len` to their number.
@@ -149,7 +144,7 @@ pub unsafe extern "C" fn tpca_features(
 ) -> tpca_status {
     // SAFETY: the header's contract.
     status_of(|| unsafe {
-        let (model, frame) = (opened(model)?, frame::input(frame)?);
+        let (model, frame) = (held(model)?, frame::input(frame)?);
         fill((out, capacity, len), |out| model.features(frame, out))
     })
 }
@@ -164,7 +159,7 @@ pub unsafe extern "C" fn tpca_stream_size(
 ) -> tpca_status {
     // SAFETY: the header's contract.
     status_of(|| unsafe {
-        put(size, opened(model)?.stream_size(many(stream, stream_len)?)?.into());
+        put(size, held(model)?.stream_size(many(stream, stream_len)?)?.into());
         Ok(())
     })
 }
@@ -183,7 +178,7 @@ pub unsafe extern "C" fn tpca_decode(
     // SAFETY: the header's contract.
     status_of(|| unsafe {
         let (stream, scratch) = (many(stream, stream_len)?, many_mut(scratch, scratch_len)?);
-        put(report, opened(model)?.decode(stream, scratch, frame::output(picture)?)?.into());
+        put(report, held(model)?.decode(stream, scratch, frame::output(picture)?)?.into());
         Ok(())
     })
 }
@@ -207,7 +202,7 @@ pub unsafe extern "C" fn tpca_decode_with(
         let (stream, scratch) = (many(stream, stream_len)?, many_mut(scratch, scratch_len)?);
         let draw = draw.ok_or(tpca_status::TPCA_ERROR_ARGUMENT)?;
         let layout = frame::pixel_format(format)?;
-        let decoded = opened(model)?.decode_with(stream, scratch, layout, &mut |x, y, block| {
+        let decoded = held(model)?.decode_with(stream, scratch, layout, &mut |x, y, block| {
             // The kernel's rows may have gaps, which a display's driver could not take.
             let (mut packed, mut len) = ([0; 3 * codec::TILE * codec::TILE], 0);
             let bytes = (0..block.height()).flat_map(|row| block.row(row));

@@ -1,9 +1,10 @@
 //! Descriptions of the caller's pixels.
 
-use kernel::stream::Size;
-use kernel::{Frame, FrameMut, PixelFormat};
+use kernel::{Error, Frame, FrameMut, PixelFormat, Size};
 
-use crate::pointers::{many, many_mut, one};
+use crate::holder::{Holder, held};
+use crate::pointers::{fill, many, many_mut, one};
+use crate::status::status_of;
 use crate::status::tpca_status::{self, TPCA_ERROR_ARGUMENT};
 
 /// The layout of pixels in memory: one of `TPCA_GREY` to `TPCA_UYVY`.
@@ -106,4 +107,21 @@ pub(crate) unsafe fn output<'a>(frame: *const tpca_frame_mut) -> Result<FrameMut
     let (format, pixels) = (pixel_format(format)?, unsafe { many_mut(pixels, len) }?);
     let stride = if stride == 0 { format.row_bytes(width.into()) } else { stride };
     Ok(FrameMut::with_stride(format, pixels, width.into(), height.into(), stride)?)
+}
+
+/// Checks the arguments of a function that turns a frame into an output, and has `work` do that.
+#[inline(always)]
+pub(crate) unsafe fn from_frame<H: Holder, S, T>(
+    model: *const H,
+    frame: *const tpca_frame,
+    (scratch, scratch_len): (*mut S, usize),
+    out: (*mut T, usize, *mut usize),
+    work: impl for<'o> FnOnce(&H::Value, Frame<'_>, &mut [S], &'o mut [T]) -> Result<&'o [T], Error>,
+) -> tpca_status {
+    // SAFETY: the header's contract.
+    status_of(|| unsafe {
+        let (model, frame, scratch) =
+            (held(model)?, input(frame)?, many_mut(scratch, scratch_len)?);
+        fill(out, |out| work(model, frame, scratch, out))
+    })
 }

@@ -8,6 +8,7 @@
 
 pub mod codec;
 pub mod frame;
+mod holder;
 pub mod packets;
 pub mod paper;
 mod pointers;

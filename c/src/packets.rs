@@ -1,11 +1,14 @@
 //! Streams in radio packets.
 
+use core::convert::identity;
+
 use kernel::packet::{Options, Packets, Repair};
 
-use crate::codec::{self, tpca_model};
-use crate::frame::{self, tpca_frame};
-use crate::paper::{self, tpca_paper_model};
-use crate::pointers::{fill, many, many_mut, one, put, store, stored};
+use crate::codec::tpca_model;
+use crate::frame::{from_frame, tpca_frame};
+use crate::holder::{Holder, held, held_mut, store};
+use crate::paper::tpca_paper_model;
+use crate::pointers::{fill, many, many_mut, one, put};
 use crate::status::{status_of, tpca_status};
 
 /// How to send a picture.
@@ -25,6 +28,10 @@ pub struct tpca_packet_options {
 #[repr(C)]
 pub struct tpca_packets {
     opaque: [usize; 32],
+}
+
+impl Holder for tpca_packets {
+    type Value = Packets<'static>;
 }
 
 unsafe fn read(options: *const tpca_packet_options) -> Result<Options, tpca_status> {
@@ -49,11 +56,19 @@ pub unsafe extern "C" fn tpca_encode_to_fit_packets(
     len: *mut usize,
 ) -> tpca_status {
     // SAFETY: the header's contract.
-    status_of(|| unsafe {
-        let (model, frame, options) = (codec::opened(model)?, frame::input(frame)?, read(options)?);
-        let scratch = many_mut(scratch, scratch_len)?;
-        fill((out, capacity, len), |out| model.encode_to_fit_packets(frame, options, scratch, out))
-    })
+    unsafe {
+        read(options).map_or_else(identity, |options| {
+            from_frame(
+                model,
+                frame,
+                (scratch, scratch_len),
+                (out, capacity, len),
+                |model, frame, scratch, out| {
+                    model.encode_to_fit_packets(frame, options, scratch, out)
+                },
+            )
+        })
+    }
 }
 
 /// Prepares a stream for the radio. `stream` and `blocks`, which holds the picture while it is
@@ -73,18 +88,19 @@ pub unsafe extern "C" fn tpca_packets_begin(
     needed: *mut usize,
 ) -> tpca_status {
     // SAFETY: the header's contract.
-    status_of(|| unsafe {
-        let begun = codec::opened(model).and_then(|model| {
+    unsafe {
+        store(packets, || {
+            let (model, stream, options) =
+                (held(model)?, many(stream, stream_len)?, read(options)?);
             let (scratch, blocks) =
                 (many_mut(scratch, scratch_len)?, many_mut(blocks, blocks_len)?);
-            let begun = model.packets(many(stream, stream_len)?, read(options)?, scratch, blocks);
+            let begun = model.packets(stream, options, scratch, blocks);
             if let Err(kernel::Error::OutputTooSmall { needed: bytes, .. }) = begun {
                 put(needed, bytes);
             }
             Ok(begun?)
-        });
-        store::<_, Packets<'_>>(packets, begun)
-    })
+        })
+    }
 }
 
 /// As `tpca_packets_begin`, for the stream of a paper model.
@@ -97,11 +113,9 @@ pub unsafe extern "C" fn tpca_paper_packets_begin(
     options: *const tpca_packet_options,
 ) -> tpca_status {
     // SAFETY: the header's contract.
-    status_of(|| unsafe {
-        let begun = paper::opened(model)
-            .and_then(|model| Ok(model.packets(many(stream, stream_len)?, read(options)?)?));
-        store::<_, Packets<'_>>(packets, begun)
-    })
+    unsafe {
+        store(packets, || Ok(held(model)?.packets(many(stream, stream_len)?, read(options)?)?))
+    }
 }
 
 /// Writes the next packet, of at most the `capacity` that the radio allows now, and sets `*len` to
@@ -113,9 +127,9 @@ pub unsafe extern "C" fn tpca_packets_next(
     capacity: usize,
     len: *mut usize,
 ) -> tpca_status {
-    // SAFETY: the header's contract; and a `tpca_packets` is only ever filled with this type.
+    // SAFETY: the header's contract.
     status_of(|| unsafe {
-        let packets = &mut *stored::<_, Packets<'_>>(packets)?;
+        let packets = held_mut(packets)?;
         fill((out, capacity, len), |out| Ok(packets.next(out)?.unwrap_or_default()))
     })
 }

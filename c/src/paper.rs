@@ -1,7 +1,8 @@
 //! Models of the paper's TPCA.
 
-use crate::frame::{self, tpca_frame, tpca_frame_mut};
-use crate::pointers::{fill, many, many_mut, store, stored};
+use crate::frame::{self, from_frame, tpca_frame, tpca_frame_mut};
+use crate::holder::{Holder, held, store};
+use crate::pointers::{many, many_mut};
 use crate::status::{status_of, tpca_status};
 
 /// cbindgen:ignore
@@ -13,9 +14,8 @@ pub struct tpca_paper_model {
     opaque: [usize; 20],
 }
 
-pub(crate) unsafe fn opened<'a>(model: *const tpca_paper_model) -> Result<&'a Model, tpca_status> {
-    // SAFETY: only `tpca_paper_open` fills a `tpca_paper_model`, and with this type.
-    unsafe { Ok(&*stored(model)?) }
+impl Holder for tpca_paper_model {
+    type Value = Model;
 }
 
 /// As `tpca_open`, for a model that was trained with `--method paper`.
@@ -26,16 +26,14 @@ pub unsafe extern "C" fn tpca_paper_open(
     bytes_len: usize,
 ) -> tpca_status {
     // SAFETY: the header's contract.
-    status_of(|| unsafe {
-        store(model, many(bytes, bytes_len).and_then(|bytes| Ok(Model::from_bytes(bytes)?)))
-    })
+    unsafe { store(model, || Ok(Model::from_bytes(many(bytes, bytes_len)?)?)) }
 }
 
 /// The floats of scratch that any call needs, or 0 if the model is not open.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tpca_paper_scratch_len(model: *const tpca_paper_model) -> usize {
     // SAFETY: the header's contract.
-    unsafe { opened(model) }.map_or(0, Model::scratch_len)
+    unsafe { held(model) }.map_or(0, Model::scratch_len)
 }
 
 /// Writes a frame's features, and sets `*len` to their number.
@@ -50,11 +48,9 @@ pub unsafe extern "C" fn tpca_paper_features(
     len: *mut usize,
 ) -> tpca_status {
     // SAFETY: the header's contract.
-    status_of(|| unsafe {
-        let (model, frame) = (opened(model)?, frame::input(frame)?);
-        let scratch = many_mut(scratch, scratch_len)?;
-        fill((out, capacity, len), |out| model.features(frame, scratch, out))
-    })
+    unsafe {
+        from_frame(model, frame, (scratch, scratch_len), (out, capacity, len), Model::features)
+    }
 }
 
 /// Draws the picture that `features` stand for.
@@ -67,7 +63,7 @@ pub unsafe extern "C" fn tpca_paper_reconstruct(
 ) -> tpca_status {
     // SAFETY: the header's contract.
     status_of(|| unsafe {
-        Ok(opened(model)?.reconstruct(many(features, features_len)?, frame::output(picture)?)?)
+        Ok(held(model)?.reconstruct(many(features, features_len)?, frame::output(picture)?)?)
     })
 }
 
@@ -83,11 +79,7 @@ pub unsafe extern "C" fn tpca_paper_encode(
     len: *mut usize,
 ) -> tpca_status {
     // SAFETY: the header's contract.
-    status_of(|| unsafe {
-        let (model, frame) = (opened(model)?, frame::input(frame)?);
-        let scratch = many_mut(scratch, scratch_len)?;
-        fill((out, capacity, len), |out| model.encode(frame, scratch, out))
-    })
+    unsafe { from_frame(model, frame, (scratch, scratch_len), (out, capacity, len), Model::encode) }
 }
 
 /// Decodes a stream into `picture`.
@@ -103,6 +95,6 @@ pub unsafe extern "C" fn tpca_paper_decode(
     // SAFETY: the header's contract.
     status_of(|| unsafe {
         let (stream, scratch) = (many(stream, stream_len)?, many_mut(scratch, scratch_len)?);
-        Ok(opened(model)?.decode(stream, scratch, frame::output(picture)?)?)
+        Ok(held(model)?.decode(stream, scratch, frame::output(picture)?)?)
     })
 }

@@ -10,7 +10,7 @@ use kernel::Error;
 pub enum tpca_status {
     /// Success.
     TPCA_OK = 0,
-    /// A pointer is NULL, a pixel format is unknown, or a model is not open.
+    /// A pointer is NULL, a format is unknown, a model is not open, or features are too few.
     TPCA_ERROR_ARGUMENT = 1,
     /// A side of the picture is 0, or over 8192.
     TPCA_ERROR_DIMENSIONS = 2,
@@ -44,10 +44,8 @@ pub enum tpca_status {
     TPCA_ERROR_DAMAGED_STREAM = 16,
     /// The packet would be too small to carry anything.
     TPCA_ERROR_PACKET_TOO_SMALL = 17,
-    /// The packet is damaged or cut short, or was made with another model.
-    TPCA_ERROR_DAMAGED_PACKET = 18,
     /// The picture takes more packets than can be numbered.
-    TPCA_ERROR_TOO_MANY_PACKETS = 19,
+    TPCA_ERROR_TOO_MANY_PACKETS = 18,
 }
 
 use tpca_status::*;
@@ -71,7 +69,6 @@ impl From<Error> for tpca_status {
             Error::NotAStripModel => TPCA_ERROR_NOT_A_STRIP_MODEL,
             Error::DamagedStream => TPCA_ERROR_DAMAGED_STREAM,
             Error::PacketTooSmall { .. } => TPCA_ERROR_PACKET_TOO_SMALL,
-            Error::DamagedPacket => TPCA_ERROR_DAMAGED_PACKET,
             Error::TooManyPackets { .. } => TPCA_ERROR_TOO_MANY_PACKETS,
             _ => TPCA_ERROR_ARGUMENT,
         }
@@ -87,9 +84,9 @@ pub(crate) fn status_of(work: impl FnOnce() -> Result<(), tpca_status>) -> tpca_
 /// What a `tpca_status` means, as a constant string.
 #[unsafe(no_mangle)]
 pub extern "C" fn tpca_status_message(status: i32) -> *const c_char {
-    const MESSAGES: [(tpca_status, &core::ffi::CStr); 20] = [
+    const MESSAGES: [(tpca_status, &core::ffi::CStr); 19] = [
         (TPCA_OK, c"success"),
-        (TPCA_ERROR_ARGUMENT, c"a pointer is NULL, a format is unknown, or a model is not open"),
+        (TPCA_ERROR_ARGUMENT, c"an argument is NULL, unknown, too short or not open"),
         (TPCA_ERROR_DIMENSIONS, c"a side of the picture must be 1 to 8192"),
         (TPCA_ERROR_STRIDE, c"the stride is less than a row"),
         (TPCA_ERROR_FRAME_TOO_SHORT, c"the pixel buffer is too short for the frame"),
@@ -106,7 +103,6 @@ pub extern "C" fn tpca_status_message(status: i32) -> *const c_char {
         (TPCA_ERROR_NOT_A_STRIP_MODEL, c"the model needs whole frames; train it with --strips"),
         (TPCA_ERROR_DAMAGED_STREAM, c"the stream is damaged, or was made with another model"),
         (TPCA_ERROR_PACKET_TOO_SMALL, c"the packet is too small"),
-        (TPCA_ERROR_DAMAGED_PACKET, c"the packet is damaged, or was made with another model"),
         (TPCA_ERROR_TOO_MANY_PACKETS, c"too many packets; lower the quality or send larger ones"),
     ];
     let found = MESSAGES.iter().find(|(known, _)| *known as i32 == status);

@@ -2,9 +2,10 @@
 
 use kernel::codec::{Quality, StripEncoder};
 
-use crate::codec::{PARTS, opened, tpca_model};
+use crate::codec::{PARTS, tpca_model};
 use crate::frame::{self, tpca_frame, tpca_size};
-use crate::pointers::{fill, many_mut, store, stored};
+use crate::holder::{Holder, held, held_mut, store};
+use crate::pointers::{fill, many_mut};
 use crate::status::{status_of, tpca_status};
 
 /// A picture that is being encoded in strips.
@@ -13,8 +14,9 @@ pub struct tpca_strips {
     opaque: [usize; 32],
 }
 
-/// cbindgen:ignore
-type Encoder = StripEncoder<'static, PARTS>;
+impl Holder for tpca_strips {
+    type Value = StripEncoder<'static, PARTS>;
+}
 
 /// Starts a picture of the whole size `size`. The model is the built-in one, or was trained with
 /// `--strips`. `model` and `scratch` must stay where they are until the last strip.
@@ -28,13 +30,12 @@ pub unsafe extern "C" fn tpca_strips_begin(
     scratch_len: usize,
 ) -> tpca_status {
     // SAFETY: the header's contract.
-    status_of(|| unsafe {
-        let begun = opened(model).and_then(|model| {
-            let scratch = many_mut(scratch, scratch_len)?;
+    unsafe {
+        store(strips, || {
+            let (model, scratch) = (held(model)?, many_mut(scratch, scratch_len)?);
             Ok(model.strip_encoder(size.into(), Quality::new(quality)?, scratch)?)
-        });
-        store::<_, Encoder>(strips, begun)
-    })
+        })
+    }
 }
 
 /// Encodes the next eight rows, or fewer at the bottom, and sets `*len` to the number of bytes that
@@ -47,9 +48,9 @@ pub unsafe extern "C" fn tpca_strips_push(
     capacity: usize,
     len: *mut usize,
 ) -> tpca_status {
-    // SAFETY: the header's contract; and only `tpca_strips_begin` fills a `tpca_strips`.
+    // SAFETY: the header's contract.
     status_of(|| unsafe {
-        let (encoder, strip) = (&mut *stored::<_, Encoder>(strips)?, frame::input(strip)?);
+        let (encoder, strip) = (held_mut(strips)?, frame::input(strip)?);
         fill((out, capacity, len), |out| encoder.push(strip, out))
     })
 }

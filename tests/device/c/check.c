@@ -45,7 +45,7 @@ static void paste(void *context, uint16_t x, uint16_t y, const tpca_frame *block
 }
 
 static void whole_frames(const tpca_model *model) {
-    const uint8_t quality = tpca_default_quality();
+    const uint8_t quality = TPCA_DEFAULT_QUALITY;
     tpca_report report;
     tpca_size found;
     int32_t features[256];
@@ -60,7 +60,7 @@ static void whole_frames(const tpca_model *model) {
     OK(tpca_decode(model, stream, len, ALL(scratch), &canvas, &report));
     print_instructions("decode_instructions", start);
     print("picture", ALL(picture));
-    assert(report.quality == quality && report.predicted && report.fit > 0);
+    assert(report.quality == quality && report.fit > 0);
 
     memset(picture, 0, sizeof picture);
     OK(tpca_decode_with(model, stream, len, ALL(scratch), TPCA_GREY, paste, picture, NULL));
@@ -84,7 +84,7 @@ static void strips(void) {
     size_t len, total = 0;
 
     OK(tpca_open(&model, ALL(any_model)));
-    OK(tpca_strips_begin(&encoder, &model, size, tpca_default_quality(), ALL(room)));
+    OK(tpca_strips_begin(&encoder, &model, size, TPCA_DEFAULT_QUALITY, ALL(room)));
     for (int y = 0; y < METER_HEIGHT; y += 8, total += len) {
         const tpca_frame strip = {
             pixels + y * METER_WIDTH, 8 * METER_WIDTH, TPCA_GREY, METER_WIDTH, 8, 0};
