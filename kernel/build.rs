@@ -1,4 +1,4 @@
-//! Tells the compiler whether the target has Arm's DSP instructions, which stable Rust does not.
+//! Tells the compiler which of Arm's instructions the target has, which stable Rust does not.
 
 use std::env;
 
@@ -10,9 +10,11 @@ fn main() {
     let optional = chosen.iter().any(|name| flags.contains(name)) && !flags.contains("-dsp");
 
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(arm_dsp)");
+    println!("cargo::rustc-check-cfg=cfg(arm_dsp, thumb1)");
     if target.starts_with("thumbv7em") || target.starts_with("thumbv8m.main") && optional {
         println!("cargo::rustc-cfg=arm_dsp");
+    } else if target.starts_with("thumbv6m") || target.starts_with("thumbv8m.base") {
+        println!("cargo::rustc-cfg=thumb1");
     }
     println!("cargo::metadata=root={}", var("CARGO_MANIFEST_DIR"));
 }

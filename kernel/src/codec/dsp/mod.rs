@@ -1,31 +1,69 @@
-//! The inner loops: the transform of a tile, and its products with the bases.
+//! The inner loops: all that touches every sample or every slice.
 //!
-//! Each is written twice, in `portable` and with Arm's DSP instructions in `arm`. The two give the
-//! same bits for every input, and `portable` is the one to read.
+//! `portable` has each of them in plain Rust, and is the one to read. A target's own module replaces
+//! those that it can do faster, and gives the same bits:
 //!
-//! The transform is the FFT of the mirrored tile, that is, the DCT. Each pass multiplies by ¼ √8
-//! times the orthonormal matrix, and the last pass of the inverse by a quarter of that.
+//! | module | for |
+//! |---|---|
+//! | `arm` | cores with Arm's DSP instructions: Cortex-M4, M7 and M33 |
+//! | `thumb1` | cores with little but the 16-bit Thumb instructions: Cortex-M0, M0+ and M23 |
+//! | `vector` | x86-64 and AArch64 |
 
 #[cfg(arm_dsp)]
 mod arm;
-#[cfg(not(arm_dsp))]
-mod portable;
+mod cosines;
+#[allow(dead_code, unused_imports, reason = "each target replaces some")]
+pub(super) mod portable;
+#[cfg(thumb1)]
+mod thumb1;
 
-#[cfg(arm_dsp)]
-pub(super) use arm::*;
-#[cfg(not(arm_dsp))]
-pub(super) use portable::*;
+core::cfg_select! {
+    arm_dsp => { pub(super) use arm::*; }
+    thumb1 => { pub(super) use thumb1::*; }
+    _ => { pub(super) use portable::*; }
+}
 
-/// The entries of a pass, scaled by 2¹⁶.
-type Cosines = [i32; 8];
+use super::{Plane, Slices};
 
-/// 2¹⁴ √2 cos(kπ/16)
-const COSINES: Cosines = [23170, 22725, 21407, 19266, 16384, 12873, 8867, 4520];
-/// 2¹² √2 cos(kπ/16)
-const QUARTERS: Cosines = [5793, 5681, 5352, 4816, 4096, 3218, 2217, 1130];
+/// What a plane is coded as a difference from. `None` is [`Plane::GREY`], and quicker.
+pub(super) type Base<'a> = Option<&'a [u8; 64]>;
 
-/// What the lowest slice is raised by to raise every sample by half a level, so that they round.
-const HALF_LEVEL: i16 = 32;
+/// The top left corner of a plane's slices, outside which all are zero.
+#[derive(Clone, Copy)]
+pub(super) struct Reach {
+    /// 2, 4, 6 or 8.
+    #[allow(dead_code, reason = "not every target gains by it")]
+    pub rows: usize,
+    /// The same.
+    pub columns: usize,
+}
+
+impl From<usize> for Reach {
+    fn from(columns: usize) -> Self {
+        Self { rows: 8, columns }
+    }
+}
+
+#[inline(always)]
+pub(super) fn forward<'a>(
+    plane: &Plane,
+    base: impl Into<Base<'a>>,
+    quiet: u32,
+    least: usize,
+    out: &mut Slices,
+) -> usize {
+    forward_from(plane, base.into(), quiet, least, out)
+}
+
+#[inline(always)]
+pub(super) fn inverse<'a>(
+    slices: &mut Slices,
+    reach: impl Into<Reach>,
+    base: impl Into<Base<'a>>,
+    out: &mut Plane,
+) {
+    inverse_from(slices, reach.into(), base.into(), out)
+}
 
 /// Two features' entries in one *quad*, a square of four slices.
 ///

@@ -1,10 +1,13 @@
 //! The inner loops in plain Rust.
 
+mod transform;
+
 use core::array::from_fn;
 
-use super::{COSINES, Cosines, HALF_LEVEL, Pair, Pairs, PerFeature, QUARTERS};
+use super::{Base, Pair, Pairs, PerFeature};
 use crate::codec::{Plane, Slices};
 use crate::frame::format;
+pub use transform::*;
 
 /// Copies a plane from eight rows that are `stride` apart.
 #[inline(always)]
@@ -45,6 +48,23 @@ pub fn is_quiet(rows: &[[i16; 8]], limit: u32) -> bool {
     pairs.try_fold(0, |sum, pair| Some(sum + squares(pair)).filter(|&sum| sum < limit)).is_some()
 }
 
+/// The lowest slice of a plane with no base, if its samples' distances from their mean sum to less
+/// than `limit`.
+#[inline(never)]
+pub fn flat(plane: &Plane, limit: u32) -> Option<i16> {
+    let sum: i32 = super::quarters(plane).iter().sum();
+    let mean = [((sum + 32) >> 6) as u8; 64];
+    (super::distance(plane, &mean) < limit).then_some((sum - 64 * 128) as i16)
+}
+
+/// What [`inverse_from`] makes of the lowest slice alone.
+#[inline(never)]
+pub fn brighten(base: Base<'_>, lowest: i16, out: &mut Plane) {
+    let shift = (i32::from(lowest) + 34) >> 6;
+    let base = base.unwrap_or(&Plane::GREY.0);
+    out.0 = base.map(|sample| (i32::from(sample) + shift).clamp(0, 255) as u8);
+}
+
 /// The sums of a plane's four quarters.
 #[inline(always)]
 pub fn quarters(plane: &Plane) -> [i32; 4] {
@@ -53,87 +73,6 @@ pub fn quarters(plane: &Plane) -> [i32; 4] {
     let sum = |at: usize| (0..4).map(|y| halves(words[(at + 2 * y) % 16])).sum::<u32>();
     let quarter = |at: usize| (sum(at).wrapping_mul(0x1_0001) >> 16) as i32;
     [quarter(0), quarter(1), quarter(8), quarter(9)]
-}
-
-/// The odd half of the transform, which is its own transpose. No sum reaches 2³¹.
-#[inline(always)]
-fn odd([_, c1, _, c3, _, c5, _, c7]: Cosines, [a, b, c, d]: [i32; 4]) -> [i32; 4] {
-    [
-        c1 * a + c3 * b + c5 * c + c7 * d,
-        c3 * a - c7 * b - c1 * c - c5 * d,
-        c5 * a - c1 * b + c7 * c + c3 * d,
-        c7 * a - c5 * b + c3 * c - c1 * d,
-    ]
-}
-
-/// One forward pass, over values within ±8160. Scaled by 2¹⁶.
-#[inline(always)]
-fn analyse(x: [i32; 8]) -> [i32; 8] {
-    let [_, _, c2, _, c4, _, c6, _] = COSINES;
-    let [s0, s1, s2, s3] = from_fn(|i| x[i] + x[7 - i]);
-    let [x1, x3, x5, x7] = odd(COSINES, from_fn(|i| x[i] - x[7 - i]));
-    let (outer, inner, a, b) = (s0 + s3, s1 + s2, s0 - s3, s1 - s2);
-    [c4 * (outer + inner), x1, c2 * a + c6 * b, x3, c4 * (outer - inner), x5, c6 * a - c2 * b, x7]
-}
-
-/// The slices of `plane − base`, as far down as they matter. Returns the number of rows made.
-///
-/// After the pass down the columns, a row is 4 √8 times orthonormal. Rows at the bottom whose
-/// squares sum to less than `quiet` go no further, unless they are among the first `least`.
-#[inline(never)]
-pub fn forward(
-    plane: &Plane,
-    base: &[u8; 64],
-    quiet: u32,
-    least: usize,
-    out: &mut Slices,
-) -> usize {
-    for x in 0..8 {
-        let column = from_fn(|y| i32::from(plane.0[8 * y + x]) - i32::from(base[8 * y + x]));
-        for (v, value) in analyse(column).into_iter().enumerate() {
-            out.0[8 * v + x] = (value >> 12) as i16;
-        }
-    }
-    let (rows, mut count) = (out.0.as_chunks_mut::<8>().0, 8);
-    let energy = |row: &[i16; 8]| row.iter().map(|&x| i32::from(x).pow(2) as u32).sum::<u32>();
-    while count > least.max(1) && energy(&rows[(count - 1) % 8]) < quiet {
-        count -= 1;
-    }
-    for row in rows.iter_mut().take(count) {
-        *row = analyse(row.map(i32::from)).map(|value| (value >> 16) as i16);
-    }
-    count
-}
-
-/// The even and the odd half of one inverse pass, scaled by 2¹⁶. Their sums are outputs 0 to 3, and
-/// their differences outputs 7 to 4.
-#[inline(always)]
-fn synthesise(cosines: Cosines, x: [i32; 8]) -> ([i32; 4], [i32; 4]) {
-    let [_, _, c2, _, c4, _, c6, _] = cosines;
-    let (sum, difference) = (c4 * (x[0] + x[4]), c4 * (x[0] - x[4]));
-    let (a, b) = (c2 * x[2] + c6 * x[6], c6 * x[2] - c2 * x[6]);
-    ([sum + a, difference + b, difference - b, sum - a], odd(cosines, [x[1], x[3], x[5], x[7]]))
-}
-
-/// Adds the inverse transform of `slices` to `base`, and sets them to zero. Only the first
-/// `columns`, an even number, may hold anything.
-#[inline(never)]
-pub fn inverse(slices: &mut Slices, columns: usize, base: &[u8; 64], out: &mut Plane) {
-    slices.0[0] = slices.0[0].wrapping_add(HALF_LEVEL);
-    for u in 0..columns.clamp(1, 8).next_multiple_of(2) {
-        let (even, odd) = synthesise(COSINES, from_fn(|v| i32::from(slices.0[8 * v + u % 8])));
-        for y in 0..4 {
-            let (even, odd) = ((even[y] + (1 << 15)) >> 16, (odd[y] + (1 << 15)) >> 16);
-            slices.0[8 * y + u % 8] = (even + odd) as i16;
-            slices.0[8 * (7 - y) + u % 8] = (even - odd) as i16;
-        }
-    }
-    let rows = slices.0.as_chunks_mut::<8>().0.iter_mut().zip(base.as_chunks::<8>().0);
-    for ((row, base), out) in rows.zip(out.0.as_chunks_mut::<8>().0) {
-        let (even, odd) = synthesise(QUARTERS, core::mem::take(row).map(i32::from));
-        let sum = |x: usize| if x < 4 { even[x] + odd[x] } else { even[7 - x] - odd[7 - x] };
-        *out = from_fn(|x| (i32::from(base[x]) + (sum(x) >> 16)).clamp(0, 255) as u8);
-    }
 }
 
 /// A bit for each slice of `row` that is further than `bound` from zero. `bound` is under 2¹⁴.

@@ -1,93 +1,105 @@
-@ The forward transform. In: r0 plane, r1 base, r2 slices, r3 quiet, r12 the first row that may be
-@ quiet. Out: r0 the end of the last row transformed. A word's halves are written (low, high).
+@ The forward transform. In: r0 plane, r1 base or 0, r2 slices, r3 quiet, r12 the first row that may
+@ be quiet. Out: r0 the end of the last row transformed. A word's halves are written (low, high).
 
     push    {{r3, r12}}
     push    {{r4-r11, lr}}
+    sub     sp, #128
 
-@ Two samples of row \y of plane - base, times 16: each pass keeps only the top half of a product.
-.macro difference to, y, shift
-    ldr     \to, [r0, #8 * \y]
-    ldr     r11, [r1, #8 * \y]
-    and     \to, r12, \to, \shift #4
-    and     r11, r12, r11, \shift #4
-    ssub16  \to, \to, r11
+@ Stores the sum and the difference of two samples of \top and of \bottom, at r3 + \to. With a base,
+@ whose complements are in r8 and r9, it adds 255 - base to each: so no half borrows.
+.macro butterfly top, bottom, rotation, based, to:vararg
+    uxtb16  r11, \top, ror #\rotation
+.if \based
+    uxtab16 r11, r11, r8, ror #\rotation
+.endif
+    uxtab16 r10, r11, \bottom, ror #\rotation
+.if \based
+    uxtab16 r10, r10, r9, ror #\rotation
+.endif
+    rsb     r11, r10, r11, lsl #1
+    strd    r10, r11, \to
 .endm
 
-.macro butterfly s, d, y, shift
-    difference \s, \y, \shift
-    difference lr, (7 - \y), \shift
-    ssub16  \d, \s, lr
-    sadd16  \s, \s, lr
+.macro complements
+    ldr     r8, [r1], #4
+    ldr     r9, [lr], #4
+    mvn     r8, r8
+    mvn     r9, r9
 .endm
 
-.macro butterflies shift
-    butterfly r3, r7, 0, \shift
-    butterfly r4, r8, 1, \shift
-    butterfly r5, r9, 2, \shift
-    butterfly r6, r10, 3, \shift
+@ Folds rows y and 7 - y onto the stack, where each two columns get eight words.
+.macro fold based
+0:  ldrd    r4, r5, [r0], #8
+    ldrd    r6, r7, [r12], #-8
+.if \based
+    complements
+.endif
+    butterfly r4, r6, 0, \based, [r3], #8
+    butterfly r4, r6, 8, \based, [r3, #24]
+.if \based
+    complements
+    sub     lr, #16
+.endif
+    butterfly r5, r7, 0, \based, [r3, #56]
+    butterfly r5, r7, 8, \based, [r3, #88]
+    cmp     r0, r12
+    blo     0b
 .endm
 
-@ Stores the top halves of r7 and r8 in row \v.
-.macro put v
-    pkhtb   r7, r8, r7, asr #16
-    str     r7, [r2, #16 * \v]
+@ r1 becomes what that adds to a column's sum.
+    mov     r3, sp
+    add     r12, r0, #56
+    cbnz    r1, 1f
+    fold    0
+    mov     r1, #8 * 128 * 0x10001
+    b       2f
+1:  add     lr, r1, #56
+    fold    1
+    ldr     r1, =8 * 255 * 0x10001
+
+.if {V2} != 20 || {V3} != 17 || {V4} != 15 || {V6} != 8 || {V7} != 4
+.error "the shifts and additions below multiply by these cosines"
+.endif
+
+@ Stores 17 p +- 21 q +- 12 r +- 4 s in row \v.
+.macro odd v, p, by21, q, by12, r, by4, s
+    add     lr, \p, \p, lsl #4
+    \by21   lr, \q, r0, lr
+    \by12   lr, \r, r3, lr
+    \by4    lr, lr, \s, lsl #2
+    str     lr, [r2, #16 * \v]
 .endm
 
 @ Down the columns, two at a time: (0, 2), (1, 3), (4, 6), (5, 7). The rows keep this order.
-    ldr     r12, =0x0ff00ff0
-1:  butterflies lsl
-    b       3f
-2:  butterflies lsr
-    adds    r0, #4
-    adds    r1, #4
-3:  shadd16 r11, r3, r6             @ outer
-    shadd16 lr, r4, r5              @ inner
-    ssub16  r3, r3, r6              @ a
-    ssub16  r4, r4, r5              @ b
-    shadd16 r5, r11, lr
-    str     r5, [r2]
-    shsub16 r5, r11, lr
-    str     r5, [r2, #16 * 4]
-    pkhbt   r11, r3, r4, lsl #16    @ (a, b) of the first column
-    pkhtb   lr, r4, r3, asr #16     @ and of the second
-    pkhbt   r3, r7, r10, lsl #16    @ (d0, d3)
-    pkhtb   r4, r10, r7, asr #16
-    pkhbt   r5, r8, r9, lsl #16     @ (d1, d2)
-    pkhtb   r6, r9, r8, asr #16
-    ldrd    r9, r10, 8f             @ C26, C17
-    smuad   r7, r11, r9
-    smuad   r8, lr, r9
-    put     2
-    smusdx  r7, r11, r9
-    smusdx  r8, lr, r9
-    put     6
-    ldrd    r9, r11, 8f + 8         @ C35, -C17
-    smuad   r7, r3, r10
-    smuad   r8, r4, r10
-    smlad   r7, r5, r9, r7
-    smlad   r8, r6, r9, r8
-    put     1
-    smusd   r7, r3, r9
-    smusd   r8, r4, r9
-    smladx  r7, r5, r11, r7
-    smladx  r8, r6, r11, r8
-    put     3
-    smuadx  r7, r3, r9
-    smuadx  r8, r4, r9
-    smlsd   r7, r5, r11, r7
-    smlsd   r8, r6, r11, r8
-    put     5
-    smusdx  r7, r3, r10
-    smusdx  r8, r4, r10
-    smlsdx  r7, r9, r5, r7
-    smlsdx  r8, r9, r6, r8
-    put     7
-@ The plane and the slices are aligned to 8, so bit 2 of each pointer counts the loops.
-    adds    r2, #4
-    lsls    r3, r2, #29
-    bmi     2b
-    lsls    r3, r0, #29
-    bmi     1b
+2:  movs    r0, #{V1}
+    movs    r3, #{V5}
+    add     r12, r2, #16
+3:  pop     {{r4-r11}}              @ s0, d0, s1, d1, s2, d2, s3, d3
+    odd     1, r7, mla, r5, mla, r9, add, r11
+    odd     3, r5, mls, r9, mls, r11, sub, r7
+    odd     5, r11, mls, r7, mla, r5, add, r9
+    odd     7, r9, mls, r11, mls, r7, add, r5
+    add     r5, r4, r10             @ outer
+    add     r7, r6, r8              @ inner
+    sub     r4, r4, r10             @ a
+    sub     r6, r6, r8              @ b
+    add     lr, r4, r4, lsl #2
+    add     lr, lr, r6, lsl #1
+    lsl     lr, #2
+    str     lr, [r2, #16 * 2]       @ 20 a + 8 b
+    add     r6, r6, r6, lsl #2
+    rsb     r6, r6, r4, lsl #1
+    lsls    r6, #2
+    str     r6, [r2, #16 * 6]       @ 8 a - 20 b
+    subs    r4, r5, r7
+    rsb     r4, r4, r4, lsl #4
+    str     r4, [r2, #16 * 4]       @ 15 (outer - inner)
+    adds    r5, r7
+    subs    r5, r1
+    rsb     r5, r5, r5, lsl #4
+    stm     r2!, {{r5}}             @ 15 (outer + inner)
+    cmp     r2, r12
+    bne     3b
 
 @ From the bottom up, to the last row that is not quiet.
     sub     r0, r2, #16
@@ -97,29 +109,35 @@
 4:  ldm     r1, {{r4-r7}}
     smuad   r4, r4, r4
     smlad   r4, r5, r5, r4
-    smlad   r4, r6, r6, r4
-    smlad   r4, r7, r7, r4
+    smuad   r6, r6, r6
+    smlad   r6, r7, r7, r6
+    adds    r4, r6
+    bcs     6f
     cmp     r4, r2
     bhs     6f
     subs    r1, #16
 5:  cmp     r1, r3
     bhs     4b
 
-@ Along each row down to that one.
+@ Along each row down to that one. With the two low bits clear, halving twice loses nothing.
+@ The differences are halved only once, so their cosines are too.
 6:  adr     r2, 8f
-    ldm     r2, {{r8-r12}}          @ C26, C17, C35, -C17, C44
+    ldm     r2, {{r8-r12}}          @ cosines (2, 6), (1, 7), (3, 5), -(1, 7), (4, 4)
 7:  ldm     r0, {{r2-r5}}
+.irp x, r2, r3, r4, r5
+    bic     \x, #0x00030003
+.endr
     ror     r4, r4, #16             @ (x6, x4)
     ror     r5, r5, #16             @ (x7, x5)
-    sadd16  r6, r2, r5              @ (s0, s2)
-    ssub16  r2, r2, r5
-    sadd16  r7, r3, r4
-    ssub16  r3, r3, r4
+    shadd16 r6, r2, r5              @ (s0, s2)
+    shsub16 r2, r2, r5
+    shadd16 r7, r3, r4
+    shsub16 r3, r3, r4
     ror     r7, r7, #16             @ (s3, s1)
     pkhbt   r4, r2, r3              @ (d0, d3)
     pkhbt   r5, r3, r2              @ (d1, d2)
-    sadd16  r2, r6, r7              @ (outer, inner)
-    ssub16  r3, r6, r7              @ (a, -b)
+    shadd16 r2, r6, r7              @ (outer, inner)
+    shsub16 r3, r6, r7              @ (a, -b)
     smusd   r6, r2, r12
     smuadx  r7, r4, r10
     smlsd   r7, r5, r11, r7
@@ -142,12 +160,11 @@
     b       9f
 
     .p2align 2
-8:  .word   {C26}, {C17}, {C35}, {MINUS_C17}, {C44}
+8:  .hword  {H2}, {H6}, {H1} / 2, {H7} / 2, {H3} / 2, {H5} / 2, -{H1} / 2, -{H7} / 2, {H4}, {H4}
     .ltorg
 9:  pop     {{r4-r11, lr}}
     add     sp, #8
 
-.purgem difference
-.purgem butterfly
-.purgem butterflies
-.purgem put
+.irp name, butterfly, complements, fold, odd
+.purgem \name
+.endr

@@ -9,22 +9,13 @@ mod instructions;
 
 use core::arch::asm;
 
-use super::{COSINES, Cosines, Pair, Pairs, PerFeature, QUARTERS};
+use super::cosines::*;
+#[allow(unused_imports)]
+pub use super::portable::*;
+use super::{Base, Pair, Pairs, PerFeature, Reach};
 use crate::codec::{Plane, Slices};
 use crate::frame::format::yuv_offsets;
 use instructions::*;
-
-const fn pack(low: i32, high: i32) -> u32 {
-    low as u16 as u32 | (high as u32) << 16
-}
-
-/// The cosines in the pairs that the transforms multiply by: 17, 35, minus 17, 44 and 26.
-const fn pairs([_, c1, c2, c3, c4, c5, c6, c7]: Cosines) -> [u32; 5] {
-    [pack(c1, c7), pack(c3, c5), pack(-c1, -c7), pack(c4, c4), pack(c2, c6)]
-}
-
-const C: [u32; 5] = pairs(COSINES);
-const Q: [u32; 5] = pairs(QUARTERS);
 
 #[inline(always)]
 fn word(bytes: &[u8], at: usize) -> u32 {
@@ -91,26 +82,25 @@ pub fn quarters(plane: &Plane) -> [i32; 4] {
 }
 
 #[inline(never)]
-pub fn forward(
+pub fn forward_from(
     plane: &Plane,
-    base: &[u8; 64],
+    base: Base<'_>,
     quiet: u32,
     least: usize,
     out: &mut Slices,
 ) -> usize {
-    const { assert!(align_of::<Plane>() == 8 && align_of::<Slices>() == 8) };
     let (start, end): (*mut i16, usize);
     start = out.0.as_mut_ptr();
-    // SAFETY: it reads 64 bytes at r0 and at r1, and writes only the 128 at r2. The search for quiet
-    // rows stops at r12, which is past the first row. It restores r4 to r11 and the stack.
+    // SAFETY: it reads 64 aligned bytes at r0 and 64 at r1 if that is not null, and writes only the 128
+    // at r2. The search for quiet rows stops at r12, which is past the first row. It restores r4 to
+    // r11, lr and the stack.
     unsafe {
-        asm!(
-            include_str!("forward.s"),
-            C17 = const C[0], C35 = const C[1], MINUS_C17 = const C[2], C44 = const C[3], C26 = const C[4],
+        transform_asm!(
+            "forward.s", FORWARD_DOWN, FORWARD_ACROSS,
             inout("r0") plane.0.as_ptr() => end,
-            inout("r1") base.as_ptr() => _,
+            inout("r1") base.map_or(core::ptr::null(), core::ptr::from_ref) => _,
             inout("r2") start => _,
-            inout("r3") quiet => _,
+            inout("r3") row_energy(quiet) => _,
             inout("r12") start.wrapping_add(8 * least.clamp(1, 8)) => _,
         );
     }
@@ -118,21 +108,18 @@ pub fn forward(
 }
 
 #[inline(never)]
-pub fn inverse(slices: &mut Slices, columns: usize, base: &[u8; 64], out: &mut Plane) {
-    slices.0[0] = slices.0[0].wrapping_add(super::HALF_LEVEL);
-    let start = slices.0.as_mut_ptr();
-    // SAFETY: it writes only the 128 bytes at r0 and the 64 at r3, both aligned, and reads 64 at r2.
-    // r1 is within the first row. It restores r4 to r11 and the stack.
+pub fn inverse_from(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plane) {
+    slices.0[0] = raised(slices.0[0], base);
+    // SAFETY: it writes only the 128 bytes at r0 and the 64 at r2, both aligned, and reads 64 at r1 if
+    // that is not null. r3 is within a row. It restores r4 to r11, lr and the stack.
     unsafe {
-        asm!(
-            include_str!("inverse.s"),
-            C17 = const C[0], C35 = const C[1], MINUS_C17 = const C[2], C44 = const C[3], C26 = const C[4],
-            Q17 = const Q[0], Q35 = const Q[1], MINUS_Q17 = const Q[2], Q44 = const Q[3], Q26 = const Q[4],
-            inout("r0") start => _,
-            inout("r1") start.wrapping_add(columns.min(8)) => _,
-            inout("r2") base.as_ptr() => _,
-            inout("r3") out.0.as_mut_ptr() => _,
-            out("r12") _,
+        transform_asm!(
+            "inverse.s", INVERSE_DOWN, INVERSE_ACROSS,
+            inout("r0") slices.0.as_mut_ptr() => _,
+            inout("r1") base.map_or(core::ptr::null(), core::ptr::from_ref) => _,
+            inout("r2") out.0.as_mut_ptr() => _,
+            inout("r3") reach.columns.min(8) => _,
+            inout("r12") reach.rows => _,
         );
     }
 }

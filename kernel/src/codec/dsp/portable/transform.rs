@@ -1,0 +1,103 @@
+//! From samples to slices, and back.
+
+use core::array::from_fn;
+
+use crate::codec::dsp::cosines::*;
+use crate::codec::dsp::{Base, Reach};
+use crate::codec::{Plane, Slices};
+
+/// The odd half of a pass, which is its own transpose. No sum reaches 2³¹.
+#[inline(always)]
+fn odd([c1, _, c3, _, c5, _, c7]: Cosines, [a, b, c, d]: [i32; 4]) -> [i32; 4] {
+    [
+        c1 * a + c3 * b + c5 * c + c7 * d,
+        c3 * a - c7 * b - c1 * c - c5 * d,
+        c5 * a - c1 * b + c7 * c + c3 * d,
+        c7 * a - c5 * b + c3 * c - c1 * d,
+    ]
+}
+
+/// One forward pass.
+#[inline(always)]
+fn analyse(cosines: Cosines, x: [i32; 8]) -> [i32; 8] {
+    let [_, c2, _, c4, _, c6, _] = cosines;
+    let [s0, s1, s2, s3] = from_fn(|i| x[i] + x[7 - i]);
+    let [x1, x3, x5, x7] = odd(cosines, from_fn(|i| x[i] - x[7 - i]));
+    let (outer, inner, a, b) = (s0 + s3, s1 + s2, s0 - s3, s1 - s2);
+    [c4 * (outer + inner), x1, c2 * a + c6 * b, x3, c4 * (outer - inner), x5, c6 * a - c2 * b, x7]
+}
+
+/// The slices of `plane − base`, as far down as they matter. Returns the number of rows made.
+///
+/// Rows at the bottom go no further than the pass down the columns if, at 4 √8 times the orthonormal
+/// scale, their squares sum to less than `quiet`, which is under 2²⁸. The first `least` always do.
+#[inline(never)]
+pub fn forward_from(
+    plane: &Plane,
+    base: Base<'_>,
+    quiet: u32,
+    least: usize,
+    out: &mut Slices,
+) -> usize {
+    let (base, down) =
+        (base.unwrap_or(&Plane::GREY.0), bytemuck::cast_mut::<_, [[i32; 4]; 8]>(out));
+    // Columns x and x + 2 share a word. A low half that is negative takes one from the high half,
+    // which is a fifteenth of a level, and is let be.
+    for word in 0..4 {
+        let x = word + (word & 2);
+        let two = |of: &[u8; 64], at: usize| i32::from(of[at]) + (i32::from(of[at + 2]) << 16);
+        let columns = from_fn(|y| two(&plane.0, 8 * y + x) - two(base, 8 * y + x));
+        for (row, value) in down.iter_mut().zip(analyse(FORWARD_DOWN, columns)) {
+            row[word] = value;
+        }
+    }
+    let unpack = |[a, b, c, d]: [i32; 4]| {
+        let low = |word: i32| i32::from(word as i16);
+        [low(a), low(b), a >> 16, b >> 16, low(c), low(d), c >> 16, d >> 16]
+    };
+    let energy = |row| {
+        let [a, b, c, d, e, f, g, h] = unpack(row).map(|x| (x * x) as u32);
+        (a + b + c + d).saturating_add(e + f + g + h)
+    };
+
+    let mut count = 8;
+    while count > least.max(1) && energy(down[(count - 1) % 8]) < row_energy(quiet) {
+        count -= 1;
+    }
+    for row in down.iter_mut().take(count) {
+        let slices = analyse(FORWARD_ACROSS, unpack(*row).map(|x| x >> 2));
+        *bytemuck::cast_mut(row) = slices.map(|slice| (slice >> 16) as i16);
+    }
+    count
+}
+
+/// The even and the odd half of one inverse pass, scaled by 2¹⁶. Their sums are outputs 0 to 3, and
+/// their differences outputs 7 to 4.
+#[inline(always)]
+fn synthesise(cosines: Cosines, x: [i32; 8]) -> ([i32; 4], [i32; 4]) {
+    let [_, c2, _, c4, _, c6, _] = cosines;
+    let (sum, difference) = (c4 * (x[0] + x[4]), c4 * (x[0] - x[4]));
+    let (a, b) = (c2 * x[2] + c6 * x[6], c6 * x[2] - c2 * x[6]);
+    ([sum + a, difference + b, difference - b, sum - a], odd(cosines, [x[1], x[3], x[5], x[7]]))
+}
+
+/// Adds the inverse transform of `slices` to `base`, and sets them to zero.
+#[inline(never)]
+pub fn inverse_from(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plane) {
+    slices.0[0] = raised(slices.0[0], base);
+    for u in 0..reach.columns.clamp(2, 8) {
+        let (even, odd) = synthesise(INVERSE_DOWN, from_fn(|v| i32::from(slices.0[8 * v + u])));
+        for y in 0..4 {
+            let (even, odd) = ((even[y] + (1 << 15)) >> 16, (odd[y] + (1 << 15)) >> 16);
+            slices.0[8 * y + u] = (even + odd) as i16;
+            slices.0[8 * (7 - y) + u] = (even - odd) as i16;
+        }
+    }
+    let base = base.unwrap_or(&[0; 64]).as_chunks::<8>().0;
+    let rows = slices.0.as_chunks_mut::<8>().0.iter_mut().zip(base);
+    for ((row, base), out) in rows.zip(out.0.as_chunks_mut::<8>().0) {
+        let (even, odd) = synthesise(INVERSE_ACROSS, core::mem::take(row).map(i32::from));
+        let sum = |x: usize| if x < 4 { even[x] + odd[x] } else { even[7 - x] - odd[7 - x] };
+        *out = from_fn(|x| (i32::from(base[x]) + (sum(x) >> 16)).clamp(0, 255) as u8);
+    }
+}

@@ -1,0 +1,87 @@
+//! Gives each routine and its twin the same input. Much of it is at the limits of its type.
+
+#[path = "../../../kernel/src/codec/dsp/mod.rs"]
+#[allow(dead_code)]
+mod dsp;
+
+use core::array::from_fn;
+
+use dsp::{Pairs, Reach, portable};
+use fastrand::Rng;
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(8))]
+pub struct Plane([u8; 64]);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(8))]
+pub struct Slices([i16; 64]);
+
+impl Plane {
+    const GREY: Self = Self([128; 64]);
+}
+
+/// Evaluates `$test` with `$twin` as each of the two modules.
+macro_rules! same {
+    ($seed:expr, |$twin:ident| $test:expr) => {{
+        let own = {
+            use dsp as $twin;
+            $test
+        };
+        use portable as $twin;
+        assert_eq!(own, $test, "seed {}", $seed);
+    }};
+}
+
+/// Noise, a nearly flat patch, limits at random, or limits in the signs of one of the cosines.
+fn bytes<const N: usize>(rng: &mut Rng) -> [u8; N] {
+    let (kind, level, [u, v]) = (rng.u8(..5), rng.u8(..), [rng.usize(..8), rng.usize(..8)]);
+    let negative = |k: usize, n: usize| (k * (2 * n + 1) + 8) / 16 % 2 == 1;
+    from_fn(|at| match kind {
+        0 => rng.u8(..),
+        1 => level.saturating_add(rng.u8(..8)),
+        2 => [0, 127, 128, 255][rng.usize(..4)],
+        _ => 255 * u8::from(negative(u, at % 8) ^ negative(v, at / 8) ^ (level < 128)),
+    })
+}
+
+fn numbers<const N: usize>(rng: &mut Rng) -> [i16; N] {
+    let (shift, samples) = (rng.u8(..16), bytes::<N>(rng));
+    samples.map(|high| i16::from_le_bytes([high, high ^ 128]) >> shift)
+}
+
+pub fn compare(seed: u64) {
+    let rng = &mut Rng::with_seed(seed);
+    let plane = Plane(bytes(rng));
+
+    // A model's mean may be at any address.
+    let (mut buffer, start) = ([0; 67], rng.usize(..4));
+    let other: &mut [u8; 64] = buffer[start..].first_chunk_mut().unwrap();
+    *other = if rng.bool() { bytes(rng) } else { plane.0.map(|sample| !sample) };
+    let base = rng.bool().then_some(&*other);
+
+    let (quiet, least) = (rng.u32(..1 << 28) >> rng.u8(..29), rng.usize(..10));
+    same!(seed, |twin| {
+        let mut slices = Slices([1; 64]);
+        let rows = twin::forward_from(&plane, base, quiet, least, &mut slices);
+        slices.0[8 * rows..].fill(0);
+        (rows, slices)
+    });
+
+    let reach = Reach { rows: 2 * rng.usize(1..=4), columns: 2 * rng.usize(1..=4) };
+    let all: [i16; 64] = numbers(rng);
+    let within = from_fn(|at| all[at] * i16::from(at / 8 < reach.rows && at % 8 < reach.columns));
+    same!(seed, |twin| {
+        let (mut slices, mut out) = (Slices(within), plane);
+        twin::inverse_from(&mut slices, reach, base, &mut out);
+        (slices, out)
+    });
+
+    let (pairs, weights) = (bytes::<70>(rng), numbers(rng));
+    let pairs = Pairs(&pairs[rng.usize(..=70)..]);
+    same!(seed, |twin| {
+        let mut slices = Slices(all);
+        twin::combine(pairs, &weights, &mut slices);
+        slices
+    });
+}

@@ -1,0 +1,27 @@
+//! The kernel's private inner loops, compiled on their own beside what they need of it.
+
+#![cfg_attr(target_os = "none", no_std, no_main)]
+
+mod codec;
+#[path = "../../../kernel/src/frame"]
+mod frame {
+    #[expect(dead_code, reason = "only the conversions are needed")]
+    pub mod format;
+}
+
+#[cfg(target_os = "none")]
+use semihosting::{println, process};
+#[cfg(not(target_os = "none"))]
+use std::process;
+
+#[allow(dead_code, reason = "not every target has a rolled loop")]
+fn rolled<I: IntoIterator>(items: I) -> I::IntoIter {
+    items.into_iter()
+}
+
+#[cfg_attr(target_os = "none", cortex_m_rt::entry)]
+fn main() -> ! {
+    (0..20_000).for_each(codec::compare);
+    println!("the twins agree");
+    process::exit(0)
+}
