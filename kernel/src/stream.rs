@@ -75,14 +75,17 @@ impl Check {
         Self((fingerprint ^ fingerprint >> 16) as u16)
     }
 
-    /// The polynomial x¹⁶ + x¹² + x⁵ + 1 is sparse enough to take a byte at a time with no table.
     #[inline(never)]
     pub fn update(&mut self, bytes: &[u8]) {
-        self.0 = crate::rolled(bytes).fold(self.0, |crc, &byte| {
-            let top = crc >> 8 ^ u16::from(byte);
-            let quotient = top ^ top >> 4;
-            crc << 8 ^ quotient << 12 ^ quotient << 5 ^ quotient
-        });
+        let (pairs, last) = bytes.as_chunks();
+        let mut crc = self.0;
+        for &pair in crate::rolled(pairs) {
+            crc = remainder(crc ^ u16::from_be_bytes(pair));
+        }
+        if let &[byte] = last {
+            crc = crc << 8 ^ remainder(crc >> 8 ^ u16::from(byte));
+        }
+        self.0 = crc;
     }
 
     /// Inverted, so that zeros appended to a stream do not pass.
@@ -91,11 +94,16 @@ impl Check {
     }
 }
 
+/// `bits` · x¹⁶ modulo x¹⁶ + x¹² + x⁵ + 1, which is sparse enough to need no table. The quotient is
+/// `bits` · (1 + x⁻⁴ + x⁻⁸ + x⁻¹¹ + x⁻¹²).
+#[inline(always)]
+fn remainder(bits: u16) -> u16 {
+    let half = bits ^ bits >> 4;
+    let quotient = half ^ half >> 8 ^ bits >> 11;
+    quotient << 12 ^ quotient << 5 ^ quotient
+}
+
 /// The checksum that follows `bytes` under the model with this fingerprint.
-///
-/// ```
-/// assert_eq!(tpca::stream::checksum(0xffff, b"123456789"), [0xd6, 0x4e]);
-/// ```
 pub fn checksum(fingerprint: u32, bytes: &[u8]) -> [u8; CHECK_BYTES] {
     let mut check = Check::new(fingerprint);
     check.update(bytes);
@@ -107,5 +115,21 @@ pub(crate) fn open(fingerprint: u32, stream: &[u8]) -> Result<(Lead, &[u8]), Err
     match stream.split_last_chunk() {
         Some((bytes, &check)) if checksum(fingerprint, bytes) == check => Lead::parse(bytes),
         _ => Err(Error::DamagedStream),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_check_is_crc_16_genibus_however_the_bytes_are_split() {
+        let standard = crc::Crc::<u16>::new(&crc::CRC_16_GENIBUS);
+        for pair in 0..=u16::MAX {
+            let [a, b] = pair.to_be_bytes();
+            let (bytes, mut check) = ([a, b, b, a, 7], Check::new(0xffff));
+            bytes.chunks(1 + usize::from(b % 5)).for_each(|part| check.update(part));
+            assert_eq!(check.finish(), standard.checksum(&bytes).to_be_bytes());
+        }
     }
 }

@@ -5,7 +5,6 @@ use super::wire::{NOT_A_STREAM, TAG_BYTES, Tag};
 use super::{MAX_BYTES, Options};
 use crate::codec::Quality;
 use crate::codec::band::Job;
-use crate::codec::entropy::range::Sink;
 use crate::stream::{self, CHECK_BYTES};
 use crate::{Error, Frame, codec, paper};
 
@@ -72,28 +71,29 @@ impl<'a> Packets<'a> {
         {
             *self = Self::uncut(self.fingerprint, self.stream, Options { size, ..self.options })?;
         }
-        let mut sink = Sink { out, len: 0 };
-        match &mut self.form {
+        let len = match &mut self.form {
             Form::Single { copies, sent } if *sent < *copies => {
-                self.stream.iter().for_each(|&byte| sink.push(byte));
+                out.iter_mut().zip(self.stream).for_each(|(out, &byte)| *out = byte);
                 *sent += 1;
+                self.stream.len()
             }
             Form::Blocks { tag, layout, body, at } if at.block < layout.blocks() => {
                 let Load { address, bytes, end } = layout.load(*at, room);
-                address
-                    .write(self.stream.first().map_or(0, |lead| !lead & NOT_A_STREAM), &mut sink);
-                let load = sink.out.get_mut(sink.len..sink.len + bytes).unwrap_or_default();
+                let mark = self.stream.first().map_or(0, |lead| !lead & NOT_A_STREAM);
+                let start = address.write(mark, out);
+                let (sealed, rest) = out.split_at_mut_checked(start + bytes).unwrap_or_default();
+                let load = sealed.get_mut(start..).unwrap_or_default();
                 for (i, part) in load.chunks_mut(layout.block_bytes.max(1)).enumerate() {
                     body.read(layout, Cursor { block: at.block + i, ..*at }, part);
                 }
-                sink.len += bytes;
-                let seal = tag.seal(self.fingerprint, sink.out.get(..sink.len).unwrap_or_default());
-                seal.into_iter().for_each(|byte| sink.push(byte));
+                if let Some(seal) = rest.first_chunk_mut() {
+                    *seal = tag.seal(self.fingerprint, sealed);
+                }
                 *at = end;
+                start + bytes + TAG_BYTES
             }
             _ => return Ok(None),
-        }
-        let Sink { out, len } = sink;
+        };
         Ok(out.get(..len))
     }
 }

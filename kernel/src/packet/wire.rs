@@ -8,8 +8,6 @@
 //! Sound packets of one picture agree on a tag. A damaged one has a tag that no other shares, and
 //! that nothing inside a picture vouches for.
 
-use crate::codec::entropy::range::Sink;
-
 /// The size of a tag, and so of a seal.
 pub(super) const TAG_BYTES: usize = 3;
 
@@ -102,14 +100,13 @@ impl Address {
 
     /// Its size in a packet.
     pub(super) fn bytes(self) -> usize {
-        let mut count = Sink { out: &mut [], len: 0 };
-        self.write(0, &mut count);
-        count.len
+        self.write(0, &mut [])
     }
 
-    /// Writes it in its shortest form. `mark` is the first byte's top bit.
+    /// Writes it in its shortest form, as far as `out` goes, and returns its size. `mark` is the
+    /// first byte's top bit.
     #[inline(never)]
-    pub(super) fn write(self, mark: u8, sink: &mut Sink<'_>) {
+    pub(super) fn write(self, mark: u8, out: &mut [u8]) -> usize {
         let (role, data) = match self.role {
             Role::Data => (0, None),
             Role::Last => (LAST, None),
@@ -127,13 +124,21 @@ impl Address {
             REPAIR if self.block < LONG - SHORT_REPAIR => (SHORT_REPAIR + self.block, None),
             flags => (LONG + flags, Some(self.block)),
         };
-        sink.push(mark | first as u8);
+        let mut len = 0;
+        let mut push = |byte| {
+            if let Some(out) = out.get_mut(len) {
+                *out = byte;
+            }
+            len += 1;
+        };
+        push(mark | first as u8);
         for &number in [block, data, offset, run].iter().flatten() {
             if number > 0x7f {
-                sink.push(0x80 | (number >> 8) as u8);
+                push(0x80 | (number >> 8) as u8);
             }
-            sink.push(number as u8);
+            push(number as u8);
         }
+        len
     }
 }
 
