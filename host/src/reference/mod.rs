@@ -52,18 +52,23 @@ pub fn round_trip(model: &[u8], picture: &Picture, quality: Quality) -> Result<P
         let prediction = predicted.then(|| predict::band(&layout, band, tiles, steps[0], quality));
         for (index, tile) in tiles.iter_mut().enumerate() {
             let base = prediction.as_ref().map_or([128.0; 64], |prediction| prediction[index]);
-            let slices = transform::forward(&std::array::from_fn(|i| tile[i] - base[i]));
+            let mut slices = transform::forward(&std::array::from_fn(|i| tile[i] - base[i]));
             let (at, row) = (coded.len(), columns * planes);
             let beside_coded =
                 at % row >= planes && coded[at - planes] || at >= row && coded[at - row];
             let step = steps[at % planes];
+            if !predicted && at % planes != 0 && residual::is_flat(tile, step) {
+                slices[1..].fill(0.0);
+            }
             let distance: f64 =
                 tile.iter().zip(&base).map(|(sample, base)| (sample - base).abs()).sum();
             let skipped = predicted
-                && predict::is_bare(&layout, band, index, quality)
+                && predict_rows(&layout, band, index, quality) == 0
                 && residual::is_close(distance, step);
+            let reach = if predicted { predict_rows(&layout, band, index, quality) } else { 0 };
             let slices =
-                residual::quantise(&slices, step, predicted, beside_coded).filter(|_| !skipped);
+                residual::quantise(&slices, step, reach, predicted.then_some(beside_coded))
+                    .filter(|_| !skipped);
             coded.push(slices.is_some());
             let residual = slices.as_ref().map_or([0.0; 64], inverse);
             *tile = std::array::from_fn(|i| (base[i] + residual[i]).clamp(0.0, 255.0));
@@ -75,8 +80,17 @@ pub fn round_trip(model: &[u8], picture: &Picture, quality: Quality) -> Result<P
     Ok(to_picture(&tiles, size))
 }
 
-/// The quantiser's step, in grey levels of the orthonormal transform.
+/// The rows of slices that the bases reach in a band's plane number `index`.
+fn predict_rows(layout: &Layout, band: usize, index: usize, quality: Quality) -> usize {
+    let pairs = layout
+        .bands
+        .get(band)
+        .map(|band| band.tiles[index].pairs(quality.get() >= layout.fine_from));
+    pairs.into_iter().flatten().map(|pair| usize::from(pair.slice) / 8 + 2).max().unwrap_or(0)
+}
+
+/// The quantiser's step, in grey levels of the orthonormal transform: a whole number of eighths.
 fn step(quality: Quality, colour: bool, plane: usize) -> f64 {
     let finer = if colour { [7.0, 3.0, 7.0][plane] } else { 0.0 };
-    320.0 * (-(f64::from(quality.get()) + finer) / 13.0).exp2()
+    (2560.0 * (-(f64::from(quality.get()) + finer) / 13.0).exp2()).floor() / 8.0
 }

@@ -1,23 +1,11 @@
 //! The quantisation of a tile's residual.
 
-use std::sync::LazyLock;
-
-use tpca::codec::training::thrift;
+use tpca::codec::training::{QUAD, thrift};
 
 use super::Block;
 
-/// The slices in zigzag order, without the lowest.
-static ZIGZAG: LazyLock<Vec<usize>> = LazyLock::new(|| {
-    let mut slices: Vec<usize> = (1..64).collect();
-    slices.sort_by_key(|at| {
-        let (u, v) = (at % 8, at / 8);
-        (u + v, if (u + v) % 2 == 1 { v } else { u })
-    });
-    slices
-});
-
 /// One of the encoder's settings, which are in 256ths.
-fn share(setting: i32) -> f64 {
+fn share(setting: u32) -> f64 {
     f64::from(setting) / 256.0
 }
 
@@ -26,30 +14,45 @@ pub fn is_close(distance: f64, step: f64) -> bool {
     distance < (share(thrift::CLOSE) * step).floor()
 }
 
-/// The slices as they will be decoded, or `None` if the tile is skipped. Only a predicted tile can
-/// be, and more readily if no tile beside it was coded.
-pub fn quantise(slices: &Block, step: f64, predicted: bool, beside_coded: bool) -> Option<Block> {
-    let (mut levels, sizes) = ([0.0; 64], slices.map(|slice| slice.abs() / step));
-    levels[0] = sizes[0].round();
-    let mut worth = if levels[0] > 0.0 { 2.0 * sizes[0] - 1.0 } else { 0.0 };
+/// Whether chroma that is not predicted sends its lowest level alone.
+pub fn is_flat(plane: &Block, step: f64) -> bool {
+    let mean = (plane.iter().sum::<f64>() / 64.0).round();
+    let distance: f64 = plane.iter().map(|sample| (sample - mean).abs()).sum();
+    distance < (share(thrift::FLAT) * step).floor()
+}
 
-    // Levels count only once a later one, or they themselves, are large enough to be the last.
-    let (mut gap, mut waiting) = (0, Vec::new());
-    for &at in ZIGZAG.iter() {
-        if sizes[at] < share(thrift::least(gap)) {
-            gap += 1;
-            continue;
+/// The slices as they will be decoded, or `None` if the plane is skipped. The first `reach` rows are
+/// never dropped. Only a predicted plane can be skipped: `beside_coded` is `None` for any other.
+pub fn quantise(
+    slices: &Block,
+    step: f64,
+    reach: usize,
+    beside_coded: Option<bool>,
+) -> Option<Block> {
+    let mut sizes = slices.map(|slice| slice.abs() / step);
+    let norm = |sizes: &[f64]| sizes.iter().map(|size| size * size).sum::<f64>().sqrt();
+    let rows = sizes.chunks_mut(8).skip(reach.max(1)).rev();
+    rows.take_while(|row| norm(row) < share(thrift::QUIET_ROW)).for_each(|row| row.fill(0.0));
+
+    let mut levels = [0.0; 64];
+    levels[0] = sizes[0].round();
+    let (mut worth, mut columns) = ((sizes[0] - 0.5).max(0.0), 0);
+    for (v, u) in (0..16).rev().map(|quad| (quad / 4, quad % 4)) {
+        let excess = |at: usize| (at, sizes[at] - share(thrift::DEAD_ZONE));
+        let quad = QUAD.map(|at| excess(16 * v + 2 * u + at));
+        let kept = quad.into_iter().filter(|&(at, excess)| at != 0 && excess >= 0.0);
+        let outlying = u >= columns && u + v != 0;
+        let sum = kept.clone().map(|(_, excess)| excess).sum::<f64>();
+        if kept.clone().next().is_some() && (!outlying || sum >= share(thrift::OUTLYING_QUAD)) {
+            kept.for_each(|(at, excess)| levels[at] = 1.0 + excess.floor());
+            (worth, columns) = (worth + sum - share(thrift::EACH_QUAD), columns.max(u + 1));
         }
-        waiting.push(at);
-        if sizes[at] >= share(thrift::least_last(gap)) {
-            for at in waiting.drain(..) {
-                levels[at] = (sizes[at] + share(thrift::ROUNDING)).floor();
-                worth += 2.0 * sizes[at] - 1.0 - share(thrift::LAMBDA * thrift::LEVEL_BITS);
-            }
-        }
-        gap = 0;
     }
-    let price = share(thrift::LAMBDA * thrift::TILE_BITS[usize::from(beside_coded)]);
-    (!predicted || worth > price)
+    let is_worth_coding = |beside_coded: bool| {
+        norm(&sizes) >= share(thrift::QUIET_PLANE)
+            && worth > share(thrift::PLANE[usize::from(beside_coded)])
+    };
+    beside_coded
+        .is_none_or(is_worth_coding)
         .then(|| std::array::from_fn(|at| (levels[at] * step).copysign(slices[at])))
 }

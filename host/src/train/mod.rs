@@ -30,7 +30,6 @@ mod summary;
 mod tables;
 
 use anyhow::{Result, bail, ensure};
-use tpca::codec::training::TABLE_BYTES;
 use tpca::codec::{Model, Quality};
 use tpca::header::MAX_MODEL_BYTES;
 
@@ -147,7 +146,7 @@ pub fn train_generic(pictures: &[Picture]) -> Result<Vec<u8>> {
     let both: Vec<_> =
         pictures.iter().filter(|picture| picture.size().colour).chain(&grey).collect();
     let mut layout =
-        Layout { strips: true, deblock: true, table: vec![128; TABLE_BYTES], ..Layout::default() };
+        Layout { strips: true, deblock: true, table: tables::even(), ..Layout::default() };
     tables::fit(&mut layout, &both, &[qualities(0, 100, 10), qualities(15, 65, 10)].concat())?;
     Ok(layout.to_bytes())
 }

@@ -1,8 +1,10 @@
 //! The probabilities of the tile coder, counted from real streams.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use rayon::prelude::*;
-use tpca::codec::training::{Counts, TABLE_BYTES};
+use tpca::codec::training::{Counts, TABLE_BYTES, TABLE_SHAPE};
 use tpca::codec::{BUILT_IN_BYTES, Model, Quality};
 
 use super::mean::each_with_base;
@@ -11,7 +13,7 @@ use super::sample::thin;
 use crate::Picture;
 use crate::layout::{Layout, Plane, class};
 
-/// How many decisions' worth of trust the probabilities get that a table starts with.
+/// How many answers' worth of trust the probabilities get that a table starts with.
 const PRIOR_WEIGHT: f64 = 12.0;
 
 /// The table of the built-in model.
@@ -38,13 +40,53 @@ pub fn fit(layout: &mut Layout, pictures: &[&Picture], qualities: &[Quality]) ->
     };
     let parts: Vec<Box<Counts>> =
         jobs.par_chunks(jobs.len() / 32 + 1).map(count).collect::<Result<_>>()?;
-    for (at, prior) in layout.table.iter_mut().enumerate() {
-        let total =
-            |answer: usize| parts.iter().map(|part| f64::from(part[at][answer])).sum::<f64>();
-        let no = total(0) + PRIOR_WEIGHT * f64::from(*prior) / 256.0;
-        *prior = chance(no / (total(0) + total(1) + PRIOR_WEIGHT));
+    let count = |at: usize, answer: usize| {
+        parts.iter().map(|part| f64::from(part[at][answer])).sum::<f64>()
+    };
+    for entry in entries() {
+        match (entry.start, &mut layout.table[entry]) {
+            (at, [prior]) => {
+                let no = count(at, 0) + PRIOR_WEIGHT * f64::from(*prior) / 256.0;
+                *prior = chance(no / (count(at, 0) + count(at, 1) + PRIOR_WEIGHT));
+            }
+            (at, starts) => {
+                let weight = PRIOR_WEIGHT * (starts.len() as f64 / 2.0).sqrt() / 256.0;
+                let priors = starts.windows(2).map(|pair| weight * f64::from(pair[1] - pair[0]));
+                let counts: Vec<f64> =
+                    (at..).zip(priors).map(|(at, prior)| count(at, 1) + prior).collect();
+                starts.copy_from_slice(&self::starts(&counts));
+            }
+        }
     }
     Ok(())
+}
+
+/// Where each chance, and the starts of each set of symbols, are in a table.
+fn entries() -> impl Iterator<Item = Range<usize>> {
+    let firsts = [0].into_iter().chain(TABLE_SHAPE.map(|(_, end)| end));
+    let run = |(first, (width, end))| (first..end).step_by(width).map(move |at| at..at + width);
+    firsts.zip(TABLE_SHAPE).flat_map(run)
+}
+
+/// A table that knows nothing.
+pub fn even() -> Vec<u8> {
+    let entry = |width| if width == 1 { vec![128] } else { starts(&vec![1.0; width - 1]) };
+    entries().flat_map(|range| entry(range.len())).collect()
+}
+
+/// The starts of symbols that were seen so often. Each has a share, and each further 256th goes to
+/// the one that gains most by it.
+pub fn starts(counts: &[f64]) -> Vec<u8> {
+    let total: f64 = counts.iter().sum();
+    let spare = (255 - counts.len()) as f64;
+    let mut shares: Vec<u8> =
+        counts.iter().map(|count| ((count / total * spare) as u8).max(1)).collect();
+    for _ in shares.iter().sum::<u8>()..255 {
+        let gain = |i: &usize| counts[*i] / (f64::from(shares[*i]) + 0.5);
+        let best = (0..counts.len()).max_by(|a, b| gain(a).total_cmp(&gain(b))).unwrap_or(0);
+        shares[best] += 1;
+    }
+    (0..=shares.len()).map(|end| shares[..end].iter().sum()).collect()
 }
 
 /// A probability as the kernel stores it.

@@ -6,9 +6,9 @@
 use core::array::from_fn;
 use core::ops::Range;
 
-use super::dsp::PerFeature;
+use super::dsp::{Base, PerFeature};
 use super::entropy::pixels::Rung;
-use super::entropy::tiles::{Place, TileCoder};
+use super::entropy::tiles::{Expected, TileCoder};
 use super::entropy::{Coder, features};
 use super::model::flags;
 use super::project::Features;
@@ -44,20 +44,6 @@ impl Band<'_> {
         let top = (self.rows.start - first) * TILE;
         let height = (self.rows.len() * TILE).min(frame.height().saturating_sub(top));
         frame.window(0, top, frame.width(), height)
-    }
-}
-
-/// The usual size of each plane's residual, in order.
-pub(crate) struct Classes<'m> {
-    each: core::slice::Iter<'m, u8>,
-    otherwise: u8,
-}
-
-impl Classes<'_> {
-    /// Skips `n` classes, and takes the next.
-    #[inline(always)]
-    pub fn nth(&mut self, n: usize) -> u8 {
-        self.each.nth(n).map_or(self.otherwise, |&class| class)
     }
 }
 
@@ -121,7 +107,7 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
 
     /// Codes a band's head.
     pub fn code_head(&self, coder: &mut impl Coder, band: &Band<'_>, head: &mut Head) {
-        let (table, quality) = (self.model.table, self.quality);
+        let (table, quality) = (self.model.table.get(), self.quality);
         head.predicted = self.can_predict() && features::predicted(coder, table, head.predicted);
         if head.predicted && self.model.uses(parts::FILTER) {
             features::levels(
@@ -138,30 +124,29 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
     }
 
     /// The coder for a band's tiles. `above` is what it knows of the row before them.
-    pub fn tile_coder<'s>(&self, predicted: bool, above: &'s mut [u8]) -> TileCoder<'s>
+    #[inline(always)]
+    pub fn tile_coder<'s>(
+        &self,
+        band: &Band<'_>,
+        predicted: bool,
+        above: &'s mut [u8],
+    ) -> TileCoder<'s>
     where
         'm: 's,
     {
-        if predicted {
-            TileCoder::new(self.model.table, self.quality, self.model.continuity, above)
+        let model = self.model;
+        let (table, continuity, classes) = if predicted {
+            (model.table.get(), model.continuity.min(16), model.classes)
         } else {
-            TileCoder::new(self.model.plain_table, self.quality, 16, above)
-        }
-    }
-
-    /// Where the tile coder finds one plane of one tile.
-    #[inline(always)]
-    pub fn place(&self, predicted: bool, column: usize, row: usize, plane: usize) -> Place {
-        let class = self.classes(predicted, row).nth(column * self.planes() + plane);
-        Place { slot: column * self.planes() + plane, plane, class }
-    }
-
-    /// The classes of the planes from the start of `row` on.
-    #[inline(always)]
-    pub fn classes(&self, predicted: bool, row: usize) -> Classes<'m> {
-        let classes = if predicted { self.model.classes } else { &[] };
-        let each = classes.get(self.index(0, row, 0)..).unwrap_or_default().iter();
-        Classes { each, otherwise: *classes.first().unwrap_or(&PLAIN_CLASS) }
+            (model.plain_table.get(), 16, &[][..])
+        };
+        let class = *classes.first().unwrap_or(&PLAIN_CLASS);
+        let classes = classes.get(self.index(0, band.rows.start, 0)..).unwrap_or_default().iter();
+        TileCoder::new(
+            Expected { table, predicted, continuity, classes, class },
+            self.quality,
+            above,
+        )
     }
 
     #[inline(always)]
@@ -203,7 +188,7 @@ pub(super) struct Predictor<'j, const PARTS: u8> {
 
 /// A plane's prediction: `base`, plus the inverse transform of `entries` times `weights`.
 pub(super) struct Prediction<'p> {
-    pub base: &'p [u8; 64],
+    pub base: Base<'p>,
     pub entries: Entries<'p>,
     pub weights: &'p PerFeature<i16>,
 }
@@ -240,9 +225,9 @@ impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
         let base = match &self.taps {
             Some(taps) if PARTS & parts::FILTER != 0 => {
                 self.job.window(column, row, plane).filter(taps, plane == 0, &mut self.filtered);
-                &self.filtered.0
+                Some(&self.filtered.0)
             }
-            _ => self.mean.next().unwrap_or(&Plane::GREY.0),
+            _ => self.mean.next(),
         };
         if PARTS & parts::BASES == 0 {
             return Prediction { base, entries: Entries::default(), weights: &[0; _] };

@@ -3,10 +3,8 @@
 use super::band::{Band, Head, Job, Prediction, Predictor};
 use super::deblock::Deblocker;
 use super::entropy::range::{Reader, Source};
-use super::entropy::slices::SCAN;
-use super::entropy::tiles::{Levels, Place};
-use super::quantise::Step;
-use super::{Model, Plane, Quality, Slices, TILE, Tile, dsp, extend, parts};
+use super::quantise::Residual;
+use super::{Model, Plane, Quality, TILE, Tile, dsp, extend, parts};
 use crate::{Error, Frame, FrameMut, PixelFormat, rolled};
 
 /// What a decoder learned of a stream.
@@ -107,8 +105,8 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         rolled(&mut *above).for_each(|byte| *byte = 0);
         let mut deblocker = Deblocker::new(self.size, self.step(0), carry);
 
-        let mut source = Source::new(payload);
-        let mut reader = Reader::new(&mut source);
+        let source = Source::new(payload);
+        let mut reader = Reader::new(&source);
         let (mut band, mut head, mut predicted) = (self.band_after(None), Head::PLAIN, false);
         while let Some(this) = band {
             self.code_head(&mut reader, &this, &mut head);
@@ -142,29 +140,19 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         above: &mut [u8],
         mut put: impl FnMut(&Tile, usize, usize),
     ) {
-        let mut coder = self.tile_coder(head.predicted, above);
+        let mut coder = self.tile_coder(band, head.predicted, above);
         let mut predictor = Predictor::new(self);
         predictor.follow(band, head, 1);
         let steps = [0, self.planes() / 2].map(|plane| self.step(plane));
-        let (mut tile, mut slices, mut levels) = ([Plane::ZERO; 3], Slices::ZERO, Levels::NONE);
-        let mut classes = self.classes(head.predicted, band.rows.start);
+        let (mut tile, mut residual) = ([Plane::ZERO; 3], Residual::NONE);
         for row in band.rows.clone() {
             coder.start_row();
             for column in 0..self.size.columns() {
                 for plane in 0..self.planes() {
-                    let place = Place {
-                        slot: column * self.planes() + plane,
-                        plane,
-                        class: classes.nth(0),
-                    };
-                    coder.code(reader, place, &mut levels);
+                    residual.step = steps[plane % 2];
+                    coder.code(reader, plane, &mut residual);
                     let prediction = predictor.next(column, row, plane);
-                    prediction.reconstruct(
-                        &levels,
-                        steps[plane % 2],
-                        &mut slices,
-                        &mut tile[plane],
-                    );
+                    prediction.reconstruct(&mut residual, &mut tile[plane]);
                 }
                 put(&tile, column, row);
             }
@@ -173,41 +161,21 @@ impl<const PARTS: u8> Job<'_, PARTS> {
 }
 
 impl Prediction<'_> {
-    /// The prediction plus the residual. `slices` is room to work in, zero before and after.
+    /// The prediction plus the residual, whose slices are left at zero.
     #[inline(always)]
-    pub fn reconstruct(&self, levels: &Levels, step: Step, slices: &mut Slices, out: &mut Plane) {
-        let mut reach = 0;
-        if levels.coded {
-            slices.0[0] = step.value(levels.lowest.into()) as i16;
-            for level in rolled(levels.others()) {
-                let at = usize::from(SCAN[usize::from(level.rank % 64)].at % 64);
-                slices.0[at] = step.value(level.value.into()) as i16;
-                reach |= at;
-            }
+    pub fn reconstruct(&self, residual: &mut Residual, out: &mut Plane) {
+        let (mut rows, mut columns) = (self.entries.rows(), self.entries.columns());
+        if residual.coded {
+            rows = rows.max(2 * usize::from(residual.rows));
+            columns = columns.max(2 * usize::from(residual.columns));
+        }
+        let slices = &mut residual.slices;
+        if columns == 0 {
+            return dsp::brighten(self.base, core::mem::take(&mut slices.0[0]), out);
         }
         if !self.entries.is_empty() {
             dsp::combine(self.entries.pairs, self.weights, slices);
-        } else if reach == 0 {
-            // Every sample moves alike, by what the inverse transform would give.
-            let shift = (i32::from(slices.0[0]) + 34) >> 6;
-            if let Ok(shift) = i8::try_from(shift) {
-                slices.0[0] = 0;
-                return brighten(self.base, shift, out);
-            }
         }
-        dsp::inverse(slices, self.entries.columns().max((reach & 6) + 2), self.base, out);
-    }
-}
-
-#[inline(never)]
-fn brighten(base: &[u8; 64], shift: i8, out: &mut Plane) {
-    let (out, base): (&mut [u32; 16], _) = (bytemuck::cast_mut(out), base.as_chunks::<4>().0);
-    let offset = u32::from(shift as u8 ^ 128) * 0x0101_0101;
-    if shift == 0 {
-        *out = core::array::from_fn(|i| u32::from_ne_bytes(base[i]));
-    } else {
-        for (out, &base) in rolled(out.iter_mut().zip(base)) {
-            *out = dsp::offset_bytes(u32::from_ne_bytes(base), offset);
-        }
+        dsp::inverse(slices, dsp::Reach { rows, columns }, self.base, out);
     }
 }

@@ -5,7 +5,7 @@ use super::entropy::range::{Interval, Sink};
 use super::model::flags;
 use super::project::Features;
 use super::{Model, Quality, TILE, parts};
-use crate::stream::{Check, Lead, Size};
+use crate::stream::{CHECK_BYTES, Check, Lead, Size};
 use crate::{Error, Frame, MAX_SIDE, PixelFormat, rolled};
 
 /// The lowest quality at which an 8×8 object, 40 levels off the prediction, is still plain when it
@@ -189,7 +189,7 @@ impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
 
     /// Encodes the bands in `frame`. Only with several can an error leave `above` changed.
     fn push_bands<'o>(&mut self, frame: Frame<'_>, out: &'o mut [u8]) -> Result<&'o [u8], Error> {
-        let (job, mut sink) = (self.job, Sink { out, len: 0 });
+        let (job, sink) = (self.job, Sink::new(out));
         let (mut band, mut interval) = (self.band.clone(), self.interval);
         let first = band.as_ref().map_or(0, |band| band.rows.start);
         if first == 0 {
@@ -204,22 +204,24 @@ impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
                 super::write::copy(self.work, self.above);
             }
             let pixels = this.pixels(frame, first)?;
-            interval = job.write_band(&this, &pixels, interval, self.above, self.work, &mut sink);
+            interval = job.write_band(&this, &pixels, interval, self.above, self.work, &sink);
             band = job.band_after(Some(&this));
         }
 
         if band.is_none() {
             sink.finish(interval);
         }
-        let mut check = self.check.clone();
-        check.update(sink.out.get(..sink.len).unwrap_or_default());
-        if band.is_none() {
-            rolled(check.clone().finish()).for_each(|byte| sink.push(byte));
+        let (written, len) = (sink.len.get(), out.len());
+        let needed = written + if band.is_none() { CHECK_BYTES } else { 0 };
+        let bytes = out.get_mut(..needed).ok_or(Error::OutputTooSmall { len, needed })?;
+        if let Some((written, end)) = bytes.split_at_mut_checked(written) {
+            self.check.update(written);
+            if let Some(end) = end.first_chunk_mut() {
+                *end = self.check.clone().finish();
+            }
         }
-        let Sink { out, len: needed } = sink;
-        let bytes = out.get(..needed).ok_or(Error::OutputTooSmall { len: out.len(), needed })?;
         super::write::copy(self.work, self.above);
-        (self.band, self.interval, self.check) = (band, interval, check);
+        (self.band, self.interval) = (band, interval);
         Ok(bytes)
     }
 }

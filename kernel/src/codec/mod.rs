@@ -40,7 +40,7 @@ mod extend;
 mod model;
 mod project;
 mod quality;
-mod quantise;
+pub(crate) mod quantise;
 #[cfg(feature = "training")]
 #[doc(hidden)]
 pub mod training;

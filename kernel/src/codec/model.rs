@@ -7,8 +7,8 @@
 //! Each section is its length as a `u32`, then its bytes. They come in the order of [`Model`]'s
 //! fields, and most may be empty.
 
-use super::entropy::Table;
 use super::entropy::pixels::Rung;
+use super::entropy::table::CheckedTable;
 use super::entropy::tiles::ABOVE_BYTES;
 use super::project::bases::Bases;
 use super::project::filter::{Filter, TAPS};
@@ -68,9 +68,9 @@ pub struct Model<'a, const PARTS: u8 = { parts::ALL }> {
     /// The bytes of a usual stream at qualities 0, 10, … 100.
     usual_bytes: &'a [[u8; 4]],
     /// Probabilities for predicted bands.
-    pub(super) table: Table<'a>,
+    pub(super) table: CheckedTable<'a>,
     /// Probabilities for other bands; the same if the section is empty.
-    pub(super) plain_table: Table<'a>,
+    pub(super) plain_table: CheckedTable<'a>,
     /// The usual size of the residual, for each plane of each tile, or one for all.
     pub(super) classes: &'a [u8],
     /// Each plane of each tile.
@@ -129,7 +129,9 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
         let (classes, mean, filter) = (section!(rest), section!(rest), section!(rest));
         let (bases, rungs, _hashes) = (section!(rest), section!(rest), section!(rest));
         let second = if second.is_empty() { first } else { second };
-        let (Some(table), Some(plain_table)) = (Table::parse(first), Table::parse(second)) else {
+        let (Some(table), Some(plain_table)) =
+            (CheckedTable::new(first), CheckedTable::new(second))
+        else {
             return Err(Error::DamagedModel);
         };
 
@@ -222,7 +224,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
     /// What the entropy coder remembers of the row above. For pixels, the current row is there too.
     pub(crate) const fn above_bytes(&self, size: Size) -> usize {
         if self.uses(parts::PIXELS) {
-            Rung::work_bytes(size.width as usize)
+            Rung::work_bytes(size.width as usize).next_multiple_of(4)
         } else {
             ABOVE_BYTES * size.columns() * size.planes()
         }

@@ -2,15 +2,16 @@
 
 use super::band::{Band, Head, Job, Prediction, Predictor};
 use super::entropy::range::{Interval, Sink, Writer};
-use super::entropy::tiles::{Levels, Place};
-use super::quantise::{Quantiser, is_worth_coding};
-use super::{Plane, Slices, dsp};
+use super::quantise::Quantiser;
+use super::quantise::Residual;
+use super::{Plane, dsp};
 use crate::{Frame, rolled};
 
-/// Copies the start of `from` over `to`.
+/// Copies the start of `from` over `to`. Both are rows of the scratch, so they are whole words.
 #[inline(never)]
 pub(super) fn copy(from: &[u8], to: &mut [u8]) {
-    rolled(to.iter_mut().zip(from)).for_each(|(to, from)| *to = *from);
+    let words = to.as_chunks_mut::<4>().0.iter_mut().zip(from.as_chunks().0);
+    rolled(words).for_each(|(to, from)| *to = *from);
 }
 
 impl<const PARTS: u8> Job<'_, PARTS> {
@@ -23,12 +24,12 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         start: Interval,
         above: &[u8],
         work: &mut [u8],
-        sink: &mut Sink<'_>,
+        sink: &Sink<'_>,
     ) -> Interval {
         let (work, spare) = work.split_at_mut_checked(above.len()).unwrap_or_default();
-        let (before, mut head) = (sink.len, Head::PLAIN);
+        let (before, mut head) = (sink.len.get(), Head::PLAIN);
         // Returns the interval and, for pixels, their squared error. Tiles stop at `limit` bytes.
-        let write = |head: &mut Head, work: &mut [u8], sink: &mut Sink<'_>, limit: usize| {
+        let write = |head: &mut Head, work: &mut [u8], sink: &Sink<'_>, limit: usize| {
             copy(above, work);
             let mut writer = Writer { interval: start, sink };
             self.code_head(&mut writer, band, head);
@@ -45,22 +46,22 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             self.feature_levels(band, frame, &mut head.levels);
             let (end, error) = write(&mut head, work, sink, usize::MAX);
 
-            let spent = sink.len - before;
+            let spent = sink.len.get() - before;
             head.predicted = false;
             let suits = if let Some(rung) = self.rung() {
                 rung.is_usual(spent, error)
             } else if spent > 0 {
                 // While the scene is the usual one, this gives up after a few tiles.
-                let mut trial = Sink { out: &mut [], len: 0 };
-                write(&mut head, spare, &mut trial, spent);
-                trial.len >= spent
+                let trial = Sink::new(&mut []);
+                write(&mut head, spare, &trial, spent);
+                trial.len.get() >= spent
             } else {
                 true
             };
             if suits {
                 return end;
             }
-            sink.len = before;
+            sink.len.set(before);
         }
         write(&mut head, work, sink, usize::MAX).0
     }
@@ -76,34 +77,28 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         limit: usize,
     ) {
         let predicted = head.predicted;
-        let mut coder = self.tile_coder(predicted, above);
+        let mut coder = self.tile_coder(band, predicted, above);
         let mut predictor = Predictor::new(self);
         predictor.follow(band, head, -1);
         let quantisers = [0, self.planes() / 2].map(|plane| Quantiser::new(self.step(plane)));
-        let (mut tile, mut slices, mut levels) = ([Plane::ZERO; 3], Slices::ZERO, Levels::NONE);
-
-        let mut classes = self.classes(predicted, band.rows.start);
-
+        let (mut tile, mut residual) = ([Plane::ZERO; 3], Residual::NONE);
         for (y, row) in band.rows.clone().enumerate() {
             coder.start_row();
             for column in 0..self.size.columns() {
                 self.read_tile(frame, column, y, &mut tile);
                 for (plane, samples) in tile.iter().enumerate().take(self.planes()) {
-                    let place = Place {
-                        slot: column * self.planes() + plane,
-                        plane,
-                        class: classes.nth(0),
-                    };
-                    let (prediction, quantiser) =
-                        (predictor.next(column, row, plane), &quantisers[plane % 2]);
-                    let rows = prediction.residual(samples, predicted, quantiser, &mut slices);
-                    levels.coded = rows.is_some_and(|rows| {
-                        let worth = quantiser.choose(&slices, rows, &mut levels);
-                        !predicted || is_worth_coding(worth, || coder.is_beside_coded(place))
-                    });
-                    coder.code(writer, place, &mut levels);
+                    let quantiser = &quantisers[plane % 2];
+                    residual.step = quantiser.step;
+                    if !predicted {
+                        choose_plain(samples, plane, quantiser, &mut residual);
+                    } else {
+                        let prediction = predictor.next(column, row, plane);
+                        residual.coded = prediction.choose(samples, quantiser, &mut residual)
+                            && residual.is_worth_coding(coder.is_beside_coded(plane));
+                    }
+                    coder.code(writer, plane, &mut residual);
                 }
-                if writer.sink.len >= limit {
+                if writer.sink.len.get() >= limit {
                     return;
                 }
             }
@@ -111,27 +106,38 @@ impl<const PARTS: u8> Job<'_, PARTS> {
     }
 }
 
+/// Chooses the levels of a plane that is not predicted.
+#[inline(always)]
+fn choose_plain(samples: &Plane, plane: usize, quantiser: &Quantiser, residual: &mut Residual) {
+    // Chroma is flat so often that it pays to look before the transform.
+    let rows = match (plane != 0).then(|| dsp::flat(samples, quantiser.flat)).flatten() {
+        Some(lowest) => {
+            residual.slices.0[0] = lowest;
+            0
+        }
+        None => dsp::forward(samples, None, quantiser.quiet_row, 0, &mut residual.slices),
+    };
+    residual.choose(rows);
+}
+
 impl Prediction<'_> {
-    /// The slices of what the prediction leaves of `samples`, and how many of their rows matter.
-    /// `None` if it `may_skip`, and there is too little left to code.
+    /// Chooses the levels of what the prediction leaves of `samples`, unless that is next to nothing.
     #[inline(always)]
-    fn residual(
-        &self,
-        samples: &Plane,
-        may_skip: bool,
-        quantiser: &Quantiser,
-        slices: &mut Slices,
-    ) -> Option<usize> {
-        let bare = self.entries.is_empty();
-        if bare && may_skip && dsp::distance(samples, self.base) < quantiser.close {
-            return None;
+    fn choose(&self, samples: &Plane, quantiser: &Quantiser, residual: &mut Residual) -> bool {
+        let (bare, slices) = (self.entries.is_empty(), &mut residual.slices);
+        if bare && dsp::distance(samples, self.base.unwrap_or(&Plane::GREY.0)) < quantiser.close {
+            return false;
         }
         let rows =
             dsp::forward(samples, self.base, quantiser.quiet_row, self.entries.rows(), slices);
         if !bare {
             dsp::combine(self.entries.pairs, self.weights, slices);
         }
-        let made = slices.0.as_chunks().0.get(..rows)?;
-        (!may_skip || !dsp::is_quiet(made, quantiser.quiet_tile)).then_some(rows)
+        let made = slices.0.as_chunks().0.get(..rows).unwrap_or_default();
+        if dsp::is_quiet(made, quantiser.quiet_plane) {
+            return false;
+        }
+        residual.choose(rows);
+        true
     }
 }

@@ -12,7 +12,7 @@ use super::wire::{TAG_BYTES, Tag};
 use crate::codec::band::{Band, Head, Job};
 use crate::codec::entropy::Coder;
 use crate::codec::entropy::range::{Interval, Reader, Sink, Source, Writer};
-use crate::codec::entropy::tiles::Levels;
+use crate::codec::quantise::Residual;
 use crate::stream::Lead;
 
 /// A new segment costs four or five bytes, so among small blocks one begins about this often.
@@ -43,12 +43,12 @@ impl<const PARTS: u8> Job<'_, PARTS> {
     /// of the stream is the head, a repair packet protects more in fewer bytes than a second head.
     pub(super) fn is_worth_cutting(&self, payload: &[u8]) -> bool {
         let Some(band) = self.band_after(None) else { return false };
-        let (mut head, mut count) = (Head::PLAIN, Sink { out: &mut [], len: 0 });
-        self.code_head(&mut Reader::new(&mut Source::new(payload)), &band, &mut head);
-        let mut writer = Writer { interval: Interval::WHOLE, sink: &mut count };
+        let (mut head, count) = (Head::PLAIN, Sink::new(&mut []));
+        self.code_head(&mut Reader::new(&Source::new(payload)), &band, &mut head);
+        let mut writer = Writer { interval: Interval::WHOLE, sink: &count };
         self.code_head(&mut writer, &band, &mut head);
         let pixels = head.predicted && self.rung().is_some();
-        !pixels && 4 * (TAG_BYTES + LOOKAHEAD + count.len) < payload.len()
+        !pixels && 4 * (TAG_BYTES + LOOKAHEAD + count.len.get()) < payload.len()
     }
 
     /// Writes the segments to the start of `out`, and the blocks' pointers backwards from its end.
@@ -65,16 +65,17 @@ impl<const PARTS: u8> Job<'_, PARTS> {
     ) -> (usize, usize) {
         scratch.fill(0);
         let (plain_above, above) = scratch.split_at_mut(scratch.len() / 2);
-        let (mut source, mut sink) = (Source::new(payload), Sink { out, len: 0 });
-        let mut reader = Reader::new(&mut source);
-        let mut writer = Writer { interval: Interval::WHOLE, sink: &mut sink };
+        let (source, sink) = (Source::new(payload), Sink::new(out));
+        let mut reader = Reader::new(&source);
+        let mut writer = Writer { interval: Interval::WHOLE, sink: &sink };
         let mut cutter = Cutter::new(tag, block_bytes, payload.len());
 
-        let (mut next, mut head, mut levels) = (self.band_after(None), Head::PLAIN, Levels::NONE);
+        let (mut next, mut head, mut residual) =
+            (self.band_after(None), Head::PLAIN, Residual::NONE);
         while let Some(band) = next {
             self.code_head(&mut reader, &band, &mut head);
-            let mut from = self.tile_coder(head.predicted, plain_above);
-            let mut to = self.tile_coder(head.predicted, above);
+            let mut from = self.tile_coder(&band, head.predicted, plain_above);
+            let mut to = self.tile_coder(&band, head.predicted, above);
             for row in band.rows.clone() {
                 from.start_row();
                 to.start_row();
@@ -82,15 +83,13 @@ impl<const PARTS: u8> Job<'_, PARTS> {
                     let tile = row * self.size.columns() + column;
                     if tile == 0 || cutter.is_due(&writer) {
                         cutter.begin(self, &mut writer, tile, &band, &mut head);
-                        above.fill(0);
-                        to = self.tile_coder(head.predicted, above);
+                        to.forget();
                     } else if (row, column) == (band.rows.start, 0) {
                         self.code_head(&mut writer, &band, &mut head);
                     }
                     for plane in 0..self.planes() {
-                        let place = self.place(head.predicted, column, row, plane);
-                        from.code(&mut reader, place, &mut levels);
-                        to.code(&mut writer, place, &mut levels);
+                        from.code(&mut reader, plane, &mut residual);
+                        to.code(&mut writer, plane, &mut residual);
                     }
                 }
             }
@@ -100,8 +99,8 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             }
         }
         writer.sink.finish(writer.interval);
-        cutter.point(&mut sink, Pointer::NONE);
-        (sink.len, cutter.pointers)
+        cutter.point(&sink, Pointer::NONE);
+        (sink.len.get(), cutter.pointers)
     }
 }
 
@@ -155,12 +154,12 @@ impl Cutter {
     /// Whether the segment should end before the next tile.
     #[inline(always)]
     fn is_due(&self, writer: &Writer<'_, '_>) -> bool {
-        if writer.sink.len + LOOKAHEAD <= self.due {
+        if writer.sink.len.get() + LOOKAHEAD <= self.due {
             return false;
         }
-        let mut end = Sink { out: &mut [], len: writer.sink.len };
+        let end = Sink { out: &[], len: writer.sink.len.clone() };
         end.finish(writer.interval);
-        end.len > self.due && self.can_begin(end.len)
+        end.len.get() > self.due && self.can_begin(end.len.get())
     }
 
     /// Ends the segment, and begins one at `tile`.
@@ -174,7 +173,7 @@ impl Cutter {
         head: &mut Head,
     ) {
         writer.sink.finish(core::mem::replace(&mut writer.interval, Interval::WHOLE));
-        let start = writer.sink.len;
+        let start = writer.sink.len.get();
         let (block, offset) = self.locate(start);
         let has_head = start >= self.head_due && block >= self.after_head;
         self.point(writer.sink, Pointer { offset, has_head }.to_byte());
@@ -190,7 +189,7 @@ impl Cutter {
             job.code_head(writer, band, head);
         }
 
-        let (end, spent) = (writer.sink.len, writer.sink.len - start);
+        let (end, spent) = (writer.sink.len.get(), writer.sink.len.get() - start);
         if has_head {
             self.after_head = self.locate(end + LOOKAHEAD).0 + 1;
             self.head_due = start + self.half.min(HEAD_SPACING * spent);
@@ -213,7 +212,7 @@ impl Cutter {
     ) {
         writer.sink.finish(core::mem::replace(&mut writer.interval, Interval::WHOLE));
         let free = self.after_head.max(self.pointers) * self.each;
-        while writer.sink.len < free || !self.can_begin(writer.sink.len) {
+        while writer.sink.len.get() < free || !self.can_begin(writer.sink.len.get()) {
             writer.sink.push(0);
         }
         self.head_due = 0;
@@ -222,11 +221,11 @@ impl Cutter {
 
     /// Gives `pointer` to the block that `sink` has reached, unless it has one. Those between get
     /// none.
-    fn point(&mut self, sink: &mut Sink<'_>, pointer: u8) {
-        let block = self.locate(sink.len).0;
+    fn point(&mut self, sink: &Sink<'_>, pointer: u8) {
+        let block = self.locate(sink.len.get()).0;
         while self.pointers <= block {
-            if let Some(slot) = sink.out.iter_mut().nth_back(self.pointers) {
-                *slot = if self.pointers == block { pointer } else { Pointer::NONE };
+            if let Some(slot) = sink.out.iter().nth_back(self.pointers) {
+                slot.set(if self.pointers == block { pointer } else { Pointer::NONE });
             }
             self.pointers += 1;
         }

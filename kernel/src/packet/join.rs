@@ -5,7 +5,7 @@ use crate::Error;
 use crate::codec::band::{Band, Head, Job};
 use crate::codec::entropy::Coder;
 use crate::codec::entropy::range::{Interval, Reader, Sink, Source, Writer};
-use crate::codec::entropy::tiles::Levels;
+use crate::codec::quantise::Residual;
 use crate::codec::{Model, Quality};
 use crate::stream::{Lead, Size};
 
@@ -32,14 +32,15 @@ pub struct Segment<'a> {
 }
 
 /// Reads a code from its two bounds. A decision on which they agree is the one that was sent.
+#[derive(Clone, Copy)]
 struct Bounded<'s, 'a> {
     readers: [Reader<'s, 'a>; 2],
     certain: bool,
 }
 
 impl<'s, 'a> Bounded<'s, 'a> {
-    fn new(sources: &'s mut [Source<'a>; 2]) -> Self {
-        Self { readers: sources.each_mut().map(Reader::new), certain: true }
+    fn new(sources: &'s [Source<'a>; 2]) -> Self {
+        Self { readers: sources.each_ref().map(Reader::new), certain: true }
     }
 
     #[inline(always)]
@@ -57,8 +58,8 @@ impl Coder for Bounded<'_, '_> {
         self.agree(|reader| reader.bit(chance_of_no, false))
     }
 
-    fn even_bit(&mut self, _: bool) -> bool {
-        self.agree(|reader| reader.even_bit(false))
+    fn sign(&mut self, _: bool) -> bool {
+        self.agree(|reader| reader.sign(false))
     }
 
     fn symbol<const N: usize>(&mut self, starts: &[u8; N], _: usize) -> usize {
@@ -90,8 +91,8 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         let end = band.rows.end * self.size.columns();
         let inside = segments.iter().take_while(|s| s.start < end || end == self.tiles());
         inside.filter(|segment| self.repeats(band, segment.has_head)).find_map(|segment| {
-            let mut sources = segment.sources();
-            let mut reader = Bounded::new(&mut sources);
+            let sources = segment.sources();
+            let mut reader = Bounded::new(&sources);
             let head = self.enter(&mut reader, segment, band);
             reader.certain.then_some(head)
         })
@@ -109,8 +110,8 @@ impl Model<'_> {
     /// Reads the first tile of a segment that is not the first.
     pub fn segment_start(&self, preamble: Preamble, segment: &Segment<'_>) -> Option<usize> {
         let job = Job { model: self, size: preamble.size, quality: preamble.quality };
-        let mut sources = segment.sources();
-        let mut reader = Bounded::new(&mut sources);
+        let sources = segment.sources();
+        let mut reader = Bounded::new(&sources);
         let start = job.code_start(&mut reader, 0);
         (reader.certain && (1..=job.tiles()).contains(&start)).then_some(start)
     }
@@ -118,7 +119,7 @@ impl Model<'_> {
     /// Writes the stream of these segments, without its checksum, and returns its size.
     ///
     /// They are in order, and one that is whole ends where the next begins. A tile that none of
-    /// them gives is written as not coded, and `missing` is given its number and whether its band
+    /// them gives is written with no levels, and `missing` is given its number and whether its band
     /// is predicted. Without the features of a picture that is one band, nothing can be written.
     pub fn join(
         &self,
@@ -133,14 +134,14 @@ impl Model<'_> {
         let scratch = scratch.get_mut(..needed).ok_or(Error::ScratchTooSmall { len, needed })?;
         scratch.fill(0);
         let (plain_above, above) = scratch.split_at_mut(needed / 2);
-        let mut sink = Sink { out, len: 0 };
+        let sink = Sink::new(out);
         let lead = Lead { quality: quality.get(), size: self.size().is_none().then_some(size) };
         lead.bytes().for_each(|byte| sink.push(byte));
-        let mut writer = Writer { interval: Interval::WHOLE, sink: &mut sink };
+        let mut writer = Writer { interval: Interval::WHOLE, sink: &sink };
 
         let mut sources = [&[][..]; 2].map(Source::new);
-        let mut reader = Bounded { certain: false, ..Bounded::new(&mut sources) };
-        let mut planes = [Levels::NONE, Levels::NONE, Levels::NONE];
+        let mut reader = Bounded { certain: false, ..Bounded::new(&sources) };
+        let mut planes = [Residual::NONE; 3];
         let (mut next, mut predicted) = (job.band_after(None), job.can_predict());
         while let Some(band) = next {
             let first = band.rows.start * size.columns();
@@ -163,8 +164,8 @@ impl Model<'_> {
             }
             job.code_head(&mut writer, &band, &mut head);
 
-            let mut from = job.tile_coder(predicted, above);
-            let mut to = job.tile_coder(predicted, plain_above);
+            let mut from = job.tile_coder(&band, predicted, above);
+            let mut to = job.tile_coder(&band, predicted, plain_above);
             for row in band.rows.clone() {
                 from.start_row();
                 to.start_row();
@@ -174,30 +175,26 @@ impl Model<'_> {
                         && segment.start == tile
                     {
                         (sources, segments) = (segment.sources(), later);
-                        reader = Bounded::new(&mut sources);
+                        reader = Bounded::new(&sources);
                         job.enter(&mut reader, segment, &band);
-                        above.fill(0);
-                        from = job.tile_coder(predicted, above);
+                        from.forget();
                     }
-                    let places = (0..job.planes()).map(|i| job.place(predicted, column, row, i));
-                    if reader.certain {
-                        for (place, levels) in places.clone().zip(&mut planes) {
-                            from.code(&mut reader, place, levels);
-                        }
+                    for (plane, residual) in planes.iter_mut().enumerate().take(job.planes()) {
+                        from.code(&mut reader, plane, residual);
                     }
                     if !reader.certain {
                         missing(tile, predicted);
+                        planes = [Residual::NONE; 3];
                     }
-                    for (place, levels) in places.zip(&mut planes) {
-                        levels.coded &= reader.certain;
-                        to.code(&mut writer, place, levels);
+                    for (plane, residual) in planes.iter_mut().enumerate().take(job.planes()) {
+                        to.code(&mut writer, plane, residual);
                     }
                 }
             }
             next = job.band_after(Some(&band));
         }
         writer.sink.finish(writer.interval);
-        match sink.len {
+        match sink.len.get() {
             needed if needed > sink.out.len() => {
                 Err(Error::OutputTooSmall { len: sink.out.len(), needed })
             }

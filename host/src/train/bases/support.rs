@@ -6,7 +6,7 @@
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 use tpca::codec::Quality;
-use tpca::codec::training::{step, thrift};
+use tpca::codec::training::step;
 
 /// The instructions that the coarse pairs may take, for each pixel of a grey and of a colour frame.
 const TIME: [f32; 2] = [14.0, 20.0];
@@ -16,6 +16,8 @@ const PLANE_TIME: f32 = 700.0;
 const PAIR_BYTES: usize = 11;
 /// The most pairs of a quad, which keeps those of a plane under 256.
 const MAX_PAIRS: usize = 15;
+/// The squared error that one bit is worth, in squared steps.
+const LAMBDA: f32 = 0.12;
 /// What a pair costs in time, over what one bit of the stream is held to be worth.
 const BITS_A_PAIR: f32 = 0.3;
 
@@ -145,7 +147,7 @@ pub fn fine_from(support: &[Support], images: usize, planes: usize) -> u8 {
     let pays = |&quality: &u8| {
         let step = Quality::new(quality)
             .map_or(0.0, |quality| step(quality, planes > 1, 0) as f32 / 128.0);
-        saved >= cost * step * step * thrift::LAMBDA as f32 / 256.0
+        saved >= cost * step * step * LAMBDA
     };
     (0..=100).find(pays).unwrap_or(100)
 }

@@ -1,28 +1,33 @@
 //! What goes before a band's tiles: whether it is predicted, and from which features.
 
-use super::{Coder, Table, half_octaves, rows};
+use super::table::Table;
+use super::{Coder, Scale};
 use crate::codec::Quality;
 
 /// Whether the band uses what the model knows of the scene.
-pub(crate) fn predicted(coder: &mut impl Coder, table: Table<'_>, value: bool) -> bool {
-    coder.bit(&table.rows[rows::BAND][0], value)
+pub(crate) fn predicted(coder: &mut impl Coder, table: &Table, value: bool) -> bool {
+    coder.bit(&table.predicted, value)
 }
 
 /// The levels of features with these classes.
 #[inline(never)]
 pub(crate) fn levels(
     coder: &mut impl Coder,
-    table: Table<'_>,
+    table: &Table,
     quality: Quality,
     classes: impl Iterator<Item = u8>,
     levels: &mut [i32],
 ) {
+    let scale = Scale::new(quality, 7);
     for (class, level) in classes.zip(levels) {
-        // Row 7 is for a feature about as large as the step. Larger ones than the rows reach send
-        // their low bits plainly.
-        let size = (half_octaves(class, quality) + 7).max(0) as u32;
-        let shift = size.saturating_sub(12) / 2;
-        *level =
-            coder.signed(table.row(rows::FEATURE + (size - 2 * shift) as usize), shift, *level);
+        // Features larger than the table reaches send their low bits plainly.
+        let usual = scale.of(class).max(0) as u32;
+        let (shift, wanted) = (usual.saturating_sub(12) / 2, level.unsigned_abs());
+        let row = ((usual - 2 * shift) as usize).min(13);
+        let high = coder.number(&table.features[row], wanted >> (shift % 32));
+        *level = match coder.even_bits(high, shift, wanted) {
+            0 => 0,
+            size => coder.signed(size, *level),
+        };
     }
 }

@@ -1,62 +1,93 @@
 //! Entropy coding: from levels to bytes, and back.
 //!
-//! Everything is sent as binary decisions, each with a trained probability. What is asked, and in
-//! which order, is written once, in [`tiles`], [`features`] and [`pixels`], against [`Coder`]: the
+//! Everything is sent as answers to questions, each with trained probabilities. What is asked, and
+//! in which order, is written once, in [`features`], [`tiles`] and [`pixels`], against [`Coder`]: the
 //! encoder answers each question from its levels, and the decoder from its bytes.
 
 pub(crate) mod features;
 pub(crate) mod pixels;
+mod quads;
 pub(crate) mod range;
-pub(crate) mod slices;
+pub(crate) mod table;
 pub(crate) mod tiles;
 
-/// The probabilities of eight related decisions: each is the chance of "no", in 256ths, from 1.
-pub(crate) type Row = [u8; 8];
+use table::Number;
 
-/// All the probabilities for tiles and features.
-#[derive(Clone, Copy)]
-pub(crate) struct Table<'a> {
-    pub rows: &'a [Row; rows::END],
-    pub groups: &'a [slices::Group; slices::GROUPS],
-}
+/// The highest place of a number's top bit.
+const MAX_EXPONENT: u32 = 20;
 
-/// Where each kind of decision begins in a [`Table`]'s rows.
-mod rows {
-    /// Whether a band is predicted.
-    pub const BAND: usize = 0;
-    /// 14 sizes of feature.
-    pub const FEATURE: usize = 1;
-    /// Whether a tile is coded: 16 classes of luma, then of chroma.
-    pub const CODED: usize = 15;
-    /// How many levels a tile has: 3 classes × 12 neighbourhoods of luma, then 12 of chroma.
-    pub const COUNT: usize = 47;
-    /// The lowest slice: 4 counts × 4 spreads of luma, then 4 spreads of chroma.
-    pub const LOWEST: usize = 95;
-    pub const END: usize = 115;
-}
+/// One direction of the entropy coder.
+///
+/// Each method takes the value to send and returns the value sent. A decoder ignores the first.
+pub(crate) trait Coder: Copy {
+    /// Whether the values given are ignored.
+    const DECODES: bool;
 
-impl<'a> Table<'a> {
-    pub const BYTES: usize =
-        size_of::<[Row; rows::END]>() + size_of::<[slices::Group; slices::GROUPS]>();
+    /// Yes or no.
+    fn bit(&mut self, chance_of_no: &u8, value: bool) -> bool;
 
-    /// A table, if it is whole and no chance in it is zero.
-    pub const fn parse(bytes: &'a [u8]) -> Option<Self> {
-        let mut at = 0;
-        while at < bytes.len() && bytes[at] != 0 {
-            at += 1;
-        }
-        match (bytes.as_chunks().0.first_chunk(), bytes.as_rchunks().1.last_chunk()) {
-            (Some(rows), Some(groups)) if at == Self::BYTES && at == bytes.len() => {
-                Some(Self { rows, groups })
-            }
-            _ => None,
-        }
-    }
+    /// One of `N − 1` symbols. A larger value is sent as the last.
+    fn symbol<const N: usize>(&mut self, starts: &[u8; N], value: usize) -> usize;
 
+    /// Whether a number is negative. It comes straight after a bit or a symbol.
+    fn sign(&mut self, negative: bool) -> bool;
+
+    /// Runs `job` on a copy of the coder, and goes on from there. Around a loop, this keeps the state
+    /// in registers. Around a call from that loop, it keeps the call from forcing it back to memory.
     #[inline(always)]
-    fn row(&self, row: usize) -> &'a Row {
-        &self.rows[row.min(rows::END - 1)]
+    fn copied<T>(&mut self, job: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = *self;
+        let result = job(&mut copy);
+        *self = copy;
+        result
     }
+
+    /// Yes or no, with even odds.
+    #[inline(always)]
+    fn even_bit(&mut self, value: bool) -> bool {
+        self.bit(&128, value)
+    }
+
+    /// The low `count` bits of a number, with even odds, below the bits of `high`.
+    #[inline(always)]
+    fn even_bits(&mut self, high: u32, count: u32, value: u32) -> u32 {
+        let (mut number, mut bit) = (high, 1 << (count % 32) >> 1);
+        while bit != 0 {
+            (number, bit) = (number << 1 | u32::from(self.even_bit(value & bit != 0)), bit >> 1);
+        }
+        number
+    }
+
+    /// A number that is usually small.
+    #[inline(always)]
+    fn number(&mut self, [small, large]: &Number, value: u32) -> u32 {
+        match self.symbol(small, value as usize) as u32 {
+            value @ 0..3 => value,
+            _ => 2 + self.copied(|coder| self::large(coder, large, value.wrapping_sub(2))),
+        }
+    }
+
+    /// Gives `size` the sign of `value`.
+    #[inline(always)]
+    fn signed(&mut self, size: u32, value: i32) -> i32 {
+        let size = size as i32;
+        if self.sign(value < 0) { size.wrapping_neg() } else { size }
+    }
+}
+
+/// A number from 1 up: the place of its top bit, then its other bits.
+#[inline(never)]
+fn large(coder: &mut impl Coder, starts: &[u8; 5], value: u32) -> u32 {
+    let top_bit = (value as usize / 2).min(2) + usize::from(value > 7);
+    coder.copied(|coder| {
+        let mut exponent = coder.symbol(starts, top_bit) as u32;
+        let mut higher = exponent == 3;
+        while higher && coder.even_bit(value >> (exponent % 32) > 1) {
+            exponent += 1;
+            higher = exponent < MAX_EXPONENT;
+        }
+        coder.even_bits(1, exponent, value)
+    })
 }
 
 /// For each number, how many of `bounds` it has reached.
@@ -72,64 +103,20 @@ const fn buckets<const N: usize>(bounds: &[usize]) -> [u8; N] {
     table
 }
 
-/// The longest run of "yes" in a number's exponent, which bounds every number to 21 bits.
-const MAX_EXPONENT: u32 = 20;
+/// Compares a class with the step of one quality.
+#[derive(Clone, Copy)]
+struct Scale(i32);
 
-/// One direction of the entropy coder.
-///
-/// Each method takes the value to send and returns the value sent. A decoder ignores the first.
-pub(crate) trait Coder: Sized {
-    /// Whether the values given are ignored.
-    const DECODES: bool;
+impl Scale {
+    /// A class is 13 log₂ of a size in grey levels, and a quality is −13 log₂ of the step plus 108.
+    /// Something as large as the step will be at `middle`.
+    fn new(quality: super::Quality, middle: i32) -> Self {
+        Self(5 * (i32::from(quality.get()) - 108) + 32 * middle)
+    }
 
-    /// One decision.
-    fn bit(&mut self, chance_of_no: &u8, value: bool) -> bool;
-
-    /// One decision with even odds.
-    fn even_bit(&mut self, value: bool) -> bool;
-
-    /// One of `N − 1` symbols. Each has the 256ths from its entry in `starts` to the next one's, so
-    /// `starts` rises from 0. A larger value is sent as the last symbol.
-    #[allow(dead_code, reason = "the residual coders do not ask yet")]
-    fn symbol<const N: usize>(&mut self, starts: &[u8; N], value: usize) -> usize;
-
-    /// The low `count` bits of a number, with even odds, below the bits of `high`.
+    /// How large something of this class usually is, in about half octaves.
     #[inline(always)]
-    fn even_bits(&mut self, high: u32, count: u32, value: u32) -> u32 {
-        let bits = (0..count).rev();
-        bits.fold(high, |high, bit| {
-            high << 1 | u32::from(self.even_bit(value >> (bit % 32) & 1 != 0))
-        })
+    fn of(self, class: u8) -> i32 {
+        (5 * i32::from(class) + self.0) >> 5
     }
-
-    /// A number: with n = `value` + 1, the place of n's top bit in unary, then n's other bits.
-    #[inline(never)]
-    fn number(&mut self, row: &Row, value: u32) -> u32 {
-        let n = value.wrapping_add(1);
-        let (mut exponent, mut chances) = (0, row[..5].iter());
-        while exponent < MAX_EXPONENT
-            && self.bit(chances.next().unwrap_or(&row[5]), n >> (exponent % 32) > 1)
-        {
-            exponent += 1;
-        }
-        let Some(rest) = exponent.checked_sub(1) else { return 0 };
-        let first = self.bit(&row[if rest == 0 { 6 } else { 7 }], n >> rest & 1 != 0);
-        self.even_bits(2 | u32::from(first), rest, n) - 1
-    }
-
-    /// A number with a sign. Its low `shift` bits are sent with even odds.
-    #[inline(always)]
-    fn signed(&mut self, row: &Row, shift: u32, value: i32) -> i32 {
-        let size = value.unsigned_abs();
-        let high = self.number(row, size >> (shift % 32));
-        let size = self.even_bits(high, shift, size) as i32;
-        if size != 0 && self.even_bit(value < 0) { size.wrapping_neg() } else { size }
-    }
-}
-
-/// How large something of this class usually is beside the step, in about half octaves.
-///
-/// A class is 13 log₂ of a size in grey levels, and a quality is −13 log₂ of the step plus 108.
-fn half_octaves(class: u8, quality: super::Quality) -> i32 {
-    (5 * i32::from(class) + 5 * (i32::from(quality.get()) - 108)) >> 5
 }

@@ -1,8 +1,13 @@
 //! A range coder with no carry, so a byte is final once it is written.
 //!
-//! The interval [low, low + range) narrows with each answer. When the range falls under 2¹² its top
-//! two bytes are shifted out. If the interval's ends differ in those, which happens about once in
-//! 50 times, the smaller side is given up.
+//! The interval [low, low + range) narrows with each answer. If the range is at most 2¹² when the next
+//! question comes, the top two bytes are shifted out. Should the interval's ends differ in those,
+//! which happens about once in 50 times, the smaller side is given up.
+//!
+//! [`Writer`] and [`Reader`] are `Copy`, so that a loop can keep one in registers. Their bytes are
+//! behind cells.
+
+use core::cell::Cell;
 
 use super::Coder;
 
@@ -43,32 +48,36 @@ fn share_of_no(range: u32, chance_of_no: u8) -> u32 {
 
 /// Bytes on their way to a buffer. Those that do not fit are counted.
 pub(crate) struct Sink<'a> {
-    pub out: &'a mut [u8],
-    pub len: usize,
+    pub out: &'a [Cell<u8>],
+    pub len: Cell<usize>,
 }
 
-impl Sink<'_> {
-    #[inline(always)]
-    pub fn push(&mut self, byte: u8) {
-        if let Some(slot) = self.out.get_mut(self.len) {
-            *slot = byte;
+impl<'a> Sink<'a> {
+    pub fn new(out: &'a mut [u8]) -> Self {
+        Self { out: Cell::from_mut(out).as_slice_of_cells(), len: Cell::new(0) }
+    }
+
+    #[inline(never)]
+    pub fn push(&self, byte: u8) {
+        if let Some(slot) = self.out.get(self.len.replace(self.len.get() + 1)) {
+            slot.set(byte);
         }
-        self.len += 1;
     }
 
     #[cold]
     #[inline(never)]
-    fn widen(&mut self, interval: Interval) -> Interval {
-        let (settled, interval) = interval.widened();
-        if let Some(slots) = self.out.get_mut(self.len..self.len.wrapping_add(2)) {
-            slots.copy_from_slice(&settled.to_be_bytes());
+    fn widen(&self, interval: Interval) -> Interval {
+        let ((settled, interval), at) = (interval.widened(), self.len.get());
+        self.len.set(at + 2);
+        if let Some([high, low]) = self.out.get(at..at.wrapping_add(2)) {
+            high.set((settled >> 8) as u8);
+            low.set(settled as u8);
         }
-        self.len += 2;
         interval
     }
 
     /// Ends the code with the fewest bytes that, followed by zeros, fall in the interval.
-    pub fn finish(&mut self, Interval { low, range }: Interval) {
+    pub fn finish(&self, Interval { low, range }: Interval) {
         let rounded_up = |mask: &u32| low.checked_add(*mask).map(|sum| sum & !mask);
         let mut ends = crate::rolled(&[u32::MAX, 0x00ff_ffff, 0xffff, 0xff]).filter_map(rounded_up);
         let mut end = ends.find(|end| end - low < range).unwrap_or(low);
@@ -80,19 +89,26 @@ impl Sink<'_> {
 }
 
 /// Writes answers.
+#[derive(Clone, Copy)]
 pub(crate) struct Writer<'s, 'a> {
     pub interval: Interval,
-    pub sink: &'s mut Sink<'a>,
+    pub sink: &'s Sink<'a>,
 }
 
 impl Writer<'_, '_> {
-    /// Keeps `range` of the interval, from `start` on.
+    /// The range, once it is wide enough for a question.
     #[inline(always)]
-    fn narrow(&mut self, start: u32, range: u32) {
-        self.interval = Interval { low: self.interval.low.wrapping_add(start), range };
-        if range < NARROW {
+    fn room(&mut self) -> u32 {
+        if self.interval.range <= NARROW {
             self.interval = self.sink.widen(self.interval);
         }
+        self.interval.range
+    }
+
+    /// Keeps `range` of the interval, from `start` on.
+    #[inline(always)]
+    fn narrow(&mut self, (start, range): (u32, u32)) {
+        self.interval = Interval { low: self.interval.low.wrapping_add(start), range };
     }
 }
 
@@ -101,78 +117,92 @@ impl Coder for Writer<'_, '_> {
 
     #[inline(always)]
     fn bit(&mut self, chance_of_no: &u8, value: bool) -> bool {
-        let (range, no) = (self.interval.range, share_of_no(self.interval.range, *chance_of_no));
-        let (start, range) = if value { (no, range - no) } else { (0, no) };
-        self.narrow(start, range);
-        value
-    }
-
-    #[inline(always)]
-    fn even_bit(&mut self, value: bool) -> bool {
-        let half = self.interval.range >> 1;
-        self.narrow(if value { half } else { 0 }, half);
+        let range = self.room();
+        let no = share_of_no(range, *chance_of_no);
+        self.narrow(if value { (no, range - no) } else { (0, no) });
         value
     }
 
     #[inline(always)]
     fn symbol<const N: usize>(&mut self, starts: &[u8; N], value: usize) -> usize {
-        let (unit, value) = (self.interval.range >> 8, value.min(N - 2));
+        let (unit, value) = (self.room() >> 8, value.min(N - 2));
         let (start, end) = (u32::from(starts[value]), u32::from(starts[value + 1]));
-        self.narrow(unit * start, unit.wrapping_mul(end.wrapping_sub(start)));
+        self.narrow((unit * start, unit.wrapping_mul(end.wrapping_sub(start))));
         value
+    }
+
+    #[inline(always)]
+    fn sign(&mut self, negative: bool) -> bool {
+        let half = self.interval.range >> 1;
+        self.narrow((if negative { half } else { 0 }, half));
+        negative
     }
 }
 
 /// Bytes on their way from a buffer, followed by zeros.
 pub(crate) struct Source<'a> {
-    bytes: core::slice::Iter<'a, u8>,
+    bytes: Cell<&'a [u8]>,
     /// The last four bytes read.
-    code: u32,
+    code: Cell<u32>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        let mut source = Self { bytes: bytes.iter(), code: 0 };
-        crate::rolled(0..4).for_each(|_| source.advance());
+        let source = Self { bytes: Cell::new(bytes), code: Cell::new(0) };
+        crate::rolled(0..2).for_each(|_| _ = source.advance());
         source
     }
 
+    /// Shifts two more bytes into the code, and returns it.
     #[inline(always)]
-    fn advance(&mut self) {
-        self.code = self.code << 8 | u32::from(self.bytes.next().copied().unwrap_or(0));
+    fn advance(&self) -> u32 {
+        let next = if let Some((&pair, rest)) = self.bytes.get().split_first_chunk() {
+            self.bytes.set(rest);
+            pair
+        } else {
+            core::hint::cold_path();
+            [*self.bytes.take().first().unwrap_or(&0), 0]
+        };
+        self.code.update(|code| code << 16 | u32::from(u16::from_be_bytes(next)));
+        self.code.get()
     }
 
     #[cold]
     #[inline(never)]
-    fn widen(&mut self, offset: u32, range: u32) -> (u32, u32) {
+    fn widen(&self, offset: u32, range: u32) -> (u32, u32) {
         let (_, Interval { low, range }) =
-            Interval { low: self.code.wrapping_sub(offset), range }.widened();
-        self.advance();
-        self.advance();
-        (self.code.wrapping_sub(low), range)
+            Interval { low: self.code.get().wrapping_sub(offset), range }.widened();
+        (self.advance().wrapping_sub(low), range)
     }
 }
 
 /// Reads answers. Any bytes give some answer.
+#[derive(Clone, Copy)]
 pub(crate) struct Reader<'s, 'a> {
     /// How far the code is above the interval's low end.
     offset: u32,
     range: u32,
-    source: &'s mut Source<'a>,
+    source: &'s Source<'a>,
 }
 
 impl<'s, 'a> Reader<'s, 'a> {
-    pub fn new(source: &'s mut Source<'a>) -> Self {
-        Self { offset: source.code, range: Interval::WHOLE.range, source }
+    pub fn new(source: &'s Source<'a>) -> Self {
+        Self { offset: source.code.get(), range: Interval::WHOLE.range, source }
+    }
+
+    /// The range, once it is wide enough for a question.
+    #[inline(always)]
+    fn room(&mut self) -> u32 {
+        if self.range <= NARROW {
+            (self.offset, self.range) = self.source.widen(self.offset, self.range);
+        }
+        self.range
     }
 
     /// Keeps `range` of the interval, from `start` on.
     #[inline(always)]
-    fn narrow(&mut self, start: u32, range: u32) {
+    fn narrow(&mut self, (start, range): (u32, u32)) {
         (self.offset, self.range) = (self.offset.wrapping_sub(start), range);
-        if range < NARROW {
-            (self.offset, self.range) = self.source.widen(self.offset, range);
-        }
     }
 }
 
@@ -181,29 +211,38 @@ impl Coder for Reader<'_, '_> {
 
     #[inline(always)]
     fn bit(&mut self, chance_of_no: &u8, _: bool) -> bool {
-        let no = share_of_no(self.range, *chance_of_no);
+        let range = self.room();
+        let no = share_of_no(range, *chance_of_no);
         let value = self.offset >= no;
-        let (start, range) = if value { (no, self.range - no) } else { (0, no) };
-        self.narrow(start, range);
+        self.narrow(if value { (no, range - no) } else { (0, no) });
         value
     }
 
-    #[inline(always)]
-    fn even_bit(&mut self, _: bool) -> bool {
-        let half = self.range >> 1;
-        let value = self.offset >= half;
-        self.narrow(if value { half } else { 0 }, half);
-        value
-    }
-
+    /// A few symbols are tried in turn, since the first are the likeliest. Sixteen are bisected.
     #[inline(always)]
     fn symbol<const N: usize>(&mut self, starts: &[u8; N], _: usize) -> usize {
-        let unit = self.range >> 8;
-        let (mut value, mut start, mut end) = (0, 0, unit * u32::from(starts[1]));
-        while self.offset >= end && value < N - 2 {
-            (value, start, end) = (value + 1, end, unit * u32::from(starts[value + 2]));
+        let unit = self.room() >> 8;
+        let start_of = |value: usize| unit * u32::from(starts[value]);
+        let (mut value, mut start, mut end) = (0, 0, start_of(1));
+        if N == 17 {
+            for half in [8, 4, 2, 1] {
+                value += if self.offset >= start_of(value + half) { half } else { 0 };
+            }
+            (start, end) = (start_of(value), start_of(value + 1));
+        } else {
+            while self.offset >= end && value < N - 2 {
+                (value, start, end) = (value + 1, end, start_of(value + 2));
+            }
         }
-        self.narrow(start, end.wrapping_sub(start));
+        self.narrow((start, end.wrapping_sub(start)));
         value
+    }
+
+    #[inline(always)]
+    fn sign(&mut self, _: bool) -> bool {
+        let half = self.range >> 1;
+        let negative = self.offset >= half;
+        self.narrow((if negative { half } else { 0 }, half));
+        negative
     }
 }

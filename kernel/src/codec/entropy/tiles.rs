@@ -1,225 +1,229 @@
 //! The levels of a tile, one plane at a time.
 //!
-//! 1. Is it coded at all?
-//! 2. How many slices, the lowest aside, have a level?
-//! 3. Those levels: see [`slices`].
-//! 4. The lowest slice, as its difference from what would continue the tiles to the left and above.
+//! 1. Is it coded at all? Only a predicted plane is asked.
+//! 2. How many columns and rows of quads do its levels reach?
+//! 3. Those levels: see [`quads`].
+//! 4. The lowest level, as its difference from what would continue the tiles to the left and above.
 
-use super::slices::{self, Level};
-use super::{Coder, Table, buckets, half_octaves, rows};
+use super::table::Table;
+use super::{Coder, Scale, buckets, quads};
 use crate::codec::Quality;
-
-/// The levels of one plane of a tile.
-pub(crate) struct Levels {
-    /// If not, all levels are zero and the other fields mean nothing.
-    pub coded: bool,
-    /// How much of `list` is in use: at most 63.
-    pub count: u8,
-    /// The level of the lowest slice.
-    pub lowest: i16,
-    /// The other levels that are not zero, by rank.
-    pub list: [Level; 64],
-}
-
-impl Levels {
-    pub const NONE: Self =
-        Self { coded: false, count: 0, lowest: 0, list: [Level { rank: 0, value: 0 }; 64] };
-
-    #[inline(always)]
-    pub fn others(&self) -> &[Level] {
-        &self.list[..usize::from(self.count % 64)]
-    }
-}
+use crate::codec::quantise::Residual;
 
 /// The bytes that one plane of one column of tiles takes in the scratch.
 pub(crate) const ABOVE_BYTES: usize = 4;
 
-/// What a tile tells the one to its right, or the one below. It is zero if nothing is known.
+/// What a plane tells the one to its right, or the one below; or the sum of two such.
+///
+/// ```text
+/// bits  31–16  15–12  11–8      7–4   3–0
+///       edge   known  activity  rows  columns
+/// ```
 #[derive(Clone, Copy)]
 struct Neighbour(u32);
 
 impl Neighbour {
     const UNKNOWN: Self = Self(0);
-    const SKIPPED: Self = Self(0x80);
+    const SKIPPED: Self = Self(1 << 12);
 
     #[inline(always)]
-    fn coded(count: u8, lean: i32, edge: i32) -> Self {
-        Self(
-            Self::SKIPPED.0
-                | u32::from(count + 1)
-                | u32::from(lean.clamp(-128, 127) as u8) << 8
-                | (edge as u32) << 16,
-        )
+    fn coded(columns: usize, rows: usize) -> Self {
+        let activity = 1 + usize::from(columns + rows > 2);
+        Self(Self::SKIPPED.0 | (activity << 8 | rows << 4 | columns) as u32)
     }
 
     #[inline(always)]
-    fn is_known(self) -> bool {
-        self.0 != 0
+    fn with_edge(self, edge: i32) -> Self {
+        Self(self.0 | (edge as u32) << 16)
     }
 
-    /// 0 if it was not coded, else its count plus one.
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self(self.0.wrapping_add(other.0))
+    }
+
+    #[inline(always)]
+    fn columns(self) -> usize {
+        self.0 as usize & 15
+    }
+
+    #[inline(always)]
+    fn rows(self) -> usize {
+        self.0 as usize >> 4 & 15
+    }
+
+    /// 0 if it was not coded, 1 if it had at most one quad, and otherwise 2.
     #[inline(always)]
     fn activity(self) -> usize {
-        self.0 as usize & 0x7f
+        self.0 as usize >> 8 & 15
     }
 
-    #[inline(always)]
-    fn lean(self) -> i32 {
-        i32::from((self.0 >> 8) as i8)
-    }
-
-    /// Its mean along the shared edge, in quarters of the lowest slice's level.
+    /// Its mean along the shared edge, in quarters of the lowest level.
     #[inline(always)]
     fn edge(self) -> i32 {
         self.0 as i32 >> 16
     }
 }
 
-static ACTIVITY: [u8; 65] = buckets(&[1, 3, 4, 5, 7, 10, 14, 20, 29, 42, 64]);
-
-/// Codes tiles from left to right and top to bottom, and remembers what the next ones depend on.
-pub(crate) struct TileCoder<'a> {
-    table: Table<'a>,
-    quality: Quality,
-    /// How much of the lowest slice is expected from the neighbours, in sixteenths.
-    continuity: i32,
-    above: &'a mut [[u8; ABOVE_BYTES]],
-    /// The last tile of each plane. The fourth is never known.
-    left: [Neighbour; 4],
-    /// A running average of how often luma is coded, to 255.
-    busy: u32,
-}
-
-/// Where a plane is, and what the model expects of it.
-#[derive(Clone, Copy)]
-pub(crate) struct Place {
-    /// The column of tiles times the number of planes, plus the plane.
-    pub slot: usize,
-    pub plane: usize,
-    /// The usual size of its residual.
+/// What the tile coder expects of a band.
+pub(crate) struct Expected<'a> {
+    pub table: &'a Table,
+    /// Whether planes can be skipped.
+    pub predicted: bool,
+    /// How much of the lowest level follows from the neighbours, in sixteenths.
+    pub continuity: u8,
+    /// The usual size of each plane's residual, in order.
+    pub classes: core::slice::Iter<'a, u8>,
+    /// That of any plane after those.
     pub class: u8,
 }
 
+/// Codes planes in order, and remembers what the next ones depend on.
+pub(crate) struct TileCoder<'a> {
+    expected: Expected<'a>,
+    scale: Scale,
+    above: &'a mut [[u8; ABOVE_BYTES]],
+    /// The next plane's place in `above`.
+    slot: usize,
+    /// The last tile's planes. The fourth is never known.
+    left: [Neighbour; 4],
+    /// A running average of how often luma is coded, to 255.
+    busy: u32,
+    /// The kind of luma that the class of the plane in hand makes it.
+    kind: usize,
+}
+
 impl<'a> TileCoder<'a> {
-    /// `above` has an entry for each [`Place::slot`], zero where nothing is known.
-    pub fn new(table: Table<'a>, quality: Quality, continuity: u8, above: &'a mut [u8]) -> Self {
-        let (above, continuity) = (above.as_chunks_mut().0, i32::from(continuity.min(16)));
-        Self { table, quality, continuity, above, left: [Neighbour::UNKNOWN; 4], busy: 0 }
+    /// `above` has an entry for each plane of a row of tiles, zero where nothing is known.
+    #[inline(always)]
+    pub fn new(expected: Expected<'a>, quality: Quality, above: &'a mut [u8]) -> Self {
+        let (scale, above) = (Scale::new(quality, 13), above.as_chunks_mut().0);
+        let kind = kind_of_luma(scale.of(expected.class));
+        Self { kind, expected, scale, above, slot: 0, left: [Neighbour::UNKNOWN; 4], busy: 0 }
     }
 
     /// Starts a row of tiles.
+    #[inline(always)]
     pub fn start_row(&mut self) {
+        (self.slot, self.left, self.busy) = (0, [Neighbour::UNKNOWN; 4], 0);
+    }
+
+    /// Goes on from the same place, but as if no plane had come before.
+    pub fn forget(&mut self) {
+        self.above.fill([0; ABOVE_BYTES]);
         (self.left, self.busy) = ([Neighbour::UNKNOWN; 4], 0);
     }
 
+    /// Whether the tile to the left or the one above was coded in the next plane.
     #[inline(always)]
-    fn neighbours(&self, place: Place) -> (Neighbour, Neighbour) {
-        let above = self.above.get(place.slot).map_or(0, |&bytes| u32::from_le_bytes(bytes));
-        (self.left[place.plane % 4], Neighbour(above))
+    pub fn is_beside_coded(&self, plane: usize) -> bool {
+        let above = self.above.get(self.slot).map_or(0, |&bytes| u32::from_le_bytes(bytes));
+        self.left[plane % 4].and(Neighbour(above)).activity() != 0
     }
 
-    /// The activity of the plane before this one in the same tile.
+    /// Codes the next plane, which is number `plane` of its tile.
     #[inline(always)]
-    fn before(&self, place: Place) -> usize {
-        self.left[place.plane.wrapping_sub(1) % 4].activity()
+    pub fn code(&mut self, coder: &mut impl Coder, plane: usize, residual: &mut Residual) {
+        residual.coded = !self.expected.predicted || self.is_coded(coder, plane, residual.coded);
+        if residual.coded {
+            self.code_levels(coder, plane, residual);
+        }
+        self.slot += 1;
     }
 
-    /// Whether the tile to the left or the one above was coded.
+    /// Step 1.
     #[inline(always)]
-    pub fn is_beside_coded(&self, place: Place) -> bool {
-        let (left, above) = self.neighbours(place);
-        left.activity() | above.activity() != 0
-    }
-
-    /// Codes one plane.
-    #[inline(always)]
-    pub fn code<C: Coder>(&mut self, coder: &mut C, place: Place, levels: &mut Levels) {
-        let (left, above) = self.neighbours(place);
-        let class = (half_octaves(place.class, self.quality) + 13).clamp(0, 15) as usize;
-        let beside = match (left.activity(), above.activity()) {
-            (0, 0) => 0,
-            (0, one) | (one, 0) => 1 + usize::from(one > 2),
-            _ => 3,
+    fn is_coded(&mut self, coder: &mut impl Coder, plane: usize, value: bool) -> bool {
+        let Some(slot) = self.above.get_mut(self.slot) else { return false };
+        let (left, above) = (self.left[plane % 4], Neighbour(u32::from_le_bytes(*slot)));
+        let class = *self.expected.classes.next().unwrap_or(&self.expected.class);
+        let class = self.scale.of(class).clamp(0, 15) as usize;
+        let (chances, busy) = match plane {
+            0 => (&self.expected.table.coded[0], self.busy >= 64),
+            _ => (&self.expected.table.coded[1], self.left[(plane - 1) % 4].activity() != 0),
         };
-        let (row, busy) = match place.plane {
-            0 => (rows::CODED + class, self.busy >= 64),
-            _ => (rows::CODED + 16 + class, self.before(place) != 0),
-        };
-        let coded = coder.bit(&self.table.rows[row][beside + 4 * usize::from(busy)], levels.coded);
-        levels.coded = coded;
-        if place.plane == 0 {
+        let around = left.and(above).activity().min(3) + 4 * usize::from(busy);
+        let coded = coder.bit(&chances[class][around], value);
+        if plane == 0 {
             self.busy = self.busy - self.busy / 8 + 31 * u32::from(coded);
         }
-
-        let (mut right, mut below) = (Neighbour::SKIPPED, Neighbour::SKIPPED);
         if coded {
-            let group =
-                if place.plane == 0 { usize::from(class > 5) + usize::from(class > 9) } else { 3 };
-            let before = self.before(place) >> if place.plane == 1 { 2 } else { 0 };
-            (right, below) = self.code_levels(coder, (left, above), (group, before), levels);
+            self.kind = kind_of_luma(class as i32);
+        } else {
+            (self.left[plane % 4], *slot) =
+                (Neighbour::SKIPPED, Neighbour::SKIPPED.0.to_le_bytes());
         }
-        self.left[place.plane % 4] = right;
-        if let Some(slot) = self.above.get_mut(place.slot) {
-            *slot = below.0.to_le_bytes();
-        }
+        coded
     }
 
-    /// Steps 2 to 4, for one of three `group`s of luma or for chroma, whose count also depends on
-    /// the plane `before` it. Returns what the tiles to the right and below will know.
+    /// Steps 2 to 4.
     #[inline(never)]
-    fn code_levels<C: Coder>(
-        &self,
-        coder: &mut C,
-        (left, above): (Neighbour, Neighbour),
-        (group, before): (usize, usize),
-        levels: &mut Levels,
-    ) -> (Neighbour, Neighbour) {
+    fn code_levels<C: Coder>(&mut self, coder: &mut C, plane: usize, residual: &mut Residual) {
+        let Some(slot) = self.above.get_mut(self.slot) else { return };
+        let (left, above) = (self.left[plane % 4], Neighbour(u32::from_le_bytes(*slot)));
+        let (table, both) = (self.expected.table, left.0 != 0 && above.0 != 0);
+        let (chroma, kind) = match plane {
+            0 => (0, self.kind % 4),
+            1 => (1, 3 + usize::from(self.left[0].columns() > 2)),
+            _ => (1, 5 + self.left[1].columns().min(2)),
+        };
         // A lone neighbour counts twice.
-        let lone = u32::from(left.is_known() != above.is_known());
-        let activity = ((left.activity() + above.activity()) << lone) + before;
-        let row =
-            self.table.row(rows::COUNT + 12 * group + usize::from(ACTIVITY[activity.min(64)]));
-        let count = coder.number(row, levels.count.into()).min(63) as u8;
-        levels.count = count;
-
-        // The means along the four edges, less the tile's own.
-        let (mut lean, [mut first_column, mut last_column, mut first_row, mut last_row]) =
-            (0, [0; 4]);
-        if count != 0 {
-            let (start, others) =
-                ((left.lean() + above.lean()) >> 3, &mut levels.list[..count.into()]);
-            lean = slices::code(coder, self.table.groups, group == 3, start, others) - start;
-            let mut low = [0; 9];
-            for level in others {
-                let Some(slot) = low.get_mut(usize::from(level.rank)) else { break };
-                *slot = level.value;
-            }
-            let edges = |ranks: [usize; 3]| {
-                let [a, b, c] = ranks.map(|rank| i32::from(low[rank]));
-                (5 * b + 3 * (2 * a + c), 5 * b - 3 * (2 * a + c))
-            };
-            ((first_column, last_column), (first_row, last_row)) =
-                (edges([0, 4, 5]), edges([1, 2, 8]));
+        let around = Neighbour(left.and(above).0 << u32::from(!both));
+        let starts = &table.columns[kind][around.columns().min(8)];
+        let columns = coder.symbol(starts, residual.columns.into());
+        if C::DECODES {
+            (residual.columns, residual.rows) = (columns as u8, 0);
         }
 
-        let (from_left, from_above) = (left.edge() - first_column, above.edge() - first_row);
-        let (sum, spread) = match (left.is_known(), above.is_known()) {
-            (true, true) => (from_left + from_above, from_left.abs_diff(from_above)),
-            (true, false) => (2 * from_left, 4),
-            (false, true) => (2 * from_above, 4),
-            (false, false) => (0, u32::MAX),
-        };
-        let expected = (sum * self.continuity + 64) >> 7;
-        let counts = if group == 3 { 4 } else { COUNTS[usize::from(count.min(13))] };
-        let row = rows::LOWEST + usize::from(4 * counts + SPREADS[spread.min(21) as usize]);
-        let wanted = i32::from(levels.lowest) - expected;
-        levels.lowest = (expected + coder.signed(self.table.row(row), 0, wanted)) as i16;
+        // The means of the first column and of the first row, less the tile's. Those of the last
+        // have the same even part, and the odd part with the other sign.
+        let (mut rows, mut even, mut odd) = (0, [0; 2], [0; 2]);
+        if columns != 0 {
+            let starts = &table.rows[4 * chroma + columns - 1][around.rows().min(8)];
+            rows = 1 + coder.symbol(starts, usize::from(residual.rows.wrapping_sub(1) % 4));
+            if C::DECODES {
+                residual.rows = rows as u8;
+                [1, 2, 8, 16].into_iter().for_each(|at| residual.levels[at] = 0);
+            }
+            quads::code(coder, table, residual);
+            let level = |at: usize| match C::DECODES {
+                true => i32::from(residual.levels[at]),
+                false if at == 2 && columns == 1 || at == 16 && rows == 1 => 0,
+                false => residual.level(at),
+            };
+            (even, odd) = ([5 * level(2), 5 * level(16)], [6 * level(1), 6 * level(8)]);
+        }
 
-        let neighbour =
-            |edge: i32| Neighbour::coded(count, lean, 4 * i32::from(levels.lowest) + edge);
-        (neighbour(last_column), neighbour(last_row))
+        let (from_left, from_above) =
+            (left.edge() - even[0] - odd[0], above.edge() - even[1] - odd[1]);
+        let (sum, spread) = match (left.0, above.0) {
+            _ if both => {
+                (from_left + from_above, SPREADS[from_left.abs_diff(from_above).min(21) as usize])
+            }
+            (0, 0) => (0, 3),
+            (0, _) => (2 * from_above, 1),
+            _ => (2 * from_left, 1),
+        };
+        let guess = (sum * i32::from(self.expected.continuity) + 64) >> 7;
+        let starts = &table.lowest[chroma][(columns + rows + 1) / 2][usize::from(spread % 4)];
+        let wanted = i32::from(residual.levels[0]) - guess;
+        let lowest = match coder.number(starts, wanted.unsigned_abs()) {
+            0 => guess,
+            size => guess + coder.signed(size, wanted),
+        } as i16;
+        if C::DECODES {
+            residual.levels[0] = lowest;
+            residual.slices.0[0] = residual.step.value(lowest.into()) as i16;
+        }
+
+        let (known, mean) = (Neighbour::coded(columns, rows), 4 * i32::from(lowest));
+        self.left[plane % 4] = known.with_edge(mean + even[0] - odd[0]);
+        *slot = known.with_edge(mean + even[1] - odd[1]).0.to_le_bytes();
     }
 }
 
-static COUNTS: [u8; 14] = buckets(&[1, 4, 13]);
 static SPREADS: [u8; 22] = buckets(&[2, 7, 21]);
+
+fn kind_of_luma(class: i32) -> usize {
+    usize::from(class > 5) + usize::from(class > 9)
+}

@@ -2,27 +2,28 @@
 
 mod stages;
 
+use core::cell::Cell;
+
 use super::band::{Head, Job, Predictor};
 use super::entropy::Coder;
 use super::entropy::range::{Reader, Source};
-use super::entropy::tiles::Levels;
 use super::project::{Features, bases};
+use super::quantise::Residual;
 use super::quantise::Step;
 use super::{Model, Plane, Quality, Slices, TILE, dsp, extend};
 use crate::{Error, Frame};
 
 pub use super::entropy::pixels::*;
+pub use super::entropy::table::{TABLE_BYTES, TABLE_SHAPE};
 pub use super::model::flags;
 pub use super::project::filter::*;
-pub use super::quantise::thrift;
+pub use super::quantise::{QUAD, thrift};
 pub use stages::{Quantised, deblock, inverse, quantise};
 
 /// The most trained bases that a band can have.
 pub const MAX_BASES: usize = super::project::MAX_BASES;
-/// The size of a table of probabilities.
-pub const TABLE_BYTES: usize = super::entropy::Table::BYTES;
 
-/// How often each decision of a table was "no" and "yes".
+/// For each byte of a table, how often its question got "no" and "yes", or its symbol was sent.
 pub type Counts = [[u32; 2]; TABLE_BYTES];
 
 /// A plane's step, in 128ths of a grey level.
@@ -41,7 +42,7 @@ pub fn planes(frame: &Frame<'_>, column: usize, row: usize, colour: bool) -> [[u
 /// The slices of `plane − base`, at 8 times the orthonormal scale.
 pub fn transform(plane: &[u8; 64], base: &[u8; 64]) -> [i16; 64] {
     let mut slices = Slices::ZERO;
-    dsp::forward(&Plane(*plane), base, 0, TILE, &mut slices);
+    dsp::forward(&Plane(*plane), Some(base), 0, TILE, &mut slices);
     slices.0
 }
 
@@ -51,10 +52,20 @@ pub fn rough_quad(plane: &[u8; 64], base: Option<&[u8; 64]>) -> [i16; 4] {
 }
 
 /// A reader that counts the answers to one table's questions.
+#[derive(Clone, Copy)]
 struct Tally<'s, 'a> {
     reader: Reader<'s, 'a>,
     table: usize,
-    counts: &'s mut [[u32; 2]],
+    counts: &'s [Cell<u32>],
+}
+
+impl Tally<'_, '_> {
+    fn count(&mut self, entry: &u8, answer: bool) {
+        let index = core::ptr::from_ref(entry).addr().wrapping_sub(self.table);
+        if let Some(counts) = self.counts.as_chunks::<2>().0.get(index) {
+            counts[usize::from(answer)].update(|count| count + 1);
+        }
+    }
 }
 
 impl Coder for Tally<'_, '_> {
@@ -62,19 +73,18 @@ impl Coder for Tally<'_, '_> {
 
     fn bit(&mut self, chance_of_no: &u8, value: bool) -> bool {
         let value = self.reader.bit(chance_of_no, value);
-        let index = core::ptr::from_ref(chance_of_no).addr().wrapping_sub(self.table);
-        if let Some(counts) = self.counts.get_mut(index) {
-            counts[usize::from(value)] += 1;
-        }
+        self.count(chance_of_no, value);
         value
     }
 
-    fn even_bit(&mut self, value: bool) -> bool {
-        self.reader.even_bit(value)
+    fn sign(&mut self, value: bool) -> bool {
+        self.reader.sign(value)
     }
 
     fn symbol<const N: usize>(&mut self, starts: &[u8; N], value: usize) -> usize {
-        self.reader.symbol(starts, value)
+        let value = self.reader.symbol(starts, value);
+        self.count(&starts[value], true);
+        value
     }
 }
 
@@ -107,10 +117,12 @@ impl Model<'_> {
         visit: &mut dyn FnMut(bool),
     ) -> Result<(), Error> {
         let (size, quality, payload) = self.open(stream)?;
-        let (job, mut source) = (Job { model: self, size, quality }, Source::new(payload));
-        let table = self.table.rows.as_ptr().addr();
-        let mut tally = Tally { reader: Reader::new(&mut source), table, counts };
-        let (mut band, mut head, mut levels) = (job.band_after(None), Head::PLAIN, Levels::NONE);
+        let (job, source) = (Job { model: self, size, quality }, Source::new(payload));
+        let table = core::ptr::from_ref(self.table.get()).addr();
+        let counts = Cell::from_mut(counts.as_flattened_mut()).as_slice_of_cells();
+        let mut tally = Tally { reader: Reader::new(&source), table, counts };
+        let (mut band, mut head, mut residual) =
+            (job.band_after(None), Head::PLAIN, Residual::NONE);
         scratch.fill(0);
         while let Some(this) = band {
             job.code_head(&mut tally, &this, &mut head);
@@ -118,13 +130,11 @@ impl Model<'_> {
             if head.predicted && job.rung().is_some() {
                 break;
             }
-            let mut coder = job.tile_coder(head.predicted, scratch);
-            for row in this.rows.clone() {
+            let mut coder = job.tile_coder(&this, head.predicted, scratch);
+            for _ in this.rows.clone() {
                 coder.start_row();
                 for slot in 0..size.columns() * size.planes() {
-                    let place =
-                        job.place(head.predicted, slot / size.planes(), row, slot % size.planes());
-                    coder.code(&mut tally, place, &mut levels);
+                    coder.code(&mut tally, slot % size.planes(), &mut residual);
                 }
             }
             band = job.band_after(Some(&this));
@@ -158,12 +168,7 @@ impl Model<'_> {
             {
                 let (tile, mut plane) = (index / planes, Plane::GREY);
                 let prediction = predictor.next(tile % columns, tile / columns, index % planes);
-                prediction.reconstruct(
-                    &Levels::NONE,
-                    job.step(0),
-                    &mut { Slices::ZERO },
-                    &mut plane,
-                );
+                prediction.reconstruct(&mut { Residual::NONE }, &mut plane);
                 *out = plane.0;
             }
             band = job.band_after(Some(&this));

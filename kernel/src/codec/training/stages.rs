@@ -3,32 +3,38 @@
 use crate::codec::band::Job;
 use crate::codec::deblock::Deblocker;
 use crate::codec::entropy::range::{Interval, Sink, Writer};
-use crate::codec::entropy::tiles::Levels;
-use crate::codec::quantise::{Quantiser, Step};
+use crate::codec::quantise::Residual;
+use crate::codec::quantise::Step;
 use crate::codec::{Model, Plane, Quality, Slices, TILE, dsp};
 use crate::stream::Size;
 
 /// The levels of one grey tile.
-pub struct Quantised(Levels);
+pub struct Quantised(Residual);
 
 impl Default for Quantised {
     fn default() -> Self {
-        Self(Levels { coded: true, ..Levels::NONE })
+        Self(Residual::NONE)
     }
 }
 
 /// Chooses the levels of grey tiles.
 pub fn quantise(tiles: &[[i16; 64]], quality: Quality, out: &mut [Quantised]) {
-    let quantiser = Quantiser::new(Step::new(quality, false, 0));
+    let step = Step::new(quality, false, 0);
     for (slices, Quantised(levels)) in tiles.iter().zip(out) {
-        quantiser.choose(&Slices(*slices), TILE, levels);
+        (levels.slices, levels.step) = (Slices(*slices), step);
+        levels.choose(TILE);
     }
 }
 
 /// `base` plus the inverse transform of `slices`.
 pub fn inverse(slices: &[i16; 64], base: &[u8; 64]) -> [u8; 64] {
     let mut plane = Plane::ZERO;
-    dsp::inverse(&mut Slices(*slices), TILE, base, &mut plane);
+    dsp::inverse(
+        &mut Slices(*slices),
+        dsp::Reach { rows: TILE, columns: TILE },
+        Some(base),
+        &mut plane,
+    );
     plane.0
 }
 
@@ -52,15 +58,16 @@ impl Model<'_> {
         out: &mut [u8],
     ) -> usize {
         scratch.fill(0);
-        let (job, mut sink) = (Job { model: self, size, quality }, Sink { out, len: 0 });
-        let mut writer = Writer { interval: Interval::WHOLE, sink: &mut sink };
-        let mut coder = job.tile_coder(false, scratch);
-        for (row, tiles) in tiles.chunks_mut(size.columns()).enumerate() {
+        let (job, sink) = (Job { model: self, size, quality }, Sink::new(out));
+        let mut writer = Writer { interval: Interval::WHOLE, sink: &sink };
+        let Some(band) = job.band_after(None) else { return 0 };
+        let mut coder = job.tile_coder(&band, false, scratch);
+        for tiles in tiles.chunks_mut(size.columns()) {
             coder.start_row();
-            for (column, Quantised(levels)) in tiles.iter_mut().enumerate() {
-                coder.code(&mut writer, job.place(false, column, row, 0), levels);
+            for Quantised(levels) in tiles {
+                coder.code(&mut writer, 0, levels);
             }
         }
-        sink.len
+        sink.len.get()
     }
 }

@@ -1,0 +1,130 @@
+//! Which slices the encoder gives a level: not all those nearer to one than to zero, but those that
+//! are worth their bits.
+
+use super::step::size;
+use super::{QUAD, QUADS, Residual, Step};
+
+/// When the encoder spends bits. All are in 256ths of the step.
+///
+/// A slice's *excess* is how far it is outside the dead zone. The error that a level of one saves,
+/// less the price of its bits, is in proportion to that.
+pub mod thrift {
+    #[cfg(feature = "training")]
+    pub use super::super::step::DEAD_ZONE;
+
+    /// The excess that a quad needs if it would add to the extent.
+    pub const OUTLYING_QUAD: u32 = 74;
+    /// The excess that a predicted plane needs for each quad with levels.
+    pub const EACH_QUAD: u32 = 40;
+    /// What it needs beyond that: alone, and beside a tile that was coded.
+    pub const PLANE: [u32; 2] = [215, 120];
+
+    /// The bottom rows of slices are dropped while each has a norm under this.
+    pub const QUIET_ROW: u32 = 211;
+    /// A predicted plane with a norm under this is skipped.
+    pub const QUIET_PLANE: u32 = 252;
+    /// A plane with no bases is skipped unseen if its differences from the mean sum to less than
+    /// this. None of its slices can then be over one step.
+    pub const CLOSE: u32 = 1024;
+    /// Chroma that is not predicted sends its lowest level alone if its differences from its own mean
+    /// sum to less than this.
+    pub const FLAT: u32 = 1536;
+}
+
+/// [`thrift`] at one step.
+#[derive(Clone, Copy)]
+pub(crate) struct Quantiser {
+    pub step: Step,
+    /// The energy of a quiet row, after the transform's first pass.
+    pub quiet_row: u32,
+    /// The energy of a quiet plane's slices.
+    pub quiet_plane: u32,
+    /// [`thrift::CLOSE`] and [`thrift::FLAT`] in grey levels.
+    pub close: u32,
+    pub flat: u32,
+}
+
+impl Quantiser {
+    #[inline(never)]
+    pub fn new(step: Step) -> Self {
+        let square = |share: u32| step.share(share).pow(2) as u32;
+        Self {
+            step,
+            quiet_row: 2 * square(thrift::QUIET_ROW),
+            quiet_plane: square(thrift::QUIET_PLANE),
+            close: step.share(thrift::CLOSE) as u32 / 8,
+            flat: step.share(thrift::FLAT) as u32 / 8,
+        }
+    }
+}
+
+impl Residual {
+    /// Sets the lowest level, the patterns and the extent from the first `rows` of slices.
+    #[inline(never)]
+    pub fn choose(&mut self, rows: usize) {
+        self.levels[0] = self.step.nearest(self.slices.0[0]);
+        let (mut columns, price) = (0, self.step.share(thrift::OUTLYING_QUAD));
+        if let Some(quiet) = self.slices.0.as_chunks_mut::<8>().0.get_mut(rows)
+            && rows % 2 == 1
+        {
+            *quiet = [0; _];
+        }
+        self.rows = 0;
+        for v in (0..rows.div_ceil(2).min(4)).rev() {
+            let mut row = patterns(&self.slices.0.as_chunks().0[v], self.step.dead_zone());
+            row &= !u32::from(v == 0);
+            // From the right, each quad that would add to the extent has to pay for that.
+            while (row >> (4 * columns) >> (4 * columns)) != 0 {
+                let u = usize::from(row >> 8 != 0)
+                    + usize::from(row >> 16 != 0)
+                    + usize::from(row >> 24 != 0);
+                if u + v == 0 || self.excess(8 * v + u) >= price {
+                    (columns, self.rows) = (u + 1, self.rows.max(v as u8 + 1));
+                } else {
+                    row &= !(0xff << (8 * u));
+                }
+            }
+            self.patterns.as_chunks_mut().0[2 * v] = row.to_le_bytes();
+        }
+        self.columns = columns as u8;
+    }
+
+    /// The sum of the excesses of a quad's slices.
+    #[inline(always)]
+    fn excess(&self, quad: usize) -> i32 {
+        let slices = &self.slices.0[2 * (quad & QUADS)..];
+        QUAD.iter().map(|&at| self.step.excess(slices[at]).max(0)).sum()
+    }
+
+    /// Whether a predicted plane is better off with the levels that were chosen than with none.
+    #[inline(never)]
+    pub fn is_worth_coding(&self, beside_coded: bool) -> bool {
+        // The lowest slice has no dead zone, and is not counted with its quad.
+        let lowest = self.slices.0[0];
+        let mut worth = (size(lowest) - self.step.share(128)).max(0);
+        let mut quad = 8 * usize::from(self.rows);
+        while quad != 0 {
+            quad = (quad - 1) & QUADS;
+            if self.patterns[quad] != 0 {
+                let counted = if quad == 0 { self.step.excess(lowest).max(0) } else { 0 };
+                worth += self.excess(quad) - counted - self.step.share(thrift::EACH_QUAD);
+            }
+        }
+        worth > self.step.share(thrift::PLANE[usize::from(beside_coded)])
+    }
+}
+
+/// For each quad in two rows of slices, a byte with a bit for each slice whose size is at least
+/// `bound`, which is under 2¹⁵.
+#[inline(always)]
+fn patterns(rows: &[i16; 16], bound: u16) -> u32 {
+    let outside = |at: usize| {
+        let pair = u32::from(rows[at] as u16) | u32::from(rows[at + 1] as u16) << 16;
+        let sizes = pair ^ (pair >> 15 & 0x1_0001) * 0xffff;
+        (sizes + (0x8000 - u32::from(bound % 0x8000)) * 0x1_0001) & 0x8000_8000
+    };
+    (0..4).rev().fold(0, |row, u| {
+        let bits = outside(2 * u) >> 2 | outside(2 * u + 8);
+        row << 8 | (bits | bits << 15) >> 28
+    })
+}
