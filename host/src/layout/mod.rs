@@ -2,11 +2,17 @@
 //!
 //! The trainer fills this in, and the reference reads it. The kernel reads the file in place.
 
-mod read;
-mod write;
+mod bases;
+mod file;
+mod filter;
+mod input;
+mod rung;
 
-use tpca::codec::training::TAPS;
 use tpca::stream::Size;
+
+pub use bases::{Band, Entries, Feature, Pair, QUAD};
+pub use filter::Derived;
+pub use rung::Rung;
 
 /// One plane of one tile.
 pub type Plane = [u8; 64];
@@ -31,84 +37,16 @@ pub struct Layout {
     pub hashes: Vec<u32>,
 }
 
-/// A feature derived from the mean.
-#[derive(Clone)]
-pub struct Derived {
-    pub class: u8,
-    /// From correlations to the feature, scaled by 2³⁰.
-    pub analysis: [i32; TAPS],
-    /// From the feature to taps, scaled by 2³⁶.
-    pub synthesis: [i32; TAPS],
-}
-
-/// The trained bases of one band.
-#[derive(Clone, Default)]
-pub struct Band {
-    pub features: Vec<Feature>,
-    /// Each plane of each tile.
-    pub tiles: Vec<Entries>,
-}
-
-/// The bases' entries in one plane of one tile.
-#[derive(Clone)]
-pub struct Entries {
-    /// What the encoder projects on.
-    pub probes: Vec<Pair>,
-    pub coarse: Vec<Pair>,
-    pub fine: Vec<Pair>,
-}
-
-impl Entries {
-    /// The coarse pairs, and the `fine` ones if asked.
-    pub fn pairs(&self, fine: bool) -> impl Iterator<Item = &Pair> + Clone {
-        self.coarse.iter().chain(if fine { &self.fine[..] } else { &[] })
+impl Layout {
+    /// The mean less 128, at an offset from sample `at` of plane `index`. Beyond the tiles of a
+    /// picture of this `size`, the nearest sample repeats.
+    pub fn mean_near(&self, size: Size, index: usize, at: usize, (dx, dy): (isize, isize)) -> f64 {
+        let (columns, rows, planes) = grid(size);
+        let (tile, plane) = (index / planes, index % planes);
+        let x = (tile % columns * 8 + at % 8).saturating_add_signed(dx).min(8 * columns - 1);
+        let y = (tile / columns * 8 + at / 8).saturating_add_signed(dy).min(8 * rows - 1);
+        f64::from(self.mean[(y / 8 * columns + x / 8) * planes + plane][y % 8 * 8 + x % 8]) - 128.0
     }
-}
-
-/// A trained feature.
-#[derive(Clone)]
-pub struct Feature {
-    pub centre: i32,
-    /// What an entry of 1 stands for, scaled by 2³².
-    pub gain: u32,
-    pub offset: i16,
-    pub shift_in: u8,
-    pub shift_out: u8,
-    pub class: u8,
-    /// Its row of the matrix M.
-    pub row: Vec<i16>,
-}
-
-/// The entries of two bases in one quad.
-#[derive(Clone, Copy)]
-pub struct Pair {
-    /// The quad's top left slice.
-    pub slice: u8,
-    /// Each feature, with its entries.
-    pub blocks: [(u8, [i8; 4]); 2],
-}
-
-/// Where a quad's slices are, from its first.
-pub const QUAD: [usize; 4] = [0, 1, 8, 9];
-
-/// The pixel coder's tables for a range of qualities.
-#[derive(Clone, Default)]
-pub struct Rung {
-    pub top: u8,
-    pub usual_bytes: (u16, u16),
-    pub usual_error: u32,
-    pub level_of: Vec<u8>,
-    pub grey_of: [u8; 16],
-    /// For each row, and each kind of gap, the chance that it has no mark.
-    pub blank: Vec<[u8; 4]>,
-    /// For each distance, and each kind of gap, the chance that its mark is no further.
-    pub further: Vec<[u8; 4]>,
-    /// What each cell adds to the map's column as WW and as W, and to its row as N and as NE.
-    pub classes: Vec<[u8; 4]>,
-    pub leaves: Vec<u8>,
-    /// The length of the map's rows.
-    pub stride: u8,
-    pub map: Vec<u8>,
 }
 
 /// The tiles across and down a picture, and the planes of each.

@@ -3,10 +3,11 @@
 use std::array::from_fn;
 
 use tpca::codec::Quality;
-use tpca::codec::training::{CONSTANT, OFFSETS, OUTLIER, TAPS, is_sampled};
+use tpca::codec::training::{
+    ANALYSIS_BITS, CONSTANT, OFFSETS, OUTLIERS, SYNTHESIS_BITS, TAPS, sampled,
+};
 use tpca::stream::Size;
 
-use super::planes::locate;
 use super::{Block, transform};
 use crate::layout::{Band, Layout, Pair, QUAD, grid};
 
@@ -45,13 +46,6 @@ pub fn band(
         }
     }
     prediction
-}
-
-/// Whether no basis has entries in a band's plane number `index`.
-pub fn is_bare(layout: &Layout, band: usize, index: usize, quality: Quality) -> bool {
-    layout.bands.get(band).is_none_or(|band| {
-        band.tiles[index].pairs(quality.get() >= layout.fine_from).next().is_none()
-    })
 }
 
 /// M (Aᵀy − c)
@@ -106,57 +100,53 @@ struct Filter<'a> {
 }
 
 impl Filter<'_> {
-    /// What each tap multiplies at place `at` of block `index`.
-    fn samples(&self, index: usize, at: usize) -> [f64; TAPS] {
-        let (columns, rows, planes) = grid(self.size);
-        let (tile, plane) = (index / planes, index % planes);
-        from_fn(|tap| match OFFSETS.get(tap) {
-            Some(&(dx, dy)) => {
-                let x =
-                    (tile % columns * 8 + at % 8).saturating_add_signed(dx).min(8 * columns - 1);
-                let y = (tile / columns * 8 + at / 8).saturating_add_signed(dy).min(8 * rows - 1);
-                let (block, at) = locate(self.size, x, y);
-                f64::from(self.layout.mean[block + plane][at]) - 128.0
-            }
-            None => f64::from(CONSTANT * i32::from(plane == 0)),
-        })
-    }
-
+    /// Block `index` of the mean, through the filter of these features.
     fn apply(&self, features: &[f64], index: usize) -> Block {
-        let taps: [f64; TAPS] = from_fn(|tap| {
-            let terms = features
-                .iter()
-                .zip(&self.layout.filter)
-                .map(|(f, d)| 8.0 * f * f64::from(d.synthesis[tap]));
-            f64::from(tap == 0) + terms.sum::<f64>() / 2f64.powi(36)
+        let [a, b, c, d, e, column @ .., constant]: [f64; TAPS] = from_fn(|tap| {
+            let records = features.iter().zip(&self.layout.filter);
+            let terms = records.map(|(f, derived)| 8.0 * f * f64::from(derived.synthesis[tap]));
+            terms.sum::<f64>() / 2f64.powi(SYNTHESIS_BITS)
         });
-        let sum = |at| {
-            self.samples(index, at).iter().zip(taps).map(|(sample, tap)| sample * tap).sum::<f64>()
-        };
-        from_fn(|at| (128.0 + sum(at)).round().clamp(0.0, 255.0))
+        let across = [a, b, 1.0 + c + column.iter().sum::<f64>(), d, e];
+        let [p, q, r, s] = column.map(|tap| (64.0 * tap).round() / 64.0);
+        let down = [p, q, 1.0 - p - q - r - s, r, s];
+        let is_mild = down.iter().map(|tap| tap.abs()).sum::<f64>() <= 4.0;
+        let down = if is_mild { down } else { [0.0, 0.0, 1.0, 0.0, 0.0] };
+        let is_luma = index.is_multiple_of(grid(self.size).2);
+        let constant = if is_luma { constant * f64::from(CONSTANT) } else { 0.0 };
+        from_fn(|at| {
+            let row = |(dy, down): (isize, f64)| {
+                let terms = (-2..)
+                    .zip(across)
+                    .map(|(dx, tap)| tap * self.layout.mean_near(self.size, index, at, (dx, dy)));
+                down * terms.sum::<f64>()
+            };
+            let sum: f64 = (-2..).zip(down).map(row).sum();
+            (128.0 + constant + sum).round().clamp(0.0, 255.0)
+        })
     }
 
     fn features(&self, tiles: &[Block]) -> Vec<f64> {
         let (columns, rows, planes) = grid(self.size);
         let mut features = vec![0.0; self.layout.filter.len()];
-        for limit in [255.0, f64::from(OUTLIER)] {
+        for limit in OUTLIERS.map(f64::from) {
             let mut sums = [0.0; TAPS];
-            for tile in (0..columns * rows)
-                .filter(|tile| is_sampled(tile % columns, tile / columns, columns * rows))
-            {
-                let (index, base) = (tile * planes, self.apply(&features, tile * planes));
-                for at in 0..64 {
-                    let (residual, samples) = (
-                        (tiles[index][at] - base[at]).clamp(-limit, limit),
-                        self.samples(index, at),
-                    );
-                    sums = from_fn(|tap| sums[tap] + residual * samples[tap]);
+            for (column, row) in sampled(columns, rows) {
+                let index = (row * columns + column) * planes;
+                for (at, base) in self.apply(&features, index).into_iter().enumerate() {
+                    let residual = (tiles[index][at] - base).clamp(-limit, limit);
+                    let samples = OFFSETS
+                        .into_iter()
+                        .map(|offset| self.layout.mean_near(self.size, index, at, offset));
+                    for (sum, sample) in sums.iter_mut().zip(samples.chain([CONSTANT.into()])) {
+                        *sum += residual * sample;
+                    }
                 }
             }
             for (feature, derived) in features.iter_mut().zip(&self.layout.filter) {
                 let terms =
                     derived.analysis.iter().zip(sums).map(|(&entry, sum)| f64::from(entry) * sum);
-                *feature += terms.sum::<f64>() / 2f64.powi(33);
+                *feature += terms.sum::<f64>() / 2f64.powi(ANALYSIS_BITS) / 8.0;
             }
         }
         features

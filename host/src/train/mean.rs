@@ -7,7 +7,7 @@ use faer::linalg::solvers::DenseSolveCore;
 use faer::{Mat, Side};
 use rayon::prelude::*;
 use tpca::codec::Model;
-use tpca::codec::training::{TAPS, is_sampled};
+use tpca::codec::training::{ANALYSIS_BITS, CONSTANT, OFFSETS, SYNTHESIS_BITS, TAPS, sampled};
 
 use super::sample::{planes, thin};
 use crate::Picture;
@@ -123,27 +123,26 @@ pub fn fit_filter(
 fn derive(layout: &Layout, rotation: &Mat<f64>, sizes: [f64; TAPS]) -> Result<Vec<Derived>> {
     // Keeps a featureless scene solvable, and the fixed-point entries in range.
     const RIDGE: f64 = 2000.0;
-    let bytes = layout.to_bytes();
-    let model: Model<'_> = Model::from_bytes(&bytes)?;
-    let (columns, rows, _) = grid(model.size().context("only a model of one size has a mean")?);
-    let mut whole = Mat::<f64>::identity(TAPS, TAPS) * RIDGE;
-    let mut sampled = whole.clone();
-    for (column, row) in (0..columns * rows).map(|tile| (tile % columns, tile / columns)) {
-        let samples = model.tap_samples(column, row);
-        let samples = Mat::from_fn(64, TAPS, |at, tap| f64::from(samples[tap][at]));
-        let gram = samples.transpose() * &samples;
-        if is_sampled(column, row, columns * rows) {
-            sampled += &gram;
-        }
-        whole += gram;
-    }
+    let size = layout.size.context("only a model of one size has a mean")?;
+    let (columns, rows, planes) = grid(size);
+    let add = |gram: Mat<f64>, (column, row)| {
+        let samples = Mat::from_fn(64, TAPS, |at, tap| match OFFSETS.get(tap) {
+            Some(&offset) => layout.mean_near(size, (row * columns + column) * planes, at, offset),
+            None => CONSTANT.into(),
+        });
+        gram + samples.transpose() * &samples
+    };
+    let ridge = Mat::<f64>::identity(TAPS, TAPS) * RIDGE;
+    let tiles = (0..columns * rows).map(|tile| (tile % columns, tile / columns));
+    let (whole, sampled) =
+        (tiles.fold(ridge.clone(), add), sampled(columns, rows).fold(ridge, add));
     let to_features = rotation.transpose() * whole.llt(Side::Lower)?.L().transpose() * 8.0;
     let analysis = &to_features * sampled.llt(Side::Lower)?.inverse();
     let synthesis = to_features.partial_piv_lu().inverse();
     let feature = |k: usize| Derived {
         class: class(sizes[k]),
-        analysis: from_fn(|tap| (analysis[(k, tap)] * 2f64.powi(30)).round() as i32),
-        synthesis: from_fn(|tap| (synthesis[(tap, k)] * 2f64.powi(36)).round() as i32),
+        analysis: from_fn(|tap| (analysis[(k, tap)] * 2f64.powi(ANALYSIS_BITS)).round() as i32),
+        synthesis: from_fn(|tap| (synthesis[(tap, k)] * 2f64.powi(SYNTHESIS_BITS)).round() as i32),
     };
     Ok((0..TAPS).map(feature).collect())
 }

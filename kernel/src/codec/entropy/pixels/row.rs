@@ -134,24 +134,26 @@ impl Rung<'_> {
         let Some(cells) = cells.get_mut(..=width) else { return width };
         let classes = |cell: u8| &self.classes[usize::from(cell)];
         let (mut x, mut far_left, mut left) = (stretch.start, classes(0)[0], classes(left));
-        while x < width {
-            let (up, right) = (cells[x], cells[x + 1]);
-            let column = usize::from(far_left) + usize::from(left[1]);
-            let row = usize::from(classes(up)[2]) + usize::from(classes(right)[3]);
-            let Some(leaf) = self.leaf(column, row) else { return width };
-            let wanted = if C::DECODES { 0 } else { self.level(samples[x]) % 16 };
-            let level = coder.symbol(leaf, wanted);
-            if C::DECODES {
-                out[x] = self.grey(level);
+        coder.copied(|coder| {
+            while x < width {
+                let (up, right) = (cells[x], cells[x + 1]);
+                let column = usize::from(far_left) + usize::from(left[1]);
+                let row = usize::from(classes(up)[2]) + usize::from(classes(right)[3]);
+                let Some(leaf) = self.leaf(column, row) else { return width };
+                let wanted = if C::DECODES { 0 } else { self.level(samples[x]) % 16 };
+                let level = coder.symbol(leaf, wanted);
+                if C::DECODES {
+                    out[x] = self.grey(level);
+                }
+                let cell = up << 4 | level as u8;
+                cells[x] = cell;
+                x += 1;
+                if x >= stretch.end && cell == 0 {
+                    break;
+                }
+                (far_left, left) = (left[0], classes(cell));
             }
-            let cell = up << 4 | level as u8;
-            cells[x] = cell;
-            x += 1;
-            if x >= stretch.end && cell == 0 {
-                break;
-            }
-            (far_left, left) = (left[0], classes(cell));
-        }
-        x
+            x
+        })
     }
 }
