@@ -169,14 +169,8 @@ fn decibels(text: &str) -> Result<f64> {
 
 /// A number of bytes, in which K and M mean what they do in a linker script.
 pub fn bytes(text: &str) -> Result<usize> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = match unit.to_lowercase().as_str() {
-        "" => Some(1),
-        "k" | "kb" | "kib" => Some(1 << 10),
-        "m" | "mb" | "mib" => Some(1 << 20),
-        _ => None,
-    };
-    let bytes = number.trim().parse::<usize>().ok().and_then(|number| number.checked_mul(unit?));
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok();
+    let bytes = bytes.and_then(|bytes| bytes.try_into().ok());
     bytes.context("expected a number of bytes, such as 51, 65536 or 64K")
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 use serde_json::json;
 
@@ -72,7 +72,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let decode = |index: usize| -> Result<Written> {
         let path = destinations.path(index, label)?;
         let stream = files::read(&streams[index].path, files::MAX_FILE_BYTES)?;
-        let decoded = model.decode(&stream)?;
+        let decoded = model.decode(&stream).map_err(|error| {
+            let is_packet = streams[index].path.extension().is_some_and(|end| end == "pkt");
+            if is_packet {
+                anyhow!("{error}; for packets, give their folder to --packets")
+            } else {
+                error
+            }
+        })?;
         outputs.write(path, &files::decoded_png(&decoded.picture))?;
         let (stream, picture) = (label(index), path.display().to_string());
         Ok(Written { stream, picture, quality: decoded.quality(), fit: decoded.fit() })

@@ -16,7 +16,7 @@ use super::terminal::{counted, tell};
 use crate::files::{self, Destinations};
 use crate::packets::{self, Arrival, Reassembled, Recording};
 
-/// How many of a log's bad lines are named.
+/// How many warnings of one kind are spelt out.
 const NAMED: usize = 5;
 
 #[derive(Serialize)]
@@ -31,13 +31,10 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
     let (model, out) = (args.model.load()?, args.output.as_path());
     let Recording { packets, paths, skipped } = Recording::read(path)?;
     let outputs = args.force.outputs(paths.iter().map(PathBuf::as_path).chain(args.model.path()));
-    skipped.iter().take(NAMED).for_each(|why| eprintln!("warning: passed over {why:#}"));
-    if skipped.len() > NAMED {
-        eprintln!("warning: passed over {} more", skipped.len() - NAMED);
-    }
+    warn(&skipped, "passed over ");
 
     let Reassembled { mut pictures, failures, strays } = packets::reassemble(&model, &packets);
-    failures.iter().for_each(|why| eprintln!("warning: {why:#}"));
+    warn(&failures, "");
     if strays > 0 {
         let strays = counted(strays, "packet");
         eprintln!("warning: {strays} fit no picture: damaged, or made with another model");
@@ -78,6 +75,13 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
     }
     let partial = batch.failed == 0 && batch.done.iter().any(|written| !written.arrival.whole);
     Ok(if partial { PARTS_MISSING.into() } else { batch.finish() })
+}
+
+fn warn(reasons: &[anyhow::Error], before: &str) {
+    reasons.iter().take(NAMED).for_each(|why| eprintln!("warning: {before}{why:#}"));
+    if reasons.len() > NAMED {
+        eprintln!("warning: and {} more like those", reasons.len() - NAMED);
+    }
 }
 
 fn describe(arrival: &Arrival, conceal: bool) -> String {

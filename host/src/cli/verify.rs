@@ -106,7 +106,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let code = batch.finish();
     let report = verifier.finish(batch.done)?;
     if args.json {
-        outln!("{}", serde_json::to_string_pretty(&report)?);
+        outln!("{}", serde_json::to_string(&report)?);
     } else {
         outln!("{report}");
     }

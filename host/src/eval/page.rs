@@ -7,7 +7,7 @@ use tpca::Kind;
 use super::Evaluation;
 use super::curve::Point;
 use super::peers::Peer;
-use super::pictures::{WHITE_ERROR, at_equal_bytes, figure, with_error};
+use super::pictures::{at_equal_bytes, with_error};
 use crate::Rate;
 use crate::html::{self, Chart, Series};
 use crate::train::Components;
@@ -92,7 +92,7 @@ impl Evaluation<'_> {
             h2 { "The worst images" }
             p {
                 "Those with the worst 8×8 tile, which is where a missed change would show. The map \
-                 runs from black, for no error, to white, for " (WHITE_ERROR) " levels or more."
+                 runs " (html::error_scale()) "."
             }
             @for &at in order.iter().take(WORST_SHOWN) {
                 p { code { (each[at].image) } }
@@ -136,9 +136,9 @@ fn learned(components: &Components) -> Result<Markup> {
             }
         }
         div.pictures.row[pictures.len() < 4] {
-            @if let Some(mean) = mean { (figure(mean, html! { b { "Mean" } })) }
+            @if let Some(mean) = mean { (html::picture(mean, html! { b { "Mean" } })) }
             @for (at, picture) in pictures.iter().take(COMPONENTS_SHOWN).enumerate() {
-                (figure(picture, html! { b { (at + 1) } (format!(": {:.1}%", percent(variances[at]))) }))
+                (html::picture(picture, html! { b { (at + 1) } (format!(": {:.1}%", percent(variances[at]))) }))
             }
         }
         @if !pictures.is_empty() { div.charts { (chart.render()?) } }

@@ -23,7 +23,7 @@ pub fn is_one_file(paths: &[impl AsRef<Path>]) -> bool {
 
 /// The streams in these files and folders.
 pub fn find_streams(paths: &[impl AsRef<Path>]) -> Result<Vec<Found>> {
-    find(paths, ".tpca streams", |name| extension(name) == "tpca")
+    find(paths, ".tpca streams (for packets, use --packets)", |name| extension(name) == "tpca")
 }
 
 /// Lists the files that are named, and those in the folders whose lower-case names are `wanted`.

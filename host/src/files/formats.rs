@@ -3,23 +3,19 @@
 use std::io::{BufRead, Cursor, Seek};
 
 use anyhow::{Context, Result, ensure};
-use image::codecs::png::{CompressionType, FilterType, PngDecoder, PngEncoder};
+use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
-use image::{
-    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,
-};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use tiff::tags::{SampleFormat, Tag};
 use tpca::Size;
 
-use super::Background;
 use super::raster::{FLOATING_POINT, Raster};
+use super::{Background, is_model};
 use crate::Picture;
 
 const SEVERAL: &str = "the file holds several pictures; save each as a file of its own";
-/// A PNG text chunk, with its length and CRC, that tells a decoded picture from an original.
-const DECODED_MARK: &[u8] = b"\0\0\0\x17tEXtComment\0decoded by tpca\x03\x60\x4b\x36";
-/// The end of a PNG's signature and header chunk.
-const PNG_HEADER_BYTES: usize = 33;
+/// The PNG comment that tells a decoded picture from an original.
+const DECODED: &str = "decoded by tpca";
 
 /// Decodes a picture, whose format is told from its bytes, and turns it upright.
 pub(crate) fn decode(
@@ -28,6 +24,7 @@ pub(crate) fn decode(
 ) -> Result<Picture> {
     let start = file.fill_buf()?;
     ensure!(!start.is_empty(), "the file is empty");
+    ensure!(!is_model(start), "this is a model, not a picture; name it with -m");
     let format = image::guess_format(start).ok().filter(ImageFormat::reading_enabled).context(
         "this is not a PNG, JPEG, BMP, TIFF, WebP, PGM or PPM picture; convert it, or if it is a \
          sensor dump, give its layout with --raw",
@@ -111,28 +108,30 @@ pub(crate) fn jpeg_scans(jpeg: &[u8]) -> Option<&[u8]> {
 
 /// The picture as a PNG file.
 pub fn png(picture: &Picture) -> Vec<u8> {
-    let size = picture.size();
-    let colour = if size.colour { ExtendedColorType::Rgb8 } else { ExtendedColorType::L8 };
-    let mut bytes = Vec::new();
-    PngEncoder::new_with_quality(
-        Cursor::new(&mut bytes),
-        CompressionType::Fast,
-        FilterType::Adaptive,
-    )
-    .write_image(picture.samples(), size.width.into(), size.height.into(), colour)
-    .expect("a picture's size is valid, and memory takes any write");
-    bytes
+    write_png(picture, None).expect("a picture's size is valid, and memory takes any write")
 }
 
-/// As [`png`], with a comment that lets [`Outputs`](super::Outputs) replace the file later.
+/// As [`png()`], with a comment that lets [`Outputs`](super::Outputs) replace the file later.
 pub fn decoded_png(picture: &Picture) -> Vec<u8> {
-    let mut bytes = png(picture);
-    bytes.splice(PNG_HEADER_BYTES..PNG_HEADER_BYTES, DECODED_MARK.iter().copied());
-    bytes
+    write_png(picture, Some(DECODED)).expect("as for `png`")
+}
+
+fn write_png(picture: &Picture, comment: Option<&str>) -> Result<Vec<u8>> {
+    let (Size { width, height, colour }, mut bytes) = (picture.size(), Vec::new());
+    let mut encoder = png::Encoder::new(&mut bytes, width.into(), height.into());
+    encoder.set_color(if colour { png::ColorType::Rgb } else { png::ColorType::Grayscale });
+    encoder.set_compression(png::Compression::Fast);
+    if let Some(comment) = comment {
+        encoder.add_text_chunk("Comment".into(), comment.into())?;
+    }
+    encoder.write_header()?.write_image_data(picture.samples())?;
+    Ok(bytes)
 }
 
 /// Whether a file that begins with `start` is a picture, and not one that we decoded.
 pub(super) fn is_original(start: &[u8]) -> bool {
-    let decoded = start.get(PNG_HEADER_BYTES..).is_some_and(|rest| rest.starts_with(DECODED_MARK));
+    let decoded = png::Decoder::new(Cursor::new(start)).read_info().is_ok_and(|png| {
+        png.info().uncompressed_latin1_text.iter().any(|chunk| chunk.text == DECODED)
+    });
     !decoded && image::guess_format(start).is_ok()
 }

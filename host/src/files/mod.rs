@@ -27,6 +27,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use tpca::header::ModelFile;
 
 pub(crate) use array::pictures_in_gzipped_idx;
 pub(crate) use destinations::Destinations;
@@ -63,4 +64,9 @@ fn open(path: &Path, limit: u64) -> Result<(File, u64)> {
     let length = file.metadata()?.len();
     ensure!(length <= limit, "the file has {length} bytes, over the limit of {limit}");
     Ok((file, length))
+}
+
+/// Whether a file begins as a model does.
+pub(crate) fn is_model(start: &[u8]) -> bool {
+    !matches!(ModelFile::parse(start), Err(tpca::Error::NotAModel))
 }

@@ -8,9 +8,8 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
-use tpca::header::ModelFile;
 
-use super::formats;
+use super::{formats, is_model};
 
 /// Writes a file that appears whole or not at all, and makes the folders above it.
 ///
@@ -67,10 +66,6 @@ pub fn is_stdout(path: &Path) -> bool {
     }
     _ = path;
     false
-}
-
-fn is_model(start: &[u8]) -> bool {
-    !matches!(ModelFile::parse(start), Err(tpca::Error::NotAModel))
 }
 
 /// Writes a command's results, but not over what cannot be made again: the command's inputs, a

@@ -5,12 +5,12 @@
 //! window's width, and sets `p.warning` apart.
 
 mod chart;
+mod pictures;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
-use crate::{Picture, files};
 pub use chart::{Chart, Series};
+pub use pictures::{error_map, error_scale, picture};
 
 /// A whole page, with `title` as its heading.
 pub fn page(title: &str, body: Markup) -> String {
@@ -42,20 +42,10 @@ pub fn table(
     }
 }
 
-/// A picture, held in the page as a PNG and enlarged without smoothing.
-pub fn picture(picture: &Picture, caption: impl Render) -> Markup {
-    html! {
-        figure {
-            img src={ "data:image/png;base64," (BASE64_STANDARD.encode(files::png(picture))) }
-                width=(picture.width()) height=(picture.height()) alt="";
-            figcaption { (caption) }
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Picture;
 
     #[test]
     fn text_stays_text() {

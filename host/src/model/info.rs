@@ -5,7 +5,6 @@ use std::fmt;
 use anyhow::{Result, bail};
 use serde::Serialize;
 use tpca::Size;
-use tpca::header::ModelFile;
 use tpca::stream::{self, CHECK_BYTES, Lead};
 
 use super::{Kernel, Model};
@@ -59,7 +58,7 @@ impl Info {
     /// Describes a model, or a stream. A stream is checked against `model`, or against the built-in
     /// one if it says that it is of that.
     pub fn of(file: Vec<u8>, model: Option<&Model>) -> Result<Self> {
-        if !matches!(ModelFile::parse(&file), Err(tpca::Error::NotAModel)) {
+        if crate::files::is_model(&file) {
             return Ok(Self::Model(Model::new(file)?.info()));
         }
         let decode = |model: &Model| model.decode(&file);

@@ -37,7 +37,7 @@ pub use emulator::Core;
 #[doc(hidden)]
 pub use emulator::Firmware;
 pub use options::Options;
-pub use report::{Figures, Image, Report};
+pub use report::{Figures, ImageReport, Report};
 
 /// Checks `device` on `images`, which the report calls by their numbers.
 pub fn verify(
@@ -76,7 +76,7 @@ impl<'a> Verifier<'a> {
 
     /// Checks one image. An error is about that image alone. `None` means that the device has
     /// failed, and [`Self::finish`] will say how.
-    pub fn check(&self, name: String, picture: &Picture) -> Result<Option<Image>> {
+    pub fn check(&self, image: String, picture: &Picture) -> Result<Option<ImageReport>> {
         let lock = || self.device.lock().expect("no panic while it is held");
         if lock().is_err() {
             return Ok(None);
@@ -109,11 +109,11 @@ impl<'a> Verifier<'a> {
             decode_microseconds: has_clock.then_some(decoding.time),
             ram: encoding.ram().max(decoding.ram()),
         };
-        Ok(Some(Image { name, figures }))
+        Ok(Some(ImageReport { image, figures }))
     }
 
     /// Sums up what [`Self::check`] has returned.
-    pub fn finish(self, checked: Vec<Option<Image>>) -> Result<Report> {
+    pub fn finish(self, checked: Vec<Option<ImageReport>>) -> Result<Report> {
         let device = self.device.into_inner().expect("no panic while it is held")?;
         let each: Vec<_> = checked.into_iter().flatten().collect();
         let total = each.iter().map(|image| image.figures).reduce(Figures::plus);

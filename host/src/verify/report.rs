@@ -38,15 +38,15 @@ pub struct Report {
     /// The model's size.
     pub flash_model: usize,
     /// Each image's figures.
-    pub each: Vec<Image>,
+    pub each: Vec<ImageReport>,
 }
 
 /// The result for one image.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Image {
+pub struct ImageReport {
     /// What the image is called.
-    pub name: String,
+    pub image: String,
     /// Its figures.
     #[serde(flatten)]
     pub figures: Figures,
@@ -141,7 +141,7 @@ impl fmt::Display for Report {
                 f,
                 "results     {} DIFFER from the host's; the first is {}",
                 1 + different.count(),
-                first.name
+                first.image
             )?,
         }
         for (name, error) in [("PSNR", total.device), ("f64 PSNR", total.reference)] {

@@ -32,7 +32,7 @@ fn verify_prints_its_fields_and_encode_s_bytes() {
         assert_eq!((&report["device"], &report["identical"]), (&name.into(), &true.into()));
         assert_eq!((&report["images"], &report["pixels"]), (&8.into(), &(8 * 96 * 96).into()));
         assert_eq!(report["bytes_mean"], encoded["bytes_mean"]);
-        assert_eq!(report["each"][7]["name"], "later/0047.png");
+        assert_eq!(report["each"][7]["image"], "later/0047.png");
         let [ours, exact] = ["psnr_device", "psnr_reference"].map(|f| report[f].as_f64().unwrap());
         assert!(ours > 25.0 && (ours - exact).abs() < 0.1);
     }

@@ -4,11 +4,7 @@ use anyhow::Result;
 use maud::{Markup, html};
 
 use super::{Experiment, Method, dims_to_keep, middle, published};
-use crate::Picture;
 use crate::html::{self, Chart, Series};
-
-/// How much brighter than the error an error map is.
-const ERROR_GAIN: u8 = 8;
 
 impl Experiment {
     /// One self-contained HTML page.
@@ -95,7 +91,7 @@ impl Experiment {
             h2 { "One image at d = " (d) }
             p {
                 "This is the test image with PCA’s median PSNR. Below each reconstruction is its \
-                 error, " (ERROR_GAIN) " times as bright."
+                 error, " (html::error_scale()) "."
             }
             div.pictures.small {
                 (html::picture(original, "original"))
@@ -104,7 +100,7 @@ impl Experiment {
                     @let psnr = method.errors[&d][image].psnr();
                     div {
                         (html::picture(picture, name(method)))
-                        (html::picture(&error_map(original, picture), format!("{psnr:.1} dB")))
+                        (html::picture(&html::error_map(original, picture), format!("{psnr:.1} dB")))
                     }
                 }
             }
@@ -186,12 +182,4 @@ fn name(method: &Method) -> String {
         (side, 2) => format!("{side}⁴"),
         (side, _) => format!("{side}⁶"),
     }
-}
-
-fn error_map(original: &Picture, decoded: &Picture) -> Picture {
-    let mut map = decoded.clone();
-    for (sample, &original) in map.samples_mut().iter_mut().zip(original.samples()) {
-        *sample = sample.abs_diff(original).saturating_mul(ERROR_GAIN);
-    }
-    map
 }
