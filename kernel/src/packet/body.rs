@@ -73,6 +73,7 @@ impl Layout {
     ///
     /// `body` is given a block's size, and returns the body's with its pointers. That is at least
     /// `fewest`, whatever the size. The last call to it is for the layout that is returned.
+    #[inline(never)]
     pub fn fit(
         options: Options,
         fewest: usize,
@@ -100,6 +101,7 @@ impl Layout {
     }
 
     /// The room that addresses need beside a full block. The last block has a byte to spare.
+    #[inline(never)]
     fn address_bytes(&self) -> usize {
         let bytes = |block: usize| self.address(block).bytes();
         let full = if self.repair > 0 { self.blocks() - 1 } else { self.data.saturating_sub(2) };

@@ -39,6 +39,7 @@ fn content(stream: &[u8]) -> &[u8] {
 
 impl<'a> Packets<'a> {
     /// A checked stream, sent as it is.
+    #[inline(never)]
     fn uncut(fingerprint: u32, stream: &'a [u8], options: Options) -> Result<Self, Error> {
         let form = if stream.len() <= room(options.size)? + TAG_BYTES {
             Form::Single { copies: 1 + options.repair.blocks(1), sent: 0 }

@@ -33,7 +33,9 @@ static CRC: crc::Crc<u32, crc::NoTable> = crc::Crc::<u32, crc::NoTable>::new(&cr
 #[inline(never)]
 fn crc(parts: &[&[u8]]) -> [u8; TAG_BYTES] {
     let mut digest = CRC.digest();
-    parts.iter().for_each(|part| digest.update(part));
+    for part in crate::rolled(parts) {
+        crate::rolled(*part).for_each(|&byte| digest.update(&[byte]));
+    }
     let [_, bytes @ ..] = digest.finalize().to_be_bytes();
     bytes
 }
