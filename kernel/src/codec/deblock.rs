@@ -6,7 +6,7 @@
 
 use super::decode::Piece;
 use super::quantise::Step;
-use super::{Plane, TILE, Tile};
+use super::{Plane, TILE, Tile, dsp};
 use crate::stream::Size;
 
 /// The scratch for one row of samples.
@@ -18,7 +18,7 @@ pub(super) struct Deblocker<'s> {
     columns: usize,
     rows: usize,
     /// The most that a sample moves.
-    limit: i32,
+    limit: u8,
     /// The last row of the tiles above.
     carry: &'s mut [[u8; TILE]],
     /// The right halves of the last tile's rows.
@@ -28,7 +28,8 @@ pub(super) struct Deblocker<'s> {
 
 impl<'s> Deblocker<'s> {
     pub fn new(size: Size, step: Step, carry: &'s mut [u8]) -> Self {
-        let (columns, rows, limit) = (size.columns(), size.rows(), (step.value(3) + 128) >> 8);
+        let (columns, rows, limit) =
+            (size.columns(), size.rows(), ((step.value(3) + 128) >> 8) as u8);
         Self {
             columns,
             rows,
@@ -63,38 +64,24 @@ impl<'s> Deblocker<'s> {
     fn shift(&mut self, tile: &[Plane], column: usize, row: usize, put: &mut dyn FnMut(Piece<'_>)) {
         let carry = self.carry.get_mut(column * tile.len()..).unwrap_or_default();
         let planes = tile.iter().zip(carry).zip(self.left.iter_mut().zip(&mut self.out));
-        // A limit of zero leaves chroma, and the picture's own edges, alone.
-        let mut across = if (1..self.columns).contains(&column) { self.limit } else { 0 };
-        let mut down = if (1..self.rows).contains(&row) { self.limit } else { 0 };
+        let mut across = (1..self.columns).contains(&column);
         for ((plane, carry), (left, out)) in planes {
-            let (from, to): (&[[u32; 2]; TILE], &mut [[u32; 2]; TILE]) =
-                (bytemuck::cast_ref(plane), bytemuck::cast_mut(out));
-            let mut last = bytemuck::cast(*carry);
+            let from: &[[u32; 2]; TILE] = bytemuck::cast_ref(plane);
+            let to: &mut [[u32; 2]; TILE] = bytemuck::cast_mut(out);
+            // The last row goes to the top, and from there to the tile below.
             for y in 0..TILE {
-                to[y] = core::mem::replace(&mut last, [left[y], from[y][0]]);
-                left[y] = from[y][1];
+                to[(y + 1) % TILE] = [core::mem::replace(&mut left[y], from[y][1]), from[y][0]];
             }
-            *carry = bytemuck::cast(last);
-
-            let (top, below) = out.0.split_at_mut(TILE);
-            if across != 0 {
-                for [_, _, _, a, b, ..] in below.as_chunks_mut::<TILE>().0.iter_mut().chain([carry])
-                {
-                    smooth(a, b, across);
-                }
+            if core::hint::black_box(core::mem::take(&mut across)) {
+                dsp::smooth_across(out, self.limit);
             }
-            if down != 0 {
-                top.iter_mut().zip(below).for_each(|(a, b)| smooth(a, b, down));
-            }
-            (across, down) = (0, 0);
+            let [top, ..]: &mut [[u8; TILE]; TILE] = bytemuck::cast_mut(out);
+            (*top, *carry) = (*carry, *top);
+            core::hint::black_box(());
+        }
+        if (1..self.rows).contains(&row) {
+            dsp::smooth_down(&mut self.out[0], self.limit);
         }
         put(Piece::Tile(&self.out, (column * TILE) as isize - 4, (row * TILE) as isize - 1));
     }
-}
-
-/// The samples never pass each other, so they stay in range.
-#[inline(always)]
-fn smooth(a: &mut u8, b: &mut u8, limit: i32) {
-    let shift = ((3 * (i32::from(*b) - i32::from(*a)) + 4) >> 3).max(-limit).min(limit) as u8;
-    (*a, *b) = (a.wrapping_add(shift), b.wrapping_sub(shift));
 }

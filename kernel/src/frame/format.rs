@@ -39,6 +39,11 @@ impl PixelFormat {
     pub(crate) const fn is_yuv(self) -> bool {
         matches!(self, Self::Yuyv | Self::Uyvy)
     }
+
+    /// Whether this is another format with each pixel's first and last bytes swapped.
+    pub(crate) const fn is_swapped(self) -> bool {
+        matches!(self, Self::Rgb565Le | Self::Bgr888 | Self::Uyvy)
+    }
 }
 
 /// BT.601 luma. The weights sum to 2¹⁶, so grey stays as it is.
@@ -47,30 +52,44 @@ pub(crate) fn luma([r, g, b]: [u8; 3]) -> u8 {
     ((19595 * u32::from(r) + 38470 * u32::from(g) + 7471 * u32::from(b) + 0x8000) >> 16) as u8
 }
 
-/// Widens each field by repeating its top bits, so that white stays 255.
+/// From the high and the low byte. Each field is widened by repeating its top bits, so that white
+/// stays 255.
 #[inline(always)]
-pub(crate) fn from_rgb565(pixel: u16) -> [u8; 3] {
-    let pixel = u32::from(pixel);
-    let (r, g, b) = (pixel >> 11, pixel >> 5 & 63, pixel & 31);
+pub(crate) const fn from_rgb565([high, low]: [u8; 2]) -> [u8; 3] {
+    let (r, g, b) = (high as u32 >> 3, (high as u32 & 7) << 3 | low as u32 >> 5, low as u32 & 31);
     [((r * 33) >> 2) as u8, ((g * 65) >> 4) as u8, ((b * 33) >> 2) as u8]
 }
 
-/// The reverse of [`from_rgb565`], rounded. Taking off the repeated bits first leaves room for that.
+/// The reverse of [`from_rgb565`], to the nearest level. A tie goes up.
 #[inline(always)]
-pub(crate) fn to_rgb565([r, g, b]: [u8; 3]) -> u16 {
-    let five = |value: u8| u16::from(value - (value >> 5) + 3) >> 3;
-    five(r) << 11 | u16::from(g - (g >> 6) + 1) >> 2 << 5 | five(b)
+pub(crate) fn to_rgb565([r, g, b]: [u8; 3]) -> [u8; 2] {
+    let level = |sample: u8, bits: u32| {
+        let raised = u16::from(sample) + (128 >> bits);
+        (raised - (raised >> bits)) >> (8 - bits)
+    };
+    (level(r, 5) << 11 | level(g, 6) << 5 | level(b, 5)).to_be_bytes()
 }
 
-/// What full-range BT.601 adds to the luma to make red, green and blue, scaled by 2¹⁶ and with half
-/// a level for rounding.
-#[inline(always)]
-pub(crate) fn yuv_offsets(u: u8, v: u8) -> [i32; 3] {
-    let (u, v) = (i32::from(u) - 128, i32::from(v) - 128);
-    [91881 * v, -22553 * u - 46802 * v, 116_130 * u].map(|offset| offset + 0x8000)
-}
+/// What full-range BT.601 adds to the luma for U and for V, in 256ths, to make red, green and blue.
+pub(crate) const YUV_WEIGHTS: [[i32; 2]; 3] = [[0, 359], [-88, -183], [454, 0]];
 
 #[inline(always)]
 pub(crate) fn from_yuv(y: u8, u: u8, v: u8) -> [u8; 3] {
-    yuv_offsets(u, v).map(|offset| (i32::from(y) + (offset >> 16)).clamp(0, 255) as u8)
+    let (y, u, v) = (i32::from(y), i32::from(u) - 128, i32::from(v) - 128);
+    YUV_WEIGHTS.map(|[by_u, by_v]| (y + ((by_u * u + by_v * v + 128) >> 8)).clamp(0, 255) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rgb565_takes_the_nearest_level() {
+        for sample in 0..=255u8 {
+            let distances = |pixel: [u8; 2]| from_rgb565(pixel).map(|level| level.abs_diff(sample));
+            let all = (0..=u16::MAX).step_by(0x21).map(|pixel| distances(pixel.to_be_bytes()));
+            let least = all.reduce(|a, b| [0, 1, 2].map(|channel| a[channel].min(b[channel])));
+            assert_eq!(Some(distances(to_rgb565([sample; 3]))), least, "{sample}");
+        }
+    }
 }

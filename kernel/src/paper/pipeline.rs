@@ -4,9 +4,8 @@ use core::ops::Range;
 
 use super::extend::{Channel, Extension};
 use super::{BLOCK, MAX_RUN, Model, input, output, project, reconstruct};
-use crate::frame::format::{luma, to_rgb565};
 use crate::stream::{self, PAPER};
-use crate::{Error, Frame, FrameMut, PixelFormat};
+use crate::{Error, Frame, FrameMut};
 
 impl Model<'_> {
     /// Computes the features of `frame`: d spectra, the strongest first, which take
@@ -70,23 +69,21 @@ impl Model<'_> {
         let features = input(features, self.feature_count())?;
 
         for run in runs(self.size().pixels(), MAX_RUN) {
-            let mut planes = [[0; MAX_RUN]; 3];
-            for ((start, _), plane) in self.channels().zip(&mut planes) {
+            let mut colours = [[0; 3]; MAX_RUN];
+            for (channel, (start, _)) in self.channels().enumerate() {
                 let mut centres = [0.0; MAX_RUN];
                 let centres = &mut centres[..run.len().min(MAX_RUN)];
                 reconstruct::centres(self, features, start + run.start, centres)?;
-                for (sample, centre) in plane.iter_mut().zip(centres) {
-                    *sample = (*centre + 0.5) as u8;
+                // Grey is the first channel, and fills the others too.
+                for (colour, centre) in colours.iter_mut().zip(centres) {
+                    colour
+                        .iter_mut()
+                        .skip(channel)
+                        .for_each(|sample| *sample = (*centre + 0.5) as u8);
                 }
             }
             for Row { y, columns, within_run } in rows(run, frame.width()) {
-                let [r, g, b] = planes.each_ref().map(|p| p.get(within_run.clone()).unwrap_or(&[]));
-                if self.size().colour {
-                    let colours = r.iter().zip(g).zip(b).map(|((&r, &g), &b)| [r, g, b]);
-                    write_rgb(&mut frame, columns.start, y, colours);
-                } else {
-                    frame.write_grey(columns.start, y, r);
-                }
+                frame.write_rgb(columns.start, y, colours.get(within_run).unwrap_or_default());
             }
         }
         Ok(())
@@ -136,23 +133,6 @@ impl Model<'_> {
 
 fn finite(features: &[f32]) -> bool {
     features.iter().all(|feature| feature.is_finite())
-}
-
-/// Writes colours into row `y`, from column `x` on.
-fn write_rgb(frame: &mut FrameMut<'_>, x: usize, y: usize, colours: impl Iterator<Item = [u8; 3]>) {
-    let format = frame.format();
-    let pixels = frame.bytes_from(x, y).chunks_exact_mut(format.pixel_bytes());
-    for (pixel, [r, g, b]) in pixels.zip(colours) {
-        let [high, low] = to_rgb565([r, g, b]).to_be_bytes();
-        let bytes = match format {
-            PixelFormat::Grey => [luma([r, g, b]), 0, 0],
-            PixelFormat::Rgb565Be => [high, low, 0],
-            PixelFormat::Rgb565Le => [low, high, 0],
-            PixelFormat::Bgr888 => [b, g, r],
-            _ => [r, g, b],
-        };
-        pixel.iter_mut().zip(bytes).for_each(|(out, byte)| *out = byte);
-    }
 }
 
 /// Cuts a picture's pixels into runs of whole blocks, and one of what is left. A run goes on into

@@ -33,7 +33,7 @@ fn tpca_frames() {
     keep!(tpca::Size: new, pixels, channels);
     keep!(PixelFormat: pixel_bytes, row_bytes);
     keep!(Frame: new, with_stride, window, format, width, height, row, read_grey, read_rgb);
-    keep!(FrameMut: new, with_stride, window, format, width, height, as_frame);
+    keep!(FrameMut: new, with_stride, window, format, width, height);
 }
 
 macro_rules! codec {

@@ -6,7 +6,7 @@ mod dsp;
 
 use core::array::from_fn;
 
-use dsp::{Pairs, Reach, portable};
+use dsp::{Base, Pairs, Reach, portable};
 use fastrand::Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -16,6 +16,10 @@ pub struct Plane([u8; 64]);
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(8))]
 pub struct Slices([i16; 64]);
+
+const TILE: usize = 8;
+
+type Tile = [Plane; 3];
 
 impl Plane {
     const GREY: Self = Self([128; 64]);
@@ -60,10 +64,22 @@ pub fn compare(seed: u64) {
     *other = if rng.bool() { bytes(rng) } else { plane.0.map(|sample| !sample) };
     let base = rng.bool().then_some(&*other);
 
-    let (quiet, least) = (rng.u32(..1 << 28) >> rng.u8(..29), rng.usize(..10));
+    transforms(seed, rng, &plane, base);
+    planes(seed, rng, &plane, base);
+    bases(seed, rng);
+    colour(seed, rng);
+}
+
+/// A number under 2^`bits`, as likely to be of one length as of another.
+fn any_size(rng: &mut Rng, bits: u8) -> u32 {
+    rng.u32(..1 << bits) >> rng.u8(..=bits)
+}
+
+fn transforms(seed: u64, rng: &mut Rng, plane: &Plane, base: Base<'_>) {
+    let (quiet, least) = (any_size(rng, 28), rng.usize(..10));
     same!(seed, |twin| {
         let mut slices = Slices([1; 64]);
-        let rows = twin::forward_from(&plane, base, quiet, least, &mut slices);
+        let rows = twin::forward(plane, base, quiet, least, &mut slices);
         slices.0[8 * rows..].fill(0);
         (rows, slices)
     });
@@ -72,16 +88,59 @@ pub fn compare(seed: u64) {
     let all: [i16; 64] = numbers(rng);
     let within = from_fn(|at| all[at] * i16::from(at / 8 < reach.rows && at % 8 < reach.columns));
     same!(seed, |twin| {
-        let (mut slices, mut out) = (Slices(within), plane);
-        twin::inverse_from(&mut slices, reach, base, &mut out);
+        let (mut slices, mut out) = (Slices(within), *plane);
+        twin::inverse(&mut slices, reach, base, &mut out);
         (slices, out)
     });
 
-    let (pairs, weights) = (bytes::<70>(rng), numbers(rng));
-    let pairs = Pairs(&pairs[rng.usize(..=70)..]);
+    let (rows, limit, bound) = (rng.usize(1..=8), any_size(rng, 30), any_size(rng, 15) as u16);
+    same!(seed, |twin| twin::are_quiet(&Slices(all), rows, limit));
+    same!(seed, |twin| twin::patterns(&Slices(all), rows % 4, bound));
+}
+
+fn planes(seed: u64, rng: &mut Rng, plane: &Plane, base: Base<'_>) {
+    let (limit, [lowest], step) = (any_size(rng, 14), numbers(rng), rng.u8(..48));
+    let changed = |change: &dyn Fn(&mut Plane)| {
+        let mut plane = *plane;
+        change(&mut plane);
+        plane
+    };
+    same!(seed, |twin| base.map(|base| twin::distance(plane, base)));
+    same!(seed, |twin| (twin::quarters(plane), twin::flat(plane, limit)));
+    same!(seed, |twin| changed(&|plane| twin::brighten(base, lowest, plane)));
+    same!(seed, |twin| changed(&|plane| twin::smooth_across(plane, step)));
+    same!(seed, |twin| changed(&|plane| twin::smooth_down(plane, step)));
+}
+
+fn bases(seed: u64, rng: &mut Rng) {
+    let (entries, weights, slices) = (bytes::<70>(rng), numbers(rng), Slices(numbers(rng)));
+    let pairs = Pairs(&entries[rng.usize(..=70)..]);
     same!(seed, |twin| {
-        let mut slices = Slices(all);
+        let mut slices = slices;
         twin::combine(pairs, &weights, &mut slices);
         slices
     });
+    let quad = numbers(rng);
+    same!(seed, |twin| {
+        let mut sums = [i32::MAX; 256];
+        pairs.for_each(|pair| twin::project(pair, quad, &mut sums));
+        sums
+    });
+    same!(seed, |twin| twin::dot(entries.as_chunks().0, &weights));
+}
+
+fn colour(seed: u64, rng: &mut Rng) {
+    // The rows may be at any address.
+    let (buffer, tile) = (bytes::<216>(rng), from_fn(|_| Plane(bytes(rng))));
+    let (start, stride, swapped) = (rng.usize(..4), rng.usize(24..=27), rng.bool());
+    same!(seed, |twin| [twin::read_rgb565, twin::read_rgb888, twin::read_yuv].map(|read| {
+        let mut tile = tile;
+        read(&buffer[start..], stride, swapped, &mut tile);
+        tile
+    }));
+    same!(seed, |twin| [twin::write_rgb565, twin::write_rgb888].map(|write| {
+        let mut buffer = buffer;
+        write(&tile, &mut buffer[start..], stride, swapped);
+        buffer
+    }));
 }

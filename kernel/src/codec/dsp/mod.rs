@@ -14,6 +14,7 @@ mod arm;
 mod cosines;
 #[allow(dead_code, unused_imports, reason = "each target replaces some")]
 pub(super) mod portable;
+mod rows;
 #[cfg(thumb1)]
 mod thumb1;
 
@@ -23,9 +24,7 @@ core::cfg_select! {
     _ => { pub(super) use portable::*; }
 }
 
-use super::{Plane, Slices};
-
-/// What a plane is coded as a difference from. `None` is [`Plane::GREY`], and quicker.
+/// What a plane is coded as a difference from. `None` is [`super::Plane::GREY`], and quicker.
 pub(super) type Base<'a> = Option<&'a [u8; 64]>;
 
 /// The top left corner of a plane's slices, outside which all are zero.
@@ -36,33 +35,6 @@ pub(super) struct Reach {
     pub rows: usize,
     /// The same.
     pub columns: usize,
-}
-
-impl From<usize> for Reach {
-    fn from(columns: usize) -> Self {
-        Self { rows: 8, columns }
-    }
-}
-
-#[inline(always)]
-pub(super) fn forward<'a>(
-    plane: &Plane,
-    base: impl Into<Base<'a>>,
-    quiet: u32,
-    least: usize,
-    out: &mut Slices,
-) -> usize {
-    forward_from(plane, base.into(), quiet, least, out)
-}
-
-#[inline(always)]
-pub(super) fn inverse<'a>(
-    slices: &mut Slices,
-    reach: impl Into<Reach>,
-    base: impl Into<Base<'a>>,
-    out: &mut Plane,
-) {
-    inverse_from(slices, reach.into(), base.into(), out)
 }
 
 /// Two features' entries in one *quad*, a square of four slices.

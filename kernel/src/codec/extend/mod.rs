@@ -2,8 +2,6 @@
 //!
 //! A tile that reaches past the right or the bottom of the frame repeats the last column or row.
 
-mod colour;
-
 use core::ops::Range;
 
 use super::{Plane, TILE, Tile, dsp};
@@ -12,43 +10,47 @@ use crate::{Frame, FrameMut, PixelFormat, rolled};
 /// Reads the tile whose top left pixel is (`x`, `y`): its luma, or in `COLOUR` all its planes.
 #[inline(never)]
 pub(super) fn read<const COLOUR: bool>(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
-    let (format, whole) = (frame.format(), x + TILE <= frame.width() && y + TILE <= frame.height());
-    if format == PixelFormat::Grey && whole && !COLOUR {
-        dsp::gather(frame.bytes_from(x, y), frame.stride(), &mut tile[0]);
-    } else {
-        read_other::<COLOUR>(frame, x, y, whole, tile);
-    }
+    use PixelFormat::*;
+    let whole = x + TILE <= frame.width() && y + TILE <= frame.height();
+    let read = match frame.format() {
+        Grey if whole && !COLOUR => {
+            return dsp::gather(frame.bytes_from(x, y), frame.stride(), &mut tile[0]);
+        }
+        _ if !COLOUR => return read_luma(frame, x, y, &mut tile[0]),
+        Rgb565Be | Rgb565Le if whole => dsp::read_rgb565,
+        Rgb888 | Bgr888 if whole => dsp::read_rgb888,
+        Yuyv | Uyvy if whole && frame.starts_a_pair() => dsp::read_yuv,
+        _ => return read_colours(frame, x, y, tile),
+    };
+    read(frame.bytes_from(x, y), frame.stride(), frame.format().is_swapped(), tile);
 }
 
 #[inline(never)]
-fn read_other<const COLOUR: bool>(
-    frame: &Frame<'_>,
+fn read_luma(frame: &Frame<'_>, x: usize, y: usize, plane: &mut Plane) {
+    read_rows(frame, x, y, bytemuck::cast_mut(plane), Frame::read_grey);
+}
+
+#[inline(never)]
+fn read_colours(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
+    let mut pixels = [Plane::ZERO; 3];
+    read_rows(frame, x, y, bytemuck::cast_mut(&mut pixels), Frame::read_rgb);
+    dsp::read_rgb888(bytemuck::bytes_of(&pixels), 3 * TILE, false, tile);
+}
+
+/// The slower way, which serves any format and any place in the frame.
+#[inline(always)]
+fn read_rows<'f, Pixel: Copy>(
+    frame: &Frame<'f>,
     x: usize,
     y: usize,
-    whole: bool,
-    tile: &mut Tile,
+    rows: &mut [[Pixel; TILE]; TILE],
+    read: impl Fn(&Frame<'f>, usize, usize, &mut [Pixel]),
 ) {
-    let (format, last) = (frame.format(), (frame.width() - 1, frame.height() - 1));
-    if format == PixelFormat::Grey || format.is_yuv() && !COLOUR {
-        let (first, size) = (usize::from(format == PixelFormat::Uyvy), format.pixel_bytes());
-        let end = first + size * last.0.saturating_sub(x);
-        for (y, row) in rolled(y..).zip(tile[0].0.as_chunks_mut::<TILE>().0) {
-            let bytes = frame.bytes_from(x, y.min(last.1));
-            for (x, sample) in rolled(row).enumerate() {
-                *sample = bytes.get((first + size * x).min(end)).map_or(0, |&luma| luma);
-            }
-        }
-        if COLOUR {
-            (tile[1], tile[2]) = (Plane::GREY, Plane::GREY);
-        }
-    } else if whole && frame.starts_a_pair() {
-        colour::read::<COLOUR>(format, frame.bytes_from(x, y), frame.stride(), tile);
-    } else {
-        let mut rgb = [[0; 3]; TILE * TILE];
-        for (at, rgb) in rolled(&mut rgb).enumerate() {
-            *rgb = frame.pixel((x + at % TILE).min(last.0), (y + at / TILE).min(last.1));
-        }
-        colour::read::<COLOUR>(PixelFormat::Rgb888, rgb.as_flattened(), 3 * TILE, tile);
+    let last = frame.width().wrapping_sub(x + 1).min(TILE - 1);
+    for (y, row) in rolled((y..).zip(rows)) {
+        read(frame, x, y.min(frame.height() - 1), &mut row[..=last]);
+        let edge = row[last];
+        rolled(&mut row[last + 1..]).for_each(|pixel| *pixel = edge);
     }
 }
 
@@ -57,36 +59,42 @@ fn read_other<const COLOUR: bool>(
 pub(super) fn write(tile: &Tile, colour: bool, x: isize, y: isize, frame: &mut FrameMut<'_>) {
     let (left, top, format, stride) = (x as usize, y as usize, frame.format(), frame.stride());
     let whole = x | y >= 0 && left + TILE <= frame.width() && top + TILE <= frame.height();
-    match (colour, whole) {
-        (true, true) => colour::write(tile, format, frame.bytes_from(left, top), stride),
-        (true, false) => write_any_colour(tile, x, y, frame),
-        (false, true) if format == PixelFormat::Grey => {
-            dsp::scatter(&tile[0], frame.bytes_from(left, top), stride)
-        }
-        (false, _) => write_any_grey(&tile[0], x, y, frame),
+    if !whole || colour == (format == PixelFormat::Grey) {
+        if colour { paste_colours(tile, x, y, frame) } else { paste(&tile[0].0, 1, x, y, frame) }
+    } else if colour {
+        write_colours(tile, format, frame.bytes_from(left, top), stride);
+    } else {
+        dsp::scatter(&tile[0], frame.bytes_from(left, top), stride);
+    }
+}
+
+/// For a grey frame, this writes RGB888.
+#[inline(always)]
+fn write_colours(tile: &Tile, format: PixelFormat, bytes: &mut [u8], stride: usize) {
+    if matches!(format, PixelFormat::Rgb565Be | PixelFormat::Rgb565Le) {
+        dsp::write_rgb565(tile, bytes, stride, format.is_swapped());
+    } else {
+        dsp::write_rgb888(tile, bytes, stride, format.is_swapped());
     }
 }
 
 #[inline(never)]
-fn write_any_grey(plane: &Plane, x: isize, y: isize, frame: &mut FrameMut<'_>) {
-    let (rows, columns) = (plane.0.as_chunks::<TILE>().0, visible(x, frame.width()));
-    for row in visible(y, frame.height()) {
-        let pixels = rows[row % TILE].get(columns.clone()).unwrap_or_default();
-        frame.write_grey(x.max(0) as usize, row.wrapping_add_signed(y), pixels);
-    }
+fn paste_colours(tile: &Tile, x: isize, y: isize, frame: &mut FrameMut<'_>) {
+    let size = if frame.format() == PixelFormat::Grey { 3 } else { frame.pixel_bytes() };
+    let mut pixels = [Plane::ZERO; 3];
+    let pixels = bytemuck::bytes_of_mut(&mut pixels);
+    write_colours(tile, frame.format(), pixels, TILE * size);
+    paste(pixels, size, x, y, frame);
 }
 
-/// Converts the whole tile beside the frame, and copies in what is visible.
+/// The slower way, which serves any format and any place in the frame.
 #[inline(never)]
-fn write_any_colour(tile: &Tile, x: isize, y: isize, frame: &mut FrameMut<'_>) {
-    let (size, mut rows) = (frame.format().pixel_bytes(), [[0; 3 * TILE]; TILE]);
-    colour::write(tile, frame.format(), rows.as_flattened_mut(), 3 * TILE);
-    let columns = visible(x, frame.width());
-    for row in visible(y, frame.height()) {
-        let from =
-            rows[row % TILE].get(size * columns.start..size * columns.end).unwrap_or_default();
-        let to = frame.bytes_from(x.max(0) as usize, row.wrapping_add_signed(y));
-        rolled(to.iter_mut().zip(from)).for_each(|(to, from)| *to = *from);
+fn paste(pixels: &[u8], size: usize, x: isize, y: isize, frame: &mut FrameMut<'_>) {
+    let (rows, columns) = (visible(y, frame.height()), visible(x, frame.width()));
+    for row in rolled(if columns.is_empty() { 0..0 } else { rows }) {
+        let part = size * (TILE * row + columns.start)..size * (TILE * row + columns.end);
+        let Some(part) = pixels.get(part) else { return };
+        frame.write_row(x.max(0) as usize, row.wrapping_add_signed(y), part, size);
     }
 }
 

@@ -19,30 +19,29 @@ macro_rules! instructions {
 
 instructions! {
     add(a, b) = "sadd16 {out}, {a}, {b}";
-    clamp_to_bytes(a) = "usat16 {out}, #8, {a}";
     lows(a, b) = "pkhbt {out}, {a}, {b}, lsl #16";
     highs(a, b) = "pkhtb {out}, {b}, {a}, asr #16";
-    even_bytes(a) = "uxtb16 {out}, {a}";
-    odd_bytes(a) = "uxtb16 {out}, {a}, ror #8";
     even_signed(a) = "sxtb16 {out}, {a}";
     odd_signed(a) = "sxtb16 {out}, {a}, ror #8";
     smlad(a, b, c) = "smlad {out}, {a}, {b}, {c}";
     usada8(a, b, c) = "usada8 {out}, {a}, {b}, {c}";
-    uhadd8(a, b) = "uhadd8 {out}, {a}, {b}";
-    uhsub8(a, b) = "uhsub8 {out}, {a}, {b}";
+    shadd8(a, b) = "shadd8 {out}, {a}, {b}";
+    uqadd8(a, b) = "uqadd8 {out}, {a}, {b}";
+    uqsub8(a, b) = "uqsub8 {out}, {a}, {b}";
+    uadd8(a, b) = "uadd8 {out}, {a}, {b}";
     usub8(a, b) = "usub8 {out}, {a}, {b}";
     qadd8(a, b) = "qadd8 {out}, {a}, {b}";
     qsub8(a, b) = "qsub8 {out}, {a}, {b}";
 }
 
-/// In each half, `yes` if that half of `a` is above that of `b` as an unsigned number, else `no`.
+/// In each half, `yes` if that half of `a` is at least that of `b` as an unsigned number, else `no`.
 #[inline(always)]
-pub fn where_above(a: u32, b: u32, yes: u32, no: u32) -> u32 {
+pub fn where_at_least(a: u32, b: u32, yes: u32, no: u32) -> u32 {
     let mut out = a;
     // SAFETY: as above.
     unsafe {
         core::arch::asm!(
-            "usub16 {out}, {b}, {out}", "sel {out}, {no}, {yes}",
+            "usub16 {out}, {out}, {b}", "sel {out}, {yes}, {no}",
             out = inout(reg) out, b = in(reg) b, yes = in(reg) yes, no = in(reg) no,
             options(pure, nomem, nostack),
         );

@@ -5,7 +5,9 @@
 
 #![expect(unsafe_code, reason = "stable Rust reaches these instructions only through `asm!`")]
 
+mod colour;
 mod instructions;
+mod planes;
 
 use core::arch::asm;
 
@@ -14,38 +16,13 @@ use super::cosines::*;
 pub use super::portable::*;
 use super::{Base, Pair, Pairs, PerFeature, Reach};
 use crate::codec::{Plane, Slices};
-use crate::frame::format::yuv_offsets;
+pub use colour::{read_rgb565, read_rgb888, read_yuv, write_rgb565, write_rgb888};
 use instructions::*;
+pub use planes::{brighten, flat, smooth_across, smooth_down};
 
 #[inline(always)]
 fn word(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
-}
-
-/// Whether `len` bytes hold eight rows of eight that are `stride` apart.
-#[inline(always)]
-fn holds_a_plane(len: usize, stride: usize) -> bool {
-    stride <= usize::MAX / 8 && 7 * stride + 8 <= len
-}
-
-#[inline(always)]
-pub fn gather(bytes: &[u8], stride: usize, plane: &mut Plane) {
-    if holds_a_plane(bytes.len(), stride) {
-        for (y, row) in plane.0.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-            // SAFETY: the last row ends within `bytes`, and bytes need no alignment.
-            *row = unsafe { bytes.as_ptr().add(y * stride).cast::<[u8; 8]>().read() };
-        }
-    }
-}
-
-#[inline(always)]
-pub fn scatter(plane: &Plane, bytes: &mut [u8], stride: usize) {
-    if holds_a_plane(bytes.len(), stride) {
-        for (y, row) in plane.0.as_chunks::<8>().0.iter().enumerate() {
-            // SAFETY: as in `gather`.
-            unsafe { bytes.as_mut_ptr().add(y * stride).cast::<[u8; 8]>().write(*row) };
-        }
-    }
 }
 
 #[inline(never)]
@@ -70,6 +47,13 @@ pub fn distance(plane: &Plane, base: &[u8; 64]) -> u32 {
 }
 
 #[inline(never)]
+pub fn are_quiet(slices: &Slices, rows: usize, limit: u32) -> bool {
+    let words: &[[u32; 4]; 8] = bytemuck::cast_ref(slices);
+    let rows = crate::rolled(&words[..rows.min(8)]);
+    rows.fold(0, |sum, row| row.iter().copied().fold(sum, add_squares)) < u64::from(limit)
+}
+
+#[inline(never)]
 pub fn is_quiet(rows: &[[i16; 8]], limit: u32) -> bool {
     let words = |row| bytemuck::cast::<_, [u32; 4]>(row).into_iter();
     crate::rolled(rows).fold(0, |sum, &row| words(row).fold(sum, add_squares)) < u64::from(limit)
@@ -82,13 +66,7 @@ pub fn quarters(plane: &Plane) -> [i32; 4] {
 }
 
 #[inline(never)]
-pub fn forward_from(
-    plane: &Plane,
-    base: Base<'_>,
-    quiet: u32,
-    least: usize,
-    out: &mut Slices,
-) -> usize {
+pub fn forward(plane: &Plane, base: Base<'_>, quiet: u32, least: usize, out: &mut Slices) -> usize {
     let (start, end): (*mut i16, usize);
     start = out.0.as_mut_ptr();
     // SAFETY: it reads 64 aligned bytes at r0 and 64 at r1 if that is not null, and writes only the 128
@@ -108,7 +86,7 @@ pub fn forward_from(
 }
 
 #[inline(never)]
-pub fn inverse_from(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plane) {
+pub fn inverse(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plane) {
     slices.0[0] = raised(slices.0[0], base);
     // SAFETY: it writes only the 128 bytes at r0 and the 64 at r2, both aligned, and reads 64 at r1 if
     // that is not null. r3 is within a row. It restores r4 to r11, lr and the stack.
@@ -125,13 +103,14 @@ pub fn inverse_from(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut
 }
 
 #[inline(always)]
-pub fn outside(row: &[i16; 8], bound: u16) -> u32 {
+pub fn patterns(slices: &Slices, rows: usize, bound: u16) -> u32 {
     // A slice below −bound makes the sum large as an unsigned number.
+    let words = &bytemuck::cast_ref::<_, [[u32; 8]; 4]>(slices)[rows % 4];
     let bounds = u32::from(bound) * 0x1_0001;
-    let words: [u32; 4] = bytemuck::cast(*row);
-    let flags = |i: usize| where_above(add(words[i], bounds), bounds << 1, 0x2_0001, 0) << (2 * i);
-    let set = flags(0) | flags(1) | flags(2) | flags(3);
-    (set | set >> 16) & 0xff
+    let bits = |at: usize| where_at_least(add(words[at], bounds), bounds << 1, 0x2_0001, 0);
+    let two_quads = |u: usize| bits(u) | bits(u + 4) << 2 | bits(u + 1) << 8 | bits(u + 5) << 10;
+    let (left, right) = (two_quads(0), two_quads(2));
+    lows(left, right) | highs(left, right)
 }
 
 #[inline(always)]
@@ -163,66 +142,9 @@ pub fn combine(pairs: Pairs<'_>, weights: &PerFeature<i16>, slices: &mut Slices)
     }
 }
 
-/// Hides `value` from the compiler, which would otherwise build it afresh for every use.
-#[inline(always)]
-pub fn in_register(mut value: u32) -> u32 {
-    // SAFETY: it does nothing.
-    unsafe { asm!("@ {}", inout(reg) value, options(pure, nomem, nostack, preserves_flags)) };
-    value
-}
-
 pub fn dot(row: &[[u8; 8]], values: &[i16]) -> i32 {
     row.iter().zip(values.as_chunks::<4>().0).fold(0, |sum, (a, &b)| {
         let [low, high]: [u32; 2] = bytemuck::cast(b);
         smlad(word(a, 0), low, smlad(word(a, 4), high, sum))
     }) as i32
-}
-
-/// Moves each byte between unsigned and signed.
-const SIGNS: u32 = 0x8080_8080;
-
-#[inline(always)]
-pub fn offset_bytes(a: u32, b: u32) -> u32 {
-    qadd8(a ^ SIGNS, b ^ SIGNS) ^ SIGNS
-}
-
-#[inline(always)]
-pub fn to_planes([r, g, b]: [u32; 3]) -> [u32; 3] {
-    let cg = uhsub8(g, uhadd8(r, b));
-    [usub8(g, cg), uhsub8(r, b) ^ SIGNS, cg ^ SIGNS]
-}
-
-#[inline(always)]
-pub fn from_planes(planes: [u32; 3]) -> [u32; 3] {
-    let [y, co, cg] = planes.map(|samples| samples ^ SIGNS);
-    let t = qsub8(y, cg);
-    [qadd8(t, co) ^ SIGNS, qadd8(y, cg) ^ SIGNS, qsub8(t, co) ^ SIGNS]
-}
-
-#[inline(always)]
-pub fn from_yuv([lumas, chromas]: [u32; 2]) -> [u32; 3] {
-    let [u0, v0, u1, v1] = chromas.to_le_bytes();
-    let (first, second) = (yuv_offsets(u0, v0), yuv_offsets(u1, v1));
-    let (even, odd) = (even_bytes(lumas), odd_bytes(lumas));
-    core::array::from_fn(|channel| {
-        let offsets = highs(first[channel] as u32, second[channel] as u32);
-        clamp_to_bytes(add(even, offsets)) | clamp_to_bytes(add(odd, offsets)) << 8
-    })
-}
-
-#[inline(always)]
-fn swap_bytes([a, b]: [u32; 2]) -> [u32; 2] {
-    let different = (a >> 8 ^ b) & 0x00ff_00ff;
-    [a ^ different << 8, b ^ different]
-}
-
-#[inline(always)]
-pub fn unzip([a, b]: [u32; 2]) -> [u32; 2] {
-    swap_bytes([lows(a, b), highs(a, b)])
-}
-
-#[inline(always)]
-pub fn zip(words: [u32; 2]) -> [u32; 2] {
-    let [a, b] = swap_bytes(words);
-    [lows(a, b), highs(a, b)]
 }

@@ -32,13 +32,7 @@ fn analyse(cosines: Cosines, x: [i32; 8]) -> [i32; 8] {
 /// Rows at the bottom go no further than the pass down the columns if, at 4 √8 times the orthonormal
 /// scale, their squares sum to less than `quiet`, which is under 2²⁸. The first `least` always do.
 #[inline(never)]
-pub fn forward_from(
-    plane: &Plane,
-    base: Base<'_>,
-    quiet: u32,
-    least: usize,
-    out: &mut Slices,
-) -> usize {
+pub fn forward(plane: &Plane, base: Base<'_>, quiet: u32, least: usize, out: &mut Slices) -> usize {
     let (base, down) =
         (base.unwrap_or(&Plane::GREY.0), bytemuck::cast_mut::<_, [[i32; 4]; 8]>(out));
     // Columns x and x + 2 share a word. A low half that is negative takes one from the high half,
@@ -83,7 +77,7 @@ fn synthesise(cosines: Cosines, x: [i32; 8]) -> ([i32; 4], [i32; 4]) {
 
 /// Adds the inverse transform of `slices` to `base`, and sets them to zero.
 #[inline(never)]
-pub fn inverse_from(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plane) {
+pub fn inverse(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plane) {
     slices.0[0] = raised(slices.0[0], base);
     for u in 0..reach.columns.clamp(2, 8) {
         let (even, odd) = synthesise(INVERSE_DOWN, from_fn(|v| i32::from(slices.0[8 * v + u])));

@@ -5,19 +5,16 @@
 
 #![expect(unsafe_code, reason = "assembly")]
 
+use core::arch::asm;
+
 use super::Base;
 use super::cosines::*;
 pub use super::portable::*;
-use crate::codec::{Plane, Slices};
+use super::rows::hold;
+use crate::codec::{Plane, Slices, Tile};
 
 #[inline(never)]
-pub fn forward_from(
-    plane: &Plane,
-    base: Base<'_>,
-    quiet: u32,
-    least: usize,
-    out: &mut Slices,
-) -> usize {
+pub fn forward(plane: &Plane, base: Base<'_>, quiet: u32, least: usize, out: &mut Slices) -> usize {
     let (start, end): (*mut i16, usize);
     start = out.0.as_mut_ptr();
     // SAFETY: it reads 64 aligned bytes at r0 and 64 at r1 if that is not null, and writes only the 128
@@ -35,4 +32,77 @@ pub fn forward_from(
         );
     }
     (end - start.addr()) / 16
+}
+
+#[inline(always)]
+pub fn read_rgb565(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) {
+    if hold::<[u8; 16]>(bytes, stride) {
+        // SAFETY: `hold` has checked the rows.
+        unsafe { read_rgb565_unchecked(bytes.as_ptr(), stride, swapped, tile) }
+    }
+}
+
+/// It stands alone because the compiler, which takes a macro for one line, would misjudge a branch
+/// across it.
+///
+/// # Safety
+///
+/// There are eight rows of 16 bytes, `stride` apart, at `rows`.
+#[inline(never)]
+unsafe fn read_rgb565_unchecked(rows: *const u8, stride: usize, swapped: bool, tile: &mut Tile) {
+    // SAFETY: it reads those rows, and the tables by a byte's index. It writes only the tile, and
+    // restores r6, r7 and the stack.
+    unsafe {
+        asm!(
+            include_str!("read_rgb565.s"),
+            inout("r0") rows => _,
+            in("r1") &RGB565_SUMS[usize::from(swapped)],
+            in("r2") &RGB565_SUMS[usize::from(!swapped)],
+            inout("r3") tile.as_mut_ptr() => _,
+            inout("r4") stride => _,
+            out("r5") _, out("r12") _, out("lr") _,
+        );
+    }
+}
+
+#[inline(never)]
+pub fn distance(plane: &Plane, base: &[u8; 64]) -> u32 {
+    let mut negated = 0u32;
+    for (samples, base) in plane.0.as_chunks::<32>().0.iter().zip(base.as_chunks::<32>().0) {
+        for (&sample, &base) in samples.iter().zip(base) {
+            // SAFETY: it touches only these registers and the flags.
+            unsafe {
+                // The complement of a negative difference is one short, as the borrow still says.
+                asm!(
+                    "subs {a}, {b}", "sbcs {b}, {b}", "eors {a}, {b}", "sbcs {sum}, {a}",
+                    a = inout(reg) u32::from(sample) => _, b = inout(reg) u32::from(base) => _,
+                    sum = inout(reg) negated,
+                    options(pure, nomem, nostack),
+                );
+            }
+        }
+    }
+    negated.wrapping_neg()
+}
+
+#[inline(always)]
+pub fn patterns(slices: &Slices, rows: usize, bound: u16) -> u32 {
+    let words = &bytemuck::cast_ref::<_, [[u32; 8]; 4]>(slices)[rows % 4];
+    let bound = u32::from(bound) << 16;
+    // Appends a bit for each half. A slice below −bound makes the sum large as an unsigned number.
+    let append = |mut bits: u32, word: u32| {
+        // SAFETY: it touches only these registers and the flags.
+        unsafe {
+            asm!(
+                "adds {word}, {bound}", "cmp {word}, {twice}", "adcs {bits}, {bits}",
+                "lsls {word}, #16",
+                "adds {word}, {bound}", "cmp {word}, {twice}", "adcs {bits}, {bits}",
+                bits = inout(reg) bits, word = inout(reg) word => _,
+                bound = in(reg) bound, twice = in(reg) bound << 1,
+                options(pure, nomem, nostack),
+            );
+        }
+        bits
+    };
+    (0..4).rev().fold(0, |bits, u| append(append(bits << 4, words[u + 4]), words[u]))
 }

@@ -1,0 +1,123 @@
+//! The colour axis of the t-scalar: from a tile's pixels to its planes, and back.
+//!
+//! The planes are YCoCg in 8 bits, which takes no multiplication. Grey passes through unchanged.
+//!
+//! ```text
+//! t  = ⌊(R + B) / 2⌋               t = Y − (Cg − 128)
+//! Y  = ⌈(G + t) / 2⌉               G = Y + (Cg − 128)
+//! Co = ⌊(R − B) / 2⌋ + 128         R = t + (Co − 128)
+//! Cg = ⌊(G − t) / 2⌋ + 128         B = t − (Co − 128)
+//! ```
+//!
+//! A tile's rows begin `stride` apart in `bytes`. `swapped` is that of their format.
+
+use core::array::from_fn;
+
+use super::{each, offset_bytes};
+use crate::codec::dsp::rows::{rows, rows_mut};
+use crate::codec::{TILE, Tile};
+use crate::frame::format::{from_rgb565, from_yuv};
+
+/// 4 Y, 4 Cg and 2 Co, ten bits apart, and less [`OFFSETS`]. So they are linear in the colour.
+#[inline(always)]
+const fn sums([r, g, b]: [u8; 3]) -> i32 {
+    let (r, g, b) = (r as i32, g as i32, b as i32);
+    (2 * g + r + b) + ((2 * g - r - b) << 10) + ((r - b) << 20)
+}
+
+const OFFSETS: i32 = 2 + (513 << 10) + (256 << 20);
+
+/// Fills a tile from the [`sums`] and [`OFFSETS`] of each two pixels, which take `N` bytes.
+#[inline(always)]
+fn read<const N: usize>(
+    bytes: &[u8],
+    stride: usize,
+    tile: &mut Tile,
+    sums: impl Fn(&[u8; N]) -> [i32; 2],
+) where
+    [[u8; N]; TILE / 2]: bytemuck::Pod,
+{
+    let Some(rows) = rows::<[[u8; N]; TILE / 2]>(bytes, stride) else { return };
+    let [lumas, oranges, greens]: &mut [[[u8; TILE]; TILE]; 3] = bytemuck::cast_mut(tile);
+    for (((y, co), cg), row) in lumas.iter_mut().zip(oranges).zip(greens).zip(rows) {
+        for (pair, pixels) in row.iter().enumerate() {
+            for (x, sums) in (2 * pair..).zip(sums(pixels)) {
+                [y[x], cg[x], co[x]] = [2, 12, 21].map(|shift| (sums >> shift) as u8);
+            }
+        }
+    }
+}
+
+/// What RGB565's high and low bytes each add to the sums.
+pub static RGB565_SUMS: [[i32; 256]; 2] = {
+    let (mut tables, mut byte) = ([[0; 256]; 2], 0);
+    while byte < 256 {
+        tables[0][byte] = sums(from_rgb565([byte as u8, 0])) + OFFSETS;
+        tables[1][byte] = sums(from_rgb565([0, byte as u8]));
+        byte += 1;
+    }
+    tables
+};
+
+#[inline(never)]
+pub fn read_rgb565(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) {
+    let [first, second] = [swapped, !swapped].map(|low| &RGB565_SUMS[usize::from(low)]);
+    let sums = |a: u8, b: u8| first[usize::from(a)] + second[usize::from(b)];
+    read(bytes, stride, tile, |&[a, b, c, d]| [sums(a, b), sums(c, d)]);
+}
+
+#[inline(never)]
+pub fn read_rgb888(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) {
+    let sums = |a, g, c| sums(if swapped { [c, g, a] } else { [a, g, c] }) + OFFSETS;
+    read(bytes, stride, tile, |&[a, b, c, d, e, f]| [sums(a, b, c), sums(d, e, f)]);
+}
+
+#[inline(never)]
+pub fn read_yuv(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) {
+    read(bytes, stride, tile, |pair: &[u8; 4]| {
+        let [y0, u, y1, v] = from_fn(|at| pair[at ^ usize::from(swapped)]);
+        [sums(from_yuv(y0, u, v)) + OFFSETS, sums(from_yuv(y1, u, v)) + OFFSETS]
+    });
+}
+
+/// Writes a tile from the R, G and B of each four pixels, which take `N` bytes.
+#[inline(always)]
+fn write<const N: usize>(
+    tile: &Tile,
+    bytes: &mut [u8],
+    stride: usize,
+    pixels: impl Fn([u32; 3]) -> [u8; N],
+) where
+    [[u8; N]; 2]: bytemuck::Pod,
+{
+    let [lumas, oranges, greens]: &[[[u32; 2]; TILE]; 3] = bytemuck::cast_ref(tile);
+    let Some(rows) = rows_mut::<[[u8; N]; 2]>(bytes, stride) else { return };
+    for (((y, co), cg), row) in lumas.iter().zip(oranges).zip(greens).zip(rows) {
+        *row = from_fn(|half| {
+            let [y, co, cg] = [y, co, cg].map(|row| u32::from_le(row[half]));
+            let not_t = offset_bytes(!y, cg);
+            pixels([offset_bytes(!not_t, co), offset_bytes(y, cg), !offset_bytes(not_t, co)])
+        });
+    }
+}
+
+#[inline(never)]
+pub fn write_rgb565(tile: &Tile, bytes: &mut [u8], stride: usize, swapped: bool) {
+    write::<8>(tile, bytes, stride, |[r, g, b]| {
+        // As `to_rgb565`, in an order that keeps each sample within its byte.
+        let five =
+            |x: u32| (x - (((x >> 2 & each(63)) + each(1)) >> 3 & each(15)) + each(4)) & !each(7);
+        let g = g - (((g >> 1 & each(127)) + each(1)) >> 5 & each(7)) + each(2);
+        let (high, low) = (five(r) | g >> 5 & each(7), (g >> 2 & each(7)) << 5 | five(b) >> 3);
+        let channels = (if swapped { [low, high] } else { [high, low] }).map(u32::to_le_bytes);
+        from_fn(|at| channels[at % 2][at / 2])
+    });
+}
+
+#[inline(never)]
+pub fn write_rgb888(tile: &Tile, bytes: &mut [u8], stride: usize, swapped: bool) {
+    write::<12>(tile, bytes, stride, |[r, g, b]| {
+        let channels = (if swapped { [b, g, r] } else { [r, g, b] }).map(u32::to_le_bytes);
+        from_fn(|at| channels[at % 3][at / 3])
+    });
+}

@@ -1,0 +1,38 @@
+//! Measuring slices.
+
+use crate::codec::Slices;
+
+/// Whether the squares of the first `rows` of slices sum to less than `limit`, which is under 2³⁰.
+#[inline(never)]
+pub fn are_quiet(slices: &Slices, rows: usize, limit: u32) -> bool {
+    let words: &[[u32; 4]; 8] = bytemuck::cast_ref(slices);
+    let squares = |word: &u32| {
+        let [low, high] = [*word as i16, (word >> 16) as i16].map(i32::from);
+        (low * low) as u32 + (high * high) as u32
+    };
+    let spend =
+        |left: u32, row: &[u32; 4]| row.iter().map(squares).try_fold(left, u32::checked_sub);
+    words.iter().take(rows).try_fold(limit, spend).is_some_and(|left| left > 0)
+}
+
+/// Whether the squares of these slices sum to less than `limit`.
+#[inline(always)]
+pub fn is_quiet(rows: &[[i16; 8]], limit: u32) -> bool {
+    rows.as_flattened().iter().map(|&x| i32::from(x).pow(2) as u64).sum::<u64>() < limit.into()
+}
+
+/// For each quad in two rows of slices, a byte with a bit for each slice that is outside
+/// `-bound..bound`. `rows` is from 0 to 3, and `bound` is under 2¹⁵.
+#[inline(always)]
+pub fn patterns(slices: &Slices, rows: usize, bound: u16) -> u32 {
+    let words = &bytemuck::cast_ref::<_, [[u32; 8]; 4]>(slices)[rows % 4];
+    let outside = |word: u32| {
+        let word = if cfg!(target_endian = "big") { word.rotate_left(16) } else { word };
+        let sizes = word ^ ((word >> 15 & 0x1_0001) * 0xffff);
+        (sizes + (0x8000 - u32::from(bound % 0x8000)) * 0x1_0001) & 0x8000_8000
+    };
+    (0..4).rev().fold(0, |row, u| {
+        let bits = outside(words[u]) >> 2 | outside(words[u + 4]);
+        row << 8 | (bits | bits << 15) >> 28
+    })
+}

@@ -1,0 +1,140 @@
+//! Reading and writing part of a row, in any format.
+
+use core::hint::black_box;
+
+use super::format::{from_rgb565, from_yuv, luma, to_rgb565};
+use super::{Frame, FrameMut, PixelFormat};
+use crate::rolled;
+
+impl Frame<'_> {
+    /// Fills `out` with the luma of row `y`, from column `x` on. The caller keeps within the row.
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn read_grey(&self, x: usize, y: usize, out: &mut [u8]) {
+        let (bytes, order) = (self.bytes_from(x, y), Order::of(self.format()));
+        match self.format() {
+            PixelFormat::Grey => copy(bytes, out),
+            PixelFormat::Yuyv | PixelFormat::Uyvy => map(bytes, out, |yuv| order.two(yuv)[0]),
+            PixelFormat::Rgb565Be | PixelFormat::Rgb565Le => {
+                map(bytes, out, |pixel| luma(from_rgb565(order.two(pixel))));
+            }
+            PixelFormat::Rgb888 | PixelFormat::Bgr888 => {
+                map(bytes, out, |pixel| luma(order.three(pixel)));
+            }
+        }
+    }
+
+    /// Fills `out` with the colours of row `y`, from column `x` on. The caller keeps within the row.
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn read_rgb(&self, x: usize, y: usize, out: &mut [[u8; 3]]) {
+        if self.format() == PixelFormat::Rgb888 {
+            return copy(self.bytes_from(x, y), out.as_flattened_mut());
+        }
+        let (order, size) = (Order::of(self.format()), self.pixel_bytes());
+        let row = self.data.get(y * self.stride()..).unwrap_or_default();
+        for (x, out) in rolled((usize::from(self.layout.left) + x..).zip(out)) {
+            let second = usize::from(self.format().is_yuv()) & x;
+            // One loop for all the cases is half the size of one for each.
+            *out = match (black_box(self.format()), row.get(size * (x - second)..)) {
+                (PixelFormat::Grey, Some(&[grey, ..])) => [grey; 3],
+                (PixelFormat::Rgb565Be | PixelFormat::Rgb565Le, Some(pixel)) => {
+                    pixel.first_chunk().map_or([0; 3], |pixel| from_rgb565(order.two(pixel)))
+                }
+                (PixelFormat::Bgr888, Some(&[b, g, r, ..])) => [r, g, b],
+                (_, Some(pair @ [_, _, _, _, ..])) => {
+                    let byte = |at: usize| pair[(at ^ order.0) % 4];
+                    from_yuv(byte(2 * second), byte(1), byte(3))
+                }
+                _ => return,
+            };
+        }
+    }
+}
+
+impl FrameMut<'_> {
+    /// Writes grey pixels into row `y`, from column `x` on. The caller keeps within the row.
+    #[inline]
+    pub(crate) fn write_grey(&mut self, x: usize, y: usize, pixels: &[u8]) {
+        self.write_row(x, y, pixels, 1);
+    }
+
+    /// The same for colours.
+    pub(crate) fn write_rgb(&mut self, x: usize, y: usize, pixels: &[[u8; 3]]) {
+        self.convert(x, y, pixels.as_flattened(), 3);
+    }
+
+    /// The same for pixels of `size` bytes, which are in the frame's format if it has that size, and
+    /// otherwise grey or RGB888.
+    #[inline(always)]
+    pub(crate) fn write_row(&mut self, x: usize, y: usize, pixels: &[u8], size: usize) {
+        if size == self.pixel_bytes() {
+            copy(pixels, self.bytes_from(x, y));
+        } else {
+            self.convert(x, y, pixels, size);
+        }
+    }
+
+    #[inline(never)]
+    fn convert(&mut self, x: usize, y: usize, mut pixels: &[u8], size: usize) {
+        let (order, out_size) = (Order::of(self.format()), self.pixel_bytes());
+        let mut out = self.bytes_from(x, y);
+        // One loop for all the cases is a third of the size of one for each.
+        while let (Some(pixel), Some(out)) =
+            (pixels.split_off(..size), out.split_off_mut(..black_box(out_size)))
+        {
+            let rgb = match *pixel {
+                [grey] => [grey; 3],
+                [r, g, b] => [r, g, b],
+                _ => return,
+            };
+            match out {
+                [grey] => *grey = luma(rgb),
+                [a, b] => [*a, *b] = order.two(&to_rgb565(rgb)),
+                [a, b, c] => [*a, *b, *c] = order.three(&rgb),
+                _ => return,
+            }
+        }
+    }
+}
+
+/// Whether a pixel's first and last bytes change places. It is an index that the compiler cannot see,
+/// or each loop would be there twice.
+#[derive(Clone, Copy)]
+struct Order(usize);
+
+impl Order {
+    #[inline(always)]
+    fn of(format: PixelFormat) -> Self {
+        Self(black_box(usize::from(format.is_swapped())))
+    }
+
+    #[inline(always)]
+    fn two(self, pixel: &[u8; 2]) -> [u8; 2] {
+        [pixel[self.0 & 1], pixel[!self.0 & 1]]
+    }
+
+    #[inline(always)]
+    fn three(self, pixel: &[u8; 3]) -> [u8; 3] {
+        [pixel[2 * (self.0 & 1)], pixel[1], pixel[2 * (!self.0 & 1)]]
+    }
+}
+
+#[inline(always)]
+fn map<const N: usize, T>(bytes: &[u8], out: &mut [T], to: impl Fn(&[u8; N]) -> T) {
+    rolled(out.iter_mut().zip(bytes.as_chunks().0)).for_each(|(out, pixel)| *out = to(pixel));
+}
+
+/// Copies the start of `from` over the start of `to`.
+#[inline(never)]
+fn copy(from: &[u8], to: &mut [u8]) {
+    let len = from.len().min(to.len());
+    let (from, to) = (&from[..len], &mut to[..len]);
+    if cfg!(not(target_os = "none")) {
+        return to.copy_from_slice(from);
+    }
+    // For a row of a tile this is quicker than `memcpy`, and a tenth of its size.
+    let ((from_words, from), (to_words, to)) = (from.as_chunks::<4>(), to.as_chunks_mut());
+    to_words.iter_mut().zip(from_words).for_each(|(to, from)| (*to, _) = (*from, black_box(())));
+    to.iter_mut().zip(from).for_each(|(to, from)| (*to, _) = (*from, black_box(())));
+}
