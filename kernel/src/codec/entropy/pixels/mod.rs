@@ -37,7 +37,7 @@ type Head = [u8; 18];
 /// A chance for each kind of gap.
 type PerGap = [u8; 4];
 /// Where each level's share of 256 starts.
-type Leaf = [u8; 17];
+type Leaf = [u8; 16];
 
 /// The levels and probabilities for a range of qualities.
 #[derive(Clone, Copy)]
@@ -92,8 +92,9 @@ impl<'a> Rung<'a> {
     }
 
     /// The scratch that a picture of this width takes: a row, its cells, and one that stays zero.
+    /// It is cleared in whole words.
     pub const fn work_bytes(width: usize) -> usize {
-        2 * width + 1
+        (2 * width + 1).next_multiple_of(4)
     }
 
     /// Whether a picture that took these bytes, with this error, is like the training images.

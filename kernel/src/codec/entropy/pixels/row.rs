@@ -140,7 +140,7 @@ impl Rung<'_> {
                 let column = usize::from(far_left) + usize::from(left[1]);
                 let row = usize::from(classes(up)[2]) + usize::from(classes(right)[3]);
                 let Some(leaf) = self.leaf(column, row) else { return width };
-                let wanted = if C::DECODES { 0 } else { self.level(samples[x]) % 16 };
+                let wanted = if C::DECODES { 0 } else { self.level(samples[x]) };
                 let level = coder.symbol(leaf, wanted);
                 if C::DECODES {
                     out[x] = self.grey(level);
