@@ -3,7 +3,6 @@
 //! A *band* is the rows of tiles that share features: the whole frame, or one strip of a strip
 //! model. It is sent as a [`Head`], then its tiles.
 
-use core::array::from_fn;
 use core::ops::Range;
 
 use super::dsp::{Base, PerFeature};
@@ -15,7 +14,7 @@ use super::project::Features;
 use super::project::bases::{Bases, Entries, Layer, Tiles};
 use super::project::filter::{Taps, Window};
 use super::quantise::Step;
-use super::{Model, Plane, Quality, TILE, Tile, extend, parts};
+use super::{Model, Quality, TILE, Tile, extend, parts};
 use crate::stream::Size;
 use crate::{Error, Frame};
 
@@ -153,25 +152,6 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
     fn index(&self, column: usize, row: usize, plane: usize) -> usize {
         (row * self.size.columns() + column) * self.planes() + plane
     }
-
-    /// One plane of one tile of the mean.
-    #[inline(always)]
-    pub fn mean(&self, column: usize, row: usize, plane: usize) -> &'m [u8; 64] {
-        self.model.mean.get(self.index(column, row, plane)).unwrap_or(&Plane::GREY.0)
-    }
-
-    /// The same, with the samples around it.
-    #[inline(never)]
-    pub fn window(&self, column: usize, row: usize, plane: usize) -> Window {
-        Window::gather(from_fn(|down| {
-            from_fn(|across| {
-                let (column, row) =
-                    ((column + across).wrapping_sub(1), (row + down).wrapping_sub(1));
-                (column < self.size.columns() && row < self.size.rows())
-                    .then(|| self.mean(column, row, plane))
-            })
-        }))
-    }
 }
 
 /// Predicts the planes of a band's tiles, in order.
@@ -180,7 +160,7 @@ pub(super) struct Predictor<'j, const PARTS: u8> {
     /// The mean's planes still to come.
     mean: core::slice::Iter<'j, [u8; 64]>,
     taps: Option<Taps>,
-    filtered: Plane,
+    window: Window,
     tiles: Tiles<'j>,
     layer: Layer,
     weights: PerFeature<i16>,
@@ -200,7 +180,7 @@ impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
         let layer =
             if job.quality.get() >= job.model.fine_from { Layer::All } else { Layer::Coarse };
         let (mean, tiles) = Default::default();
-        Self { job, mean, taps: None, filtered: Plane::ZERO, tiles, layer, weights: [0; _] }
+        Self { job, mean, taps: None, window: Window::ZERO, tiles, layer, weights: [0; _] }
     }
 
     /// Predicts `band` from its head. With a `sign` of −1, the bases subtract from slices.
@@ -224,8 +204,7 @@ impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
     pub fn next(&mut self, column: usize, row: usize, plane: usize) -> Prediction<'_> {
         let base = match &self.taps {
             Some(taps) if PARTS & parts::FILTER != 0 => {
-                self.job.window(column, row, plane).filter(taps, plane == 0, &mut self.filtered);
-                Some(&self.filtered.0)
+                Some(&self.job.filtered(taps, (column, row, plane), &mut self.window).0)
             }
             _ => self.mean.next(),
         };

@@ -142,17 +142,6 @@ impl Model<'_> {
         Ok(())
     }
 
-    /// What each of the filter's taps multiplies, in the luma of one tile.
-    pub fn tap_samples(&self, column: usize, row: usize) -> [[i32; 64]; TAPS] {
-        let Some(size) = self.size() else { return [[0; 64]; TAPS] };
-        let window = Job { model: self, size, quality: Quality::MAX }.window(column, row, 0);
-        let mut samples = [[CONSTANT; 64]; TAPS];
-        for y in 0..TILE {
-            window.rows(y).zip(&mut samples).for_each(|(row, tap)| tap.as_chunks_mut().0[y] = row);
-        }
-        samples
-    }
-
     /// The prediction of each plane of each tile of `frame`, at the highest quality.
     pub fn prediction(&self, frame: &Frame<'_>, out: &mut [[u8; 64]]) -> Result<(), Error> {
         let job = Job { model: self, size: self.size_of(frame)?, quality: Quality::MAX };

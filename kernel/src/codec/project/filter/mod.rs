@@ -10,7 +10,6 @@
 
 mod convolve;
 mod estimate;
-mod old;
 mod window;
 
 use crate::codec::quantise::Step;

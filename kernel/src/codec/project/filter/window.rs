@@ -79,7 +79,7 @@ impl Window {
     /// Repeats the tile's own samples over each side that is missing.
     #[cold]
     #[inline(never)]
-    pub(super) fn repeat_edges(&mut self, [left, right, above, below]: [bool; 4]) {
+    fn repeat_edges(&mut self, [left, right, above, below]: [bool; 4]) {
         let rows = &mut self.samples;
         for row in rolled(&mut *rows) {
             if left {
