@@ -1,6 +1,9 @@
 //! The trained bases.
 
 use std::array::from_fn;
+use std::iter::repeat_n;
+
+pub use tpca::codec::training::QUAD;
 
 use super::input::Input;
 
@@ -51,9 +54,6 @@ pub struct Pair {
     pub blocks: [(u8, [i8; 4]); 2],
 }
 
-/// Where a quad's slices are, from its first.
-pub const QUAD: [usize; 4] = [0, 1, 8, 9];
-
 impl Band {
     pub(super) fn read(input: &mut Input<'_>) -> Option<Self> {
         let [count] = input.array()?;
@@ -69,13 +69,20 @@ impl Band {
                 input.times(count.next_multiple_of(4), |input| Some(input.u16()?.cast_signed()))?;
             feature.row.truncate(count);
         }
+        let pairs = |input: &mut Input<'_>, pairs: u8| {
+            input.times(pairs.into(), |input| Pair::read(input, count))
+        };
+        let probes = input.section()?.all(|input| {
+            let [gap, count] = input.array()?;
+            Some(repeat_n(Vec::new(), gap.into()).chain([pairs(input, count)?]))
+        })?;
+        let mut probes = probes.into_iter().flatten();
         let tiles = input.all(|input| {
-            let [probes, coarse, _, all, _] = input.array()?;
-            let mut pairs = |pairs: u8| input.times(pairs.into(), |input| Pair::read(input, count));
+            let [coarse, _, all, _] = input.array()?;
             Some(Entries {
-                probes: pairs(probes)?,
-                coarse: pairs(coarse)?,
-                fine: pairs(all.checked_sub(coarse)?)?,
+                probes: probes.next().unwrap_or_default(),
+                coarse: pairs(input, coarse)?,
+                fine: pairs(input, all.checked_sub(coarse)?)?,
             })
         })?;
         Some(Self { features, tiles })
@@ -94,8 +101,18 @@ impl Band {
                 feature.row.iter().chain(&[0; 3]).take(feature.row.len().next_multiple_of(4));
             out.extend(padded.flat_map(|entry| entry.to_le_bytes()));
         }
+        let (mut probes, mut gap) = (Vec::new(), 0);
         for entries in &self.tiles {
-            out.push(entries.probes.len() as u8);
+            if entries.probes.is_empty() && gap < u8::MAX {
+                gap += 1;
+            } else {
+                probes.extend([std::mem::take(&mut gap), entries.probes.len() as u8]);
+                probes.extend(entries.probes.iter().flat_map(Pair::bytes));
+            }
+        }
+        out.extend((probes.len() as u32).to_le_bytes());
+        out.extend(probes);
+        for entries in &self.tiles {
             for pairs in [entries.pairs(false), entries.pairs(true)] {
                 let reach = |part: fn(u8) -> u8| {
                     pairs.clone().map(|pair| part(pair.slice) + 2).max().unwrap_or(0)
@@ -105,7 +122,7 @@ impl Band {
                     reach(|slice| slice / 8) << 4 | reach(|slice| slice % 8),
                 ]);
             }
-            out.extend(entries.probes.iter().chain(entries.pairs(true)).flat_map(Pair::bytes));
+            out.extend(entries.pairs(true).flat_map(Pair::bytes));
         }
         let head = [self.features.len() as u8];
         [&head[..], &(out.len() as u32).to_le_bytes(), &out].concat()

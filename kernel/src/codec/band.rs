@@ -1,18 +1,16 @@
-//! What the encoder and the decoder both do: go through a picture's bands, and predict each tile.
+//! What the encoder and the decoder both do: go through a picture's bands.
 //!
 //! A *band* is the rows of tiles that share features: the whole frame, or one strip of a strip
 //! model. It is sent as a [`Head`], then its tiles.
 
 use core::ops::Range;
 
-use super::dsp::{Base, PerFeature};
 use super::entropy::pixels::Rung;
 use super::entropy::tiles::{Expected, TileCoder};
 use super::entropy::{Coder, features};
 use super::model::flags;
 use super::project::Features;
-use super::project::bases::{Bases, Entries, Layer, Tiles};
-use super::project::filter::{Taps, Window};
+use super::project::bases::Bases;
 use super::quantise::Step;
 use super::{Model, Quality, TILE, Tile, extend, parts};
 use crate::stream::Size;
@@ -148,69 +146,9 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
         )
     }
 
+    /// The number of a plane in the picture.
     #[inline(always)]
-    fn index(&self, column: usize, row: usize, plane: usize) -> usize {
+    pub fn index(&self, column: usize, row: usize, plane: usize) -> usize {
         (row * self.size.columns() + column) * self.planes() + plane
-    }
-}
-
-/// Predicts the planes of a band's tiles, in order.
-pub(super) struct Predictor<'j, const PARTS: u8> {
-    job: &'j Job<'j, PARTS>,
-    /// The mean's planes still to come.
-    mean: core::slice::Iter<'j, [u8; 64]>,
-    taps: Option<Taps>,
-    window: Window,
-    tiles: Tiles<'j>,
-    layer: Layer,
-    weights: PerFeature<i16>,
-}
-
-/// A plane's prediction: `base`, plus the inverse transform of `entries` times `weights`.
-pub(super) struct Prediction<'p> {
-    pub base: Base<'p>,
-    pub entries: Entries<'p>,
-    pub weights: &'p PerFeature<i16>,
-}
-
-impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
-    /// Predicts grey until it is told otherwise.
-    #[inline(always)]
-    pub fn new(job: &'j Job<'j, PARTS>) -> Self {
-        let layer =
-            if job.quality.get() >= job.model.fine_from { Layer::All } else { Layer::Coarse };
-        let (mean, tiles) = Default::default();
-        Self { job, mean, taps: None, window: Window::ZERO, tiles, layer, weights: [0; _] }
-    }
-
-    /// Predicts `band` from its head. With a `sign` of −1, the bases subtract from slices.
-    #[inline(always)]
-    pub fn follow(&mut self, band: &Band<'j>, head: &Head, sign: i16) {
-        let (job, model) = (self.job, self.job.model);
-        if !head.predicted {
-            return;
-        }
-        self.mean = model.mean.get(job.index(0, band.rows.start, 0)..).unwrap_or_default().iter();
-        if model.uses(parts::FILTER) {
-            self.taps = Some(model.filter.taps(&head.levels.filter, Some(job.step(0))));
-        }
-        if model.uses(parts::BASES) {
-            self.tiles = band.bases.tiles;
-            band.bases.weights(&head.levels.bases, job.step(0), sign, &mut self.weights);
-        }
-    }
-
-    #[inline(always)]
-    pub fn next(&mut self, column: usize, row: usize, plane: usize) -> Prediction<'_> {
-        let base = match &self.taps {
-            Some(taps) if PARTS & parts::FILTER != 0 => {
-                Some(&self.job.filtered(taps, (column, row, plane), &mut self.window).0)
-            }
-            _ => self.mean.next(),
-        };
-        if PARTS & parts::BASES == 0 {
-            return Prediction { base, entries: Entries::default(), weights: &[0; _] };
-        }
-        Prediction { base, entries: self.tiles.next(self.layer), weights: &self.weights }
     }
 }

@@ -1,8 +1,9 @@
 //! The decoder.
 
-use super::band::{Band, Head, Job, Prediction, Predictor};
+use super::band::{Band, Head, Job};
 use super::deblock::Deblocker;
 use super::entropy::range::{Reader, Source};
+use super::project::{Prediction, Predictor};
 use super::quantise::Residual;
 use super::{Model, Plane, Quality, TILE, Tile, dsp, extend, parts};
 use crate::{Error, Frame, FrameMut, PixelFormat, rolled};

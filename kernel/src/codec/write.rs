@@ -1,7 +1,8 @@
 //! Encoding one band: pixels in, decisions out.
 
-use super::band::{Band, Head, Job, Prediction, Predictor};
+use super::band::{Band, Head, Job};
 use super::entropy::range::{Interval, Sink, Writer};
+use super::project::{Prediction, Predictor};
 use super::quantise::Quantiser;
 use super::quantise::Residual;
 use super::{Plane, dsp};

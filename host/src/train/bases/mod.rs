@@ -41,11 +41,11 @@ pub fn fit(layout: &mut Layout, pictures: &[&Picture], share: f64, flash: usize)
     let pictures = thin(pictures, SAMPLES.min(MAX_IMAGES * slices));
 
     // More features than this cost more instructions, or more of the flash, than they are worth.
-    // Each plane has a head, and a probe takes half a pair.
+    // Each plane has at most two heads, and a probe takes half a pair.
     let (heads, probes) =
-        (5 * slices / 64, 6 * probes::per_feature(columns * rows / bands, planes));
+        (6 * slices / 64, 6 * probes::per_feature(columns * rows / bands, planes));
     let overhead =
-        |count: usize| bands * (5 + count * (13 + 2 * count.next_multiple_of(4) + probes)) + heads;
+        |count: usize| bands * (9 + count * (13 + 2 * count.next_multiple_of(4) + probes)) + heads;
     let by_pixels = (64 * columns * rows / bands).isqrt() / 2;
     let most = MAX_BASES.min(by_pixels).min(pictures.len().div_ceil(2));
     let most = (1..=most).rev().find(|&count| overhead(count) < heads + flash / 4).unwrap_or(0);

@@ -1,7 +1,7 @@
 //! From a band's pixels to its features.
 
 use super::Features;
-use super::bases::Layer;
+use super::bases;
 use super::filter::{Taps, Window};
 use crate::Frame;
 use crate::codec::band::{Band, Job};
@@ -45,24 +45,28 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         taps: Option<&Taps>,
         sums: &mut PerFeature<i32>,
     ) {
-        let (mut tile, mut window, mut tiles) = ([Plane::ZERO; 3], Window::ZERO, band.bases.tiles);
-        for (y, row) in band.rows.clone().enumerate() {
-            for column in 0..self.size.columns() {
-                let mut read = false;
-                for plane in 0..self.planes() {
-                    let probes = tiles.next(Layer::Probes);
-                    if probes.is_empty() {
-                        continue;
-                    }
-                    if !core::mem::replace(&mut read, true) {
-                        self.read_tile(frame, column, y, &mut tile);
-                    }
-                    // An unfiltered mean is the same in every frame, so it is part of the centre c.
-                    let base =
-                        taps.map(|taps| self.filtered(taps, (column, row, plane), &mut window));
-                    probes.project(&tile[plane % 3], base, sums);
+        let (mut tile, mut window) = ([Plane::ZERO; 3], Window::ZERO);
+        let (planes, columns) = (self.planes(), self.size.columns());
+        let (mut y, mut column, mut plane, mut is_read) = (0, 0, 0, false);
+        for (gap, probes) in band.bases.probes {
+            plane += gap;
+            while plane >= planes {
+                (plane, column, is_read) = (plane - planes, column + 1, false);
+                if column == columns {
+                    (y, column) = (y + 1, 0);
                 }
             }
+            if y >= band.rows.len() {
+                return;
+            }
+            if !core::mem::replace(&mut is_read, true) {
+                self.read_tile(frame, column, y, &mut tile);
+            }
+            // An unfiltered mean is the same in every frame, so it is part of the centre c.
+            let place = (column, band.rows.start + y, plane);
+            let base = taps.map(|taps| self.filtered(taps, place, &mut window));
+            bases::project(probes, &tile[plane % 3], base, sums);
+            plane += 1;
         }
     }
 }

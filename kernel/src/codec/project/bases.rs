@@ -1,10 +1,11 @@
 //! The trained bases of one band: sparse vectors over its tiles and their slices.
 //!
 //! ```text
-//! band     count:u8  length:u32  feature×count  matrix  plane×planes×tiles
+//! band     count:u8  length:u32  feature×count  matrix  probes  plane×planes×tiles
 //! feature  centre:i32  gain:i32  offset:i16  shift_in:u8  shift_out:u8  class:u8
 //! matrix   count rows of i16, each padded to a multiple of four
-//! plane    probes:u8  coarse:u8  coarse_reach:u8  all:u8  all_reach:u8  pair×probes  pair×all
+//! probes   length:u32  (gap:u8  count:u8  pair×count)…
+//! plane    coarse:u8  coarse_reach:u8  all:u8  all_reach:u8  pair×all
 //! ```
 //!
 //! The prediction is Uw, with the weights w from the features. Of a plane's pairs of U, the first
@@ -26,8 +27,8 @@ use crate::rolled;
 pub(crate) struct Bases<'a> {
     features: &'a [[u8; 13]],
     matrix: &'a [[u8; 8]],
-    /// The bases' entries, tile by tile.
-    pub tiles: Tiles<'a>,
+    pub probes: Probes<'a>,
+    pub planes: Planes<'a>,
 }
 
 impl<'a> Bases<'a> {
@@ -38,9 +39,11 @@ impl<'a> Bases<'a> {
         let count = usize::from(count).min(MAX_BASES);
         let (band, after) = rest.split_at_checked(u32::from_le_bytes(length) as usize)?;
         let (features, band) = band.split_at_checked(13 * count)?;
-        let (matrix, tiles) = band.split_at_checked(8 * count * count.div_ceil(4))?;
+        let (matrix, band) = band.split_at_checked(8 * count * count.div_ceil(4))?;
+        let (length, band) = band.split_first_chunk()?;
+        let (probes, planes) = band.split_at_checked(u32::from_le_bytes(*length) as usize)?;
         let (features, matrix) = (features.as_chunks().0, matrix.as_chunks().0);
-        Some((Self { features, matrix, tiles: Tiles(tiles) }, after))
+        Some((Self { features, matrix, probes: Probes(probes), planes: Planes(planes) }, after))
     }
 
     /// Each feature's class: its usual size.
@@ -77,52 +80,51 @@ impl<'a> Bases<'a> {
     }
 }
 
-/// The entries of the tiles still to come, one plane after another.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Tiles<'a>(&'a [u8]);
-
-/// Which of a plane's pairs are wanted.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Layer {
-    Probes,
-    Coarse,
-    All,
+/// Takes `count` pairs off the front of `bytes`.
+#[inline(always)]
+fn take_pairs<'a>(bytes: &mut &'a [u8], count: u8) -> Option<&'a [u8]> {
+    bytes.split_off(..usize::from(count) * size_of::<Pair>())
 }
 
-/// Some of the bases' entries in one plane of one tile.
+/// The probes still to come. Each plane's come with the number of planes that have none before it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Probes<'a>(&'a [u8]);
+
+impl<'a> Iterator for Probes<'a> {
+    type Item = (usize, Pairs<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (&[gap, count], rest) = self.0.split_first_chunk()?;
+        self.0 = rest;
+        Some((gap.into(), Pairs(take_pairs(&mut self.0, count)?)))
+    }
+}
+
+/// The bases' entries in the planes still to come.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Planes<'a>(&'a [u8]);
+
+impl<'a> Planes<'a> {
+    /// The next plane's coarse entries, and its `fine` ones if asked.
+    #[inline(always)]
+    pub fn next(&mut self, fine: bool) -> Entries<'a> {
+        let mut next = || {
+            let (head, rest) = self.0.split_first_chunk::<4>()?;
+            self.0 = rest;
+            let ([count, reach], all) = (head.as_chunks().0[usize::from(fine)], head[2]);
+            let pairs = take_pairs(&mut take_pairs(&mut self.0, all)?, count)?;
+            Some(Entries { pairs: Pairs(pairs), reach })
+        };
+        next().unwrap_or_default()
+    }
+}
+
+/// The bases' entries in one plane of one tile.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entries<'a> {
     pub pairs: Pairs<'a>,
     reach: u8,
-}
-
-impl<'a> Tiles<'a> {
-    /// The next plane's entries.
-    #[inline(always)]
-    pub fn next(&mut self, layer: Layer) -> Entries<'a> {
-        let Some((&[probes, coarse, coarse_reach, all, all_reach], rest)) =
-            self.0.split_first_chunk()
-        else {
-            return Entries::default();
-        };
-        let (probes, all) = (usize::from(probes), usize::from(all));
-        let Some((pairs, rest)) = rest.split_at_checked((probes + all) * size_of::<Pair>()) else {
-            return Entries::default();
-        };
-        self.0 = rest;
-        let (skipped, count, reach) = match layer {
-            Layer::Probes => (0, probes, 0),
-            Layer::Coarse => (probes, coarse.into(), coarse_reach),
-            Layer::All => (probes, all, all_reach),
-        };
-        match pairs
-            .get(skipped * size_of::<Pair>()..)
-            .and_then(|pairs| pairs.get(..count * size_of::<Pair>()))
-        {
-            Some(pairs) => Entries { pairs: Pairs(pairs), reach },
-            None => Entries::default(),
-        }
-    }
 }
 
 impl Entries<'_> {
@@ -139,13 +141,18 @@ impl Entries<'_> {
     pub fn columns(self) -> usize {
         usize::from(self.reach & 15)
     }
+}
 
-    /// Adds this plane's part of Aᵀy to `sums`.
-    #[inline(never)]
-    pub fn project(self, plane: &Plane, base: Option<&Plane>, sums: &mut PerFeature<i32>) {
-        let quad = rough_quad(plane, base);
-        self.pairs.for_each(|pair| dsp::project(pair, quad, sums));
-    }
+/// Adds one plane's part of Aᵀy to `sums`.
+#[inline(never)]
+pub(super) fn project(
+    probes: Pairs<'_>,
+    plane: &Plane,
+    base: Option<&Plane>,
+    sums: &mut PerFeature<i32>,
+) {
+    let quad = rough_quad(plane, base);
+    probes.for_each(|pair| dsp::project(pair, quad, sums));
 }
 
 /// The 2×2 transform of the sums of the quarters of `plane − base`. It is close to the lowest quad,

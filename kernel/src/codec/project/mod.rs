@@ -7,6 +7,9 @@
 mod analyse;
 pub(crate) mod bases;
 pub(crate) mod filter;
+mod predict;
+
+pub(crate) use predict::{Prediction, Predictor};
 
 /// The most trained bases that a band can have.
 pub(crate) const MAX_BASES: usize = 64;

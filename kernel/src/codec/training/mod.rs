@@ -4,10 +4,10 @@ mod stages;
 
 use core::cell::Cell;
 
-use super::band::{Head, Job, Predictor};
+use super::band::{Head, Job};
 use super::entropy::Coder;
 use super::entropy::range::{Reader, Source};
-use super::project::{Features, bases};
+use super::project::{Features, Predictor, bases};
 use super::quantise::Residual;
 use super::quantise::Step;
 use super::{Model, Plane, Quality, Slices, TILE, dsp, extend};
