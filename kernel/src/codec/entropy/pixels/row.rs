@@ -35,6 +35,12 @@ pub const GAP_AFTER: usize = 1;
 /// What stands for W at the mark that ends a gap. No real cell has a level of 15.
 pub const AFTER_GAP: u8 = 15;
 
+// The roles that a cell has, as it passes from right to left of the pixel.
+const NE: usize = 3;
+const N: usize = 2;
+const W: usize = 1;
+const WW: usize = 0;
+
 impl Rung<'_> {
     /// Codes a row. Takes the hull of the cells, and returns the next.
     ///
@@ -132,26 +138,28 @@ impl Rung<'_> {
     ) -> usize {
         let width = if C::DECODES { out.len() } else { samples.len() };
         let Some(cells) = cells.get_mut(..=width) else { return width };
-        let classes = |cell: u8| &self.classes[usize::from(cell)];
-        let (mut x, mut far_left, mut left) = (stretch.start, classes(0)[0], classes(left));
+        let class = |cell: u8, role: usize| usize::from(self.classes[usize::from(cell)][role]);
+        let (mut x, mut stop) = (stretch.start, stretch.end);
+        let (mut far_left, mut left) = (class(0, WW), left);
         coder.copied(|coder| {
-            while x < width {
-                let (up, right) = (cells[x], cells[x + 1]);
-                let column = usize::from(far_left) + usize::from(left[1]);
-                let row = usize::from(classes(up)[2]) + usize::from(classes(right)[3]);
-                let Some(leaf) = self.leaf(column, row) else { return width };
-                let wanted = if C::DECODES { 0 } else { self.level(samples[x]) };
-                let level = coder.symbol(leaf, wanted);
-                if C::DECODES {
-                    out[x] = self.grey(level);
+            // Past the hull, the inner loop takes one pixel at a time.
+            while x < width && (x < stop || left != 0) {
+                stop = stop.max(x + 1).min(width);
+                for at in x..stop {
+                    let Some([cell, right]) = cells.get_mut(at..at + 2) else { return width };
+                    let (column, row) =
+                        (far_left + class(left, W), class(*cell, N) + class(*right, NE));
+                    far_left = class(left, WW);
+                    let Some(leaf) = self.leaf(column, row) else { return width };
+                    let wanted = if C::DECODES { 0 } else { self.level(samples[at]) };
+                    let level = coder.symbol(leaf, wanted);
+                    if C::DECODES {
+                        out[at] = self.grey(level);
+                    }
+                    *cell = *cell << 4 | level as u8;
+                    left = *cell;
                 }
-                let cell = up << 4 | level as u8;
-                cells[x] = cell;
-                x += 1;
-                if x >= stretch.end && cell == 0 {
-                    break;
-                }
-                (far_left, left) = (left[0], classes(cell));
+                x = stop;
             }
             x
         })
