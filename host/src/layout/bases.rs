@@ -76,15 +76,17 @@ impl Band {
             let [gap, count] = input.array()?;
             Some(repeat_n(Vec::new(), gap.into()).chain([pairs(input, count)?]))
         })?;
-        let mut probes = probes.into_iter().flatten();
-        let tiles = input.all(|input| {
+        let mut tiles = input.all(|input| {
             let [coarse, _, all, _] = input.array()?;
             Some(Entries {
-                probes: probes.next().unwrap_or_default(),
+                probes: Vec::new(),
                 coarse: pairs(input, coarse)?,
                 fine: pairs(input, all.checked_sub(coarse)?)?,
             })
         })?;
+        for (entries, probes) in tiles.iter_mut().zip(probes.into_iter().flatten()) {
+            entries.probes = probes;
+        }
         Some(Self { features, tiles })
     }
 
