@@ -34,7 +34,7 @@ impl<'a> Input<'a> {
         (0..count).map(|_| item(self)).collect()
     }
 
-    pub fn all<T>(mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+    pub fn all<T>(mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         std::iter::from_fn(|| (!self.0.is_empty()).then(|| item(&mut self))).collect()
     }
 }
