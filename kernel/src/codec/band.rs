@@ -59,7 +59,7 @@ impl Head {
 impl<'m, const PARTS: u8> Job<'m, PARTS> {
     #[inline(always)]
     pub fn colour(&self) -> bool {
-        PARTS & parts::COLOUR != 0 && self.size.colour
+        PARTS & parts::COLOUR != 0 && (PARTS & parts::GREY == 0 || self.size.colour)
     }
 
     #[inline(always)]

@@ -5,8 +5,9 @@ use super::deblock::Deblocker;
 use super::entropy::range::{Reader, Source};
 use super::project::{Prediction, Predictor};
 use super::quantise::Residual;
+use super::write::clear;
 use super::{Model, Plane, Quality, TILE, Tile, dsp, extend, parts};
-use crate::{Error, Frame, FrameMut, PixelFormat, rolled};
+use crate::{Error, Frame, FrameMut, PixelFormat};
 
 /// What a decoder learned of a stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,7 +104,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             .get_mut(..needed)
             .and_then(|s| s.split_at_mut_checked(self.model.above_bytes(self.size)));
         let (above, carry) = parts.ok_or(Error::ScratchTooSmall { len, needed })?;
-        rolled(&mut *above).for_each(|byte| *byte = 0);
+        clear(above);
         let mut deblocker = Deblocker::new(self.size, self.step(0), carry);
 
         let source = Source::new(payload);
@@ -145,7 +146,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         let mut predictor = Predictor::new(self);
         predictor.follow(band, head, 1);
         let steps = [0, self.planes() / 2].map(|plane| self.step(plane));
-        let (mut tile, mut residual) = ([Plane::ZERO; 3], Residual::NONE);
+        let (mut tile, mut residual) = ([Plane::ZERO; 3], Residual::new(steps[0]));
         for row in band.rows.clone() {
             coder.start_row();
             for column in 0..self.size.columns() {

@@ -166,7 +166,7 @@ impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
             .get_mut(..needed)
             .and_then(|rows| rows.split_at_mut_checked(model.above_bytes(size)));
         let (above, work) = rows.ok_or(Error::ScratchTooSmall { len, needed })?;
-        rolled(&mut *above).for_each(|byte| *byte = 0);
+        super::write::clear(above);
         let (job, check) = (Job { model, size, quality }, Check::new(model.fingerprint()));
         Ok(Self { job, band: job.band_after(None), interval: Interval::WHOLE, check, above, work })
     }

@@ -19,18 +19,20 @@ use crate::stream::{self, CHECK_BYTES, Lead, Size};
 
 /// The optional stages of the codec, as bits of [`Model`]'s `PARTS`.
 pub mod parts {
+    /// Grey pictures.
+    pub const GREY: u8 = 1;
     /// Colour pictures.
-    pub const COLOUR: u8 = 1;
+    pub const COLOUR: u8 = 2;
     /// Trained bases.
-    pub const BASES: u8 = 2;
+    pub const BASES: u8 = 4;
     /// Components derived from the mean.
-    pub const FILTER: u8 = 4;
+    pub const FILTER: u8 = 8;
     /// Tiles of one pixel.
-    pub const PIXELS: u8 = 8;
+    pub const PIXELS: u8 = 16;
     /// Smoothing of the tiles' edges in the decoder.
-    pub const DEBLOCK: u8 = 16;
+    pub const DEBLOCK: u8 = 32;
     /// Everything.
-    pub const ALL: u8 = 31;
+    pub const ALL: u8 = 63;
 }
 
 /// The bits of a model's `flags`.
@@ -45,7 +47,7 @@ pub mod flags {
 pub const BUILT_IN_BYTES: &[u8] = include_bytes!("built_in.tpcm");
 
 /// The model for any picture of any size. It codes a grey frame in grey, and any other in colour.
-pub const BUILT_IN: Model<'static, { parts::COLOUR | parts::DEBLOCK }> =
+pub const BUILT_IN: Model<'static, { parts::GREY | parts::COLOUR | parts::DEBLOCK }> =
     match Model::from_bytes(BUILT_IN_BYTES) {
         Ok(model) => model,
         Err(_) => panic!("the built-in model is damaged"),
@@ -169,7 +171,9 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
     /// The [`parts`] that this model uses.
     pub const fn parts(&self) -> u8 {
         let colour = !matches!(self.size, Some(Size { colour: false, .. }));
-        (parts::COLOUR * colour as u8)
+        let grey = !matches!(self.size, Some(Size { colour: true, .. }));
+        (parts::GREY * grey as u8)
+            | (parts::COLOUR * colour as u8)
             | (parts::BASES * !self.bases.is_empty() as u8)
             | (parts::FILTER * !self.filter.0.is_empty() as u8)
             | (parts::PIXELS * !self.rungs.is_empty() as u8)
@@ -224,7 +228,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
     /// What the entropy coder remembers of the row above. For pixels, the current row is there too.
     pub(crate) const fn above_bytes(&self, size: Size) -> usize {
         if self.uses(parts::PIXELS) {
-            Rung::work_bytes(size.width as usize).next_multiple_of(4)
+            Rung::work_bytes(size.width as usize)
         } else {
             ABOVE_BYTES * size.columns() * size.planes()
         }

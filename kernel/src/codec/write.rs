@@ -15,6 +15,12 @@ pub(super) fn copy(from: &[u8], to: &mut [u8]) {
     rolled(words).for_each(|(to, from)| *to = *from);
 }
 
+/// Sets a row of the scratch to zero.
+#[inline(never)]
+pub(super) fn clear(row: &mut [u8]) {
+    rolled(row.as_chunks_mut::<4>().0).for_each(|word| *word = [0; _]);
+}
+
 impl<const PARTS: u8> Job<'_, PARTS> {
     /// Writes a band, predicted or not, whichever suits it. `above` is what the tile coder knows of
     /// the row before it. `work` is twice as long, and ends up starting with the same for the next.
@@ -28,28 +34,28 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         sink: &Sink<'_>,
     ) -> Interval {
         let (work, spare) = work.split_at_mut_checked(above.len()).unwrap_or_default();
-        let (before, mut head) = (sink.len.get(), Head::PLAIN);
+        let (before, rung, mut head) = (sink.len.get(), self.rung(), Head::PLAIN);
         // Returns the interval and, for pixels, their squared error. Tiles stop at `limit` bytes.
         let write = |head: &mut Head, work: &mut [u8], sink: &Sink<'_>, limit: usize| {
             copy(above, work);
             let mut writer = Writer { interval: start, sink };
             self.code_head(&mut writer, band, head);
             let mut error = 0;
-            match self.rung().filter(|_| head.predicted) {
+            match rung.as_ref().filter(|_| head.predicted) {
                 Some(rung) => error = rung.write(&mut writer, frame, work),
                 None => self.write_tiles(&mut writer, band, head, frame, work, limit),
             }
             (writer.interval, error)
         };
 
-        if self.can_predict() {
+        if rung.is_some() || self.can_predict() {
             head.predicted = true;
             self.feature_levels(band, frame, &mut head.levels);
             let (end, error) = write(&mut head, work, sink, usize::MAX);
 
             let spent = sink.len.get() - before;
             head.predicted = false;
-            let suits = if let Some(rung) = self.rung() {
+            let suits = if let Some(rung) = &rung {
                 rung.is_usual(spent, error)
             } else if spent > 0 {
                 // While the scene is the usual one, this gives up after a few tiles.
@@ -82,7 +88,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         let mut predictor = Predictor::new(self);
         predictor.follow(band, head, -1);
         let quantisers = [0, self.planes() / 2].map(|plane| Quantiser::new(self.step(plane)));
-        let (mut tile, mut residual) = ([Plane::ZERO; 3], Residual::NONE);
+        let (mut tile, mut residual) = ([Plane::ZERO; 3], Residual::new(quantisers[0].step));
         for (y, row) in band.rows.clone().enumerate() {
             coder.start_row();
             for column in 0..self.size.columns() {
@@ -134,8 +140,7 @@ impl Prediction<'_> {
         if !bare {
             dsp::combine(self.entries.pairs, self.weights, slices);
         }
-        let made = slices.0.as_chunks().0.get(..rows).unwrap_or_default();
-        if dsp::is_quiet(made, quantiser.quiet_plane) {
+        if dsp::are_quiet(slices, rows, quantiser.quiet_plane) {
             return false;
         }
         residual.choose(rows);

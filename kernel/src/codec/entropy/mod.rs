@@ -11,6 +11,8 @@ pub(crate) mod range;
 pub(crate) mod table;
 pub(crate) mod tiles;
 
+use core::hint::black_box;
+
 use table::Number;
 
 /// The highest place of a number's top bit.
@@ -84,7 +86,7 @@ fn large(coder: &mut impl Coder, starts: &[u8; 5], value: u32) -> u32 {
         let mut higher = exponent == 3;
         while higher && coder.even_bit(value >> (exponent % 32) > 1) {
             exponent += 1;
-            higher = exponent < MAX_EXPONENT;
+            higher = black_box(exponent) < MAX_EXPONENT;
         }
         coder.even_bits(1, exponent, value)
     })

@@ -3,6 +3,7 @@
 
 use super::step::size;
 use super::{QUAD, QUADS, Residual, Step};
+use crate::codec::dsp;
 
 /// When the encoder spends bits. All are in 256ths of the step.
 ///
@@ -71,7 +72,7 @@ impl Residual {
         }
         self.rows = 0;
         for v in (0..rows.div_ceil(2).min(4)).rev() {
-            let mut row = patterns(&self.slices.0.as_chunks().0[v], self.step.dead_zone());
+            let mut row = dsp::patterns(&self.slices, v, self.step.dead_zone());
             row &= !u32::from(v == 0);
             // From the right, each quad that would add to the extent has to pay for that.
             while (row >> (4 * columns) >> (4 * columns)) != 0 {
@@ -112,19 +113,4 @@ impl Residual {
         }
         worth > self.step.share(thrift::PLANE[usize::from(beside_coded)])
     }
-}
-
-/// For each quad in two rows of slices, a byte with a bit for each slice whose size is at least
-/// `bound`, which is under 2¹⁵.
-#[inline(always)]
-fn patterns(rows: &[i16; 16], bound: u16) -> u32 {
-    let outside = |at: usize| {
-        let pair = u32::from(rows[at] as u16) | u32::from(rows[at + 1] as u16) << 16;
-        let sizes = pair ^ (pair >> 15 & 0x1_0001) * 0xffff;
-        (sizes + (0x8000 - u32::from(bound % 0x8000)) * 0x1_0001) & 0x8000_8000
-    };
-    (0..4).rev().fold(0, |row, u| {
-        let bits = outside(2 * u) >> 2 | outside(2 * u + 8);
-        row << 8 | (bits | bits << 15) >> 28
-    })
 }

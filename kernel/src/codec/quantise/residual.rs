@@ -14,6 +14,7 @@ pub(crate) const QUADS: usize = 0o33;
 ///
 /// Most slices have none, so no pass makes all the levels. The entropy coder quantises each slice
 /// that it sends, and makes a slice of each level that it reads.
+#[derive(bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Residual {
     pub slices: Slices,
@@ -32,16 +33,11 @@ pub(crate) struct Residual {
 }
 
 impl Residual {
-    pub const NONE: Self = Self {
-        slices: Slices::ZERO,
-        levels: [0; _],
-        patterns: [0; _],
-        strengths: [0; _],
-        step: Step::LOSSLESS,
-        columns: 0,
-        rows: 0,
-        coded: false,
-    };
+    /// A residual of zero.
+    #[inline(always)]
+    pub fn new(step: Step) -> Self {
+        Self { step, ..bytemuck::Zeroable::zeroed() }
+    }
 
     /// The level of a slice other than the lowest, if its quad is in the extent.
     #[inline(always)]

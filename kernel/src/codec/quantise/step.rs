@@ -10,7 +10,7 @@ const MAX_LEVEL: i32 = 1 << 19;
 pub const DEAD_ZONE: u32 = 151;
 
 /// The distance between two levels. Sizes here are in a slice's units.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(crate) struct Step {
     /// At most 2560.
     size: i32,

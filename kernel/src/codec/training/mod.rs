@@ -122,7 +122,7 @@ impl Model<'_> {
         let counts = Cell::from_mut(counts.as_flattened_mut()).as_slice_of_cells();
         let mut tally = Tally { reader: Reader::new(&source), table, counts };
         let (mut band, mut head, mut residual) =
-            (job.band_after(None), Head::PLAIN, Residual::NONE);
+            (job.band_after(None), Head::PLAIN, Residual::new(Step::LOSSLESS));
         scratch.fill(0);
         while let Some(this) = band {
             job.code_head(&mut tally, &this, &mut head);
@@ -157,7 +157,7 @@ impl Model<'_> {
             {
                 let (tile, mut plane) = (index / planes, Plane::GREY);
                 let prediction = predictor.next(tile % columns, tile / columns, index % planes);
-                prediction.reconstruct(&mut { Residual::NONE }, &mut plane);
+                prediction.reconstruct(&mut Residual::new(Step::LOSSLESS), &mut plane);
                 *out = plane.0;
             }
             band = job.band_after(Some(&this));
