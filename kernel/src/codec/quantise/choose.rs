@@ -85,7 +85,7 @@ impl Residual {
                     row &= !(0xff << (8 * u));
                 }
             }
-            self.patterns.as_chunks_mut().0[2 * v] = row.to_le_bytes();
+            self.patterns.as_chunks_mut().0[2 * v % 8] = row.to_le_bytes();
         }
         self.columns = columns as u8;
     }

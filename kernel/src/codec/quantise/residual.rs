@@ -23,7 +23,7 @@ pub(crate) struct Residual {
     /// For each quad in the extent, a bit for each slice that has a level. The lowest has no bit.
     pub patterns: [u8; 32],
     /// Where the entropy coder sums the sizes of each quad's levels.
-    pub strengths: [u8; 40],
+    pub strengths: [u8; 48],
     pub step: Step,
     /// The *extent*: the columns and the rows of quads that have levels. Both are 0, or 1 to 4.
     pub columns: u8,
