@@ -138,30 +138,25 @@ impl Rung<'_> {
     ) -> usize {
         let width = if C::DECODES { out.len() } else { samples.len() };
         let Some(cells) = cells.get_mut(..=width) else { return width };
-        let class = |cell: u8, role: usize| usize::from(self.classes[usize::from(cell)][role]);
-        let (mut x, mut stop) = (stretch.start, stretch.end);
-        let (mut far_left, mut left) = (class(0, WW), left);
-        coder.copied(|coder| {
-            // Past the hull, the inner loop takes one pixel at a time.
-            while x < width && (x < stop || left != 0) {
-                stop = stop.max(x + 1).min(width);
-                for at in x..stop {
-                    let Some([cell, right]) = cells.get_mut(at..at + 2) else { return width };
-                    let (column, row) =
-                        (far_left + class(left, W), class(*cell, N) + class(*right, NE));
-                    far_left = class(left, WW);
-                    let Some(leaf) = self.leaf(column, row) else { return width };
-                    let wanted = if C::DECODES { 0 } else { self.level(samples[at]) };
-                    let level = coder.symbol(leaf, wanted);
-                    if C::DECODES {
-                        out[at] = self.grey(level);
-                    }
-                    *cell = *cell << 4 | level as u8;
-                    left = *cell;
-                }
-                x = stop;
+        let classes = |cell: u8| &self.classes[usize::from(cell)];
+        let (mut x, mut far_left, mut left) = (stretch.start, classes(0)[WW], classes(left));
+        while x < width {
+            let (up, right) = (cells[x], cells[x + 1]);
+            let column = usize::from(far_left) + usize::from(left[W]);
+            let row = usize::from(classes(up)[N]) + usize::from(classes(right)[NE]);
+            let Some(leaf) = self.leaf(column, row) else { return width };
+            let level = coder.symbol(leaf, if C::DECODES { 0 } else { self.level(samples[x]) });
+            if C::DECODES {
+                out[x] = self.grey(level);
             }
-            x
-        })
+            let cell = up << 4 | level as u8;
+            cells[x] = cell;
+            x += 1;
+            if x >= stretch.end && cell == 0 {
+                break;
+            }
+            (far_left, left) = (left[WW], classes(cell));
+        }
+        x
     }
 }
