@@ -4,7 +4,8 @@
 //! use tpca_host::{Distortion, Model, Rate, samples, train};
 //!
 //! let frames = samples::street();
-//! let model = Model::new(train::train(&frames.train, &Default::default(), &|_, _| {})?.bytes)?;
+//! let trained = train::train(&frames.train, &train::Options::default(), &|_, _| {})?;
+//! let model = Model::new(trained.bytes)?;
 //!
 //! let stream = model.encode(&frames.test[0], Rate::Psnr(32.0))?;
 //! let decoded = model.decode(&stream)?.picture;

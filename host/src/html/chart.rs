@@ -108,7 +108,7 @@ impl Chart<'_> {
         let mut chart = ChartBuilder::on(&area)
             .margin(10)
             .x_label_area_size(42)
-            .y_label_area_size(64)
+            .y_label_area_size(76)
             .build_cartesian_2d(x_axis, self.span(|(_, y)| y))?;
         let label = |value: &f64| ((value * 1e6).round() / 1e6).to_string();
         chart

@@ -126,6 +126,9 @@ impl Model {
             Kernel::Paper(model) if model.stream_bytes() > limit => model.stream_bytes(),
             Kernel::Paper(_) => return self.encode_at(frame, Quality::DEFAULT),
         };
-        bail!("the picture needs {needed} bytes, but the limit is {limit}")
+        bail!(
+            "the picture needs {needed} bytes, but the limit is {limit}; raise that, and if one \
+             message is too small, add --packet-size"
+        )
     }
 }

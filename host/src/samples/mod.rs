@@ -1,4 +1,6 @@
-//! Images to try things on. `samples/README.md` gives the sources and terms of the real ones.
+//! Images to try things on.
+//!
+//! The crate's `samples/README.md` gives the sources and terms of the real ones.
 
 mod dial;
 

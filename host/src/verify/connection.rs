@@ -128,7 +128,8 @@ impl Connection {
     fn lacks(&self, bytes: usize) -> Error {
         let memory = self.memory;
         anyhow!(
-            "the device's memory is too small: it has {memory} bytes, and lacks at least {bytes}"
+            "the device's memory is too small: it has {memory} bytes, and lacks at least {bytes}; \
+             use smaller frames, or --strips"
         )
     }
 

@@ -84,13 +84,13 @@ fn fill<const N: usize>(
     }
 }
 
-/// The nearest RGB565 colour. A tie goes down as in the kernel, or a flat area could differ whole.
+/// The nearest RGB565 colour. A tie goes up as in the kernel, or a flat area could differ whole.
 fn rgb565([r, g, b]: [u8; 3]) -> u16 {
     let nearest = |value: u8, bits: u32| {
         let widened = |level: u16| level << (8 - bits) | level >> (2 * bits - 8);
         let above = u16::from(value >> (8 - bits)) + 1;
         let levels = above.saturating_sub(2)..=above.min((1 << bits) - 1);
-        levels.min_by_key(|&level| widened(level).abs_diff(value.into())).unwrap_or(0)
+        levels.rev().min_by_key(|&level| widened(level).abs_diff(value.into())).unwrap_or(0)
     };
     nearest(r, 5) << 11 | nearest(g, 6) << 5 | nearest(b, 5)
 }
