@@ -85,7 +85,7 @@ impl Plan {
 pub fn handicap(layout: &Layout) -> f64 {
     let costs = [
         (!layout.mean.is_empty(), 1.1),
-        (!layout.filter.is_empty(), 1.6),
+        (!layout.filter.is_empty(), 2.2),
         (!layout.bands.is_empty(), 1.05),
         (layout.deblock, 1.02),
     ];

@@ -82,14 +82,23 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
     }
 
     /// The pixel coder's tables, if a predicted band is coded with them and not as tiles.
+    #[inline(always)]
     pub fn rung(&self) -> Option<Rung<'m>> {
         let find = || Rung::find(self.model.rungs, self.size.height.into(), self.quality);
         self.model.uses(parts::PIXELS).then(find)?
     }
 
     /// Whether a band can be predicted at all.
+    #[inline(always)]
     pub fn can_predict(&self) -> bool {
-        !self.model.mean.is_empty() || self.model.uses(parts::BASES) || self.rung().is_some()
+        self.model.uses(parts::MEAN | parts::BASES) || self.rung().is_some()
+    }
+
+    /// Whether the tiles of a band with this head are predicted. If the parts for that are not
+    /// linked, the compiler knows that they are not.
+    #[inline(always)]
+    pub fn predicts_tiles(&self, head: &Head) -> bool {
+        PARTS & (parts::MEAN | parts::BASES) != 0 && head.predicted
     }
 
     /// The band after `last`, or the first.

@@ -142,7 +142,8 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         above: &mut [u8],
         mut put: impl FnMut(&Tile, usize, usize),
     ) {
-        let mut coder = self.tile_coder(band, head.predicted, above);
+        let predicted = self.predicts_tiles(head);
+        let mut coder = self.tile_coder(band, predicted, above);
         let mut predictor = Predictor::new(self);
         predictor.follow(band, head, 1);
         let steps = [0, self.planes() / 2].map(|plane| self.step(plane));

@@ -80,7 +80,3 @@ impl Plane {
     /// What stands in for the mean where there is none.
     pub const GREY: Self = Self([128; 64]);
 }
-
-impl Slices {
-    pub const ZERO: Self = Self([0; 64]);
-}

@@ -23,16 +23,18 @@ pub mod parts {
     pub const GREY: u8 = 1;
     /// Colour pictures.
     pub const COLOUR: u8 = 2;
+    /// A mean picture.
+    pub const MEAN: u8 = 4;
     /// Trained bases.
-    pub const BASES: u8 = 4;
+    pub const BASES: u8 = 8;
     /// Components derived from the mean.
-    pub const FILTER: u8 = 8;
+    pub const FILTER: u8 = 16;
     /// Tiles of one pixel.
-    pub const PIXELS: u8 = 16;
+    pub const PIXELS: u8 = 32;
     /// Smoothing of the tiles' edges in the decoder.
-    pub const DEBLOCK: u8 = 32;
+    pub const DEBLOCK: u8 = 64;
     /// Everything.
-    pub const ALL: u8 = 63;
+    pub const ALL: u8 = 127;
 }
 
 /// The bits of a model's `flags`.
@@ -174,6 +176,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
         let grey = !matches!(self.size, Some(Size { colour: true, .. }));
         (parts::GREY * grey as u8)
             | (parts::COLOUR * colour as u8)
+            | (parts::MEAN * !self.mean.is_empty() as u8)
             | (parts::BASES * !self.bases.is_empty() as u8)
             | (parts::FILTER * !self.filter.0.is_empty() as u8)
             | (parts::PIXELS * !self.rungs.is_empty() as u8)

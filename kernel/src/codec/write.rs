@@ -5,7 +5,7 @@ use super::entropy::range::{Interval, Sink, Writer};
 use super::project::{Prediction, Predictor};
 use super::quantise::Quantiser;
 use super::quantise::Residual;
-use super::{Plane, dsp};
+use super::{Plane, dsp, parts};
 use crate::{Frame, rolled};
 
 /// Copies the start of `from` over `to`. Both are rows of the scratch, so they are whole words.
@@ -41,7 +41,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             let mut writer = Writer { interval: start, sink };
             self.code_head(&mut writer, band, head);
             let mut error = 0;
-            match rung.as_ref().filter(|_| head.predicted) {
+            match rung.as_ref().filter(|_| PARTS & parts::PIXELS != 0 && head.predicted) {
                 Some(rung) => error = rung.write(&mut writer, frame, work),
                 None => self.write_tiles(&mut writer, band, head, frame, work, limit),
             }
@@ -83,7 +83,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         above: &mut [u8],
         limit: usize,
     ) {
-        let predicted = head.predicted;
+        let predicted = self.predicts_tiles(head);
         let mut coder = self.tile_coder(band, predicted, above);
         let mut predictor = Predictor::new(self);
         predictor.follow(band, head, -1);

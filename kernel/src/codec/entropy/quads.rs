@@ -77,7 +77,7 @@ pub(super) fn code<C: Coder>(coder: &mut C, table: &Table, residual: &mut Residu
                 (levels, strength) = (levels >> 8, strength + size);
             }
             residual.strengths[quad] = strength.min(MAX_STRENGTH) as u8;
-            if quad % 4 != 0 {
+            if !quad.is_multiple_of(4) {
                 quad -= 1;
             } else if quad != 0 {
                 quad = (quad + usize::from(residual.columns)).wrapping_sub(9) & QUADS;

@@ -205,7 +205,7 @@ impl<'a> TileCoder<'a> {
             _ => (2 * from_left, 1),
         };
         let guess = (sum * i32::from(self.expected.continuity) + 64) >> 7;
-        let starts = &table.lowest[chroma][(columns + rows + 1) / 2][usize::from(spread % 4)];
+        let starts = &table.lowest[chroma][(columns + rows).div_ceil(2)][usize::from(spread % 4)];
         let wanted = i32::from(residual.levels[0]) - guess;
         let lowest = match coder.number(starts, wanted.unsigned_abs()) {
             0 => guess,

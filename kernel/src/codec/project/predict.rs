@@ -38,7 +38,7 @@ impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
     #[inline(always)]
     pub fn follow(&mut self, band: &Band<'j>, head: &Head, sign: i16) {
         let (job, model) = (self.job, self.job.model);
-        if !head.predicted {
+        if !job.predicts_tiles(head) {
             return;
         }
         self.mean = model.mean.get(job.index(0, band.rows.start, 0)..).unwrap_or_default().iter();
@@ -57,7 +57,8 @@ impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
             Some(taps) if PARTS & parts::FILTER != 0 => {
                 Some(&self.job.filtered(taps, (column, row, plane), &mut self.window).0)
             }
-            _ => self.mean.next(),
+            _ if PARTS & parts::MEAN != 0 => self.mean.next(),
+            _ => None,
         };
         if PARTS & parts::BASES == 0 {
             return Prediction { base, entries: Entries::default(), weights: &[0; _] };

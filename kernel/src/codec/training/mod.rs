@@ -41,7 +41,7 @@ pub fn planes(frame: &Frame<'_>, column: usize, row: usize, colour: bool) -> [[u
 
 /// The slices of `plane − base`, at 8 times the orthonormal scale.
 pub fn transform(plane: &[u8; 64], base: &[u8; 64]) -> [i16; 64] {
-    let mut slices = Slices::ZERO;
+    let mut slices = Slices([0; _]);
     dsp::forward(&Plane(*plane), Some(base), 0, TILE, &mut slices);
     slices.0
 }
