@@ -1,4 +1,4 @@
-//! Tells the compiler which of Arm's instructions the target has, which stable Rust does not.
+//! Tells the compiler which inner loops suit the target. Stable Rust hides Arm's DSP instructions.
 
 use std::env;
 
@@ -10,11 +10,15 @@ fn main() {
     let optional = chosen.iter().any(|name| flags.contains(name)) && !flags.contains("-dsp");
 
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(arm_dsp, thumb1)");
+    println!("cargo::rustc-check-cfg=cfg(arm_dsp, thumb1, vector)");
     if target.starts_with("thumbv7em") || target.starts_with("thumbv8m.main") && optional {
         println!("cargo::rustc-cfg=arm_dsp");
     } else if target.starts_with("thumbv6m") || target.starts_with("thumbv8m.base") {
         println!("cargo::rustc-cfg=thumb1");
+    } else if ["x86_64", "aarch64"].contains(&&*var("CARGO_CFG_TARGET_ARCH"))
+        && var("CARGO_CFG_TARGET_ENDIAN") == "little"
+    {
+        println!("cargo::rustc-cfg=vector");
     }
     println!("cargo::metadata=root={}", var("CARGO_MANIFEST_DIR"));
 }

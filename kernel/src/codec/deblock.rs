@@ -5,8 +5,9 @@
 //! tiles come out shifted: left by half a tile, which keeps words whole, and up by one row.
 
 use super::decode::Piece;
+use super::dsp::{self, Limits, Margins};
 use super::quantise::Step;
-use super::{Plane, TILE, Tile, dsp};
+use super::{Plane, TILE, Tile};
 use crate::stream::Size;
 
 /// The scratch for one row of samples.
@@ -64,23 +65,12 @@ impl<'s> Deblocker<'s> {
     fn shift(&mut self, tile: &[Plane], column: usize, row: usize, put: &mut dyn FnMut(Piece<'_>)) {
         let carry = self.carry.get_mut(column * tile.len()..).unwrap_or_default();
         let planes = tile.iter().zip(carry).zip(self.left.iter_mut().zip(&mut self.out));
-        let mut across = (1..self.columns).contains(&column);
-        for ((plane, carry), (left, out)) in planes {
-            let from: &[[u32; 2]; TILE] = bytemuck::cast_ref(plane);
-            let to: &mut [[u32; 2]; TILE] = bytemuck::cast_mut(out);
-            // The last row goes to the top, and from there to the tile below.
-            for y in 0..TILE {
-                to[(y + 1) % TILE] = [core::mem::replace(&mut left[y], from[y][1]), from[y][0]];
-            }
-            if core::hint::black_box(core::mem::take(&mut across)) {
-                dsp::smooth_across(out, self.limit);
-            }
-            let [top, ..]: &mut [[u8; TILE]; TILE] = bytemuck::cast_mut(out);
-            (*top, *carry) = (*carry, *top);
-            core::hint::black_box(());
-        }
-        if (1..self.rows).contains(&row) {
-            dsp::smooth_down(&mut self.out[0], self.limit);
+        // Chroma, and the picture's own edges, are left alone.
+        let limit = |at: usize, count: usize| (1..count).contains(&at).then_some(self.limit);
+        let mut limits =
+            Limits { across: limit(column, self.columns), down: limit(row, self.rows) };
+        for ((plane, above), (left, out)) in planes {
+            dsp::shift(plane, Margins { left, above }, core::mem::take(&mut limits), out);
         }
         put(Piece::Tile(&self.out, (column * TILE) as isize - 4, (row * TILE) as isize - 1));
     }

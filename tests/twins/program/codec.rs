@@ -6,7 +6,7 @@ mod dsp;
 
 use core::array::from_fn;
 
-use dsp::{Base, Pairs, Reach, portable};
+use dsp::{Base, Limits, Margins, Pairs, Reach, portable};
 use fastrand::Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -110,6 +110,14 @@ fn planes(seed: u64, rng: &mut Rng, plane: &Plane, base: Base<'_>) {
     same!(seed, |twin| changed(&|plane| twin::brighten(base, lowest, plane)));
     same!(seed, |twin| changed(&|plane| twin::smooth_across(plane, step)));
     same!(seed, |twin| changed(&|plane| twin::smooth_down(plane, step)));
+
+    let (left, above) = (bytemuck::cast(bytes::<32>(rng)), bytes(rng));
+    let limits = Limits { across: rng.bool().then_some(step), down: rng.bool().then_some(step) };
+    same!(seed, |twin| {
+        let (mut left, mut above, mut out) = (left, above, *plane);
+        twin::shift(plane, Margins { left: &mut left, above: &mut above }, limits, &mut out);
+        (left, above, out)
+    });
 }
 
 fn bases(seed: u64, rng: &mut Rng) {

@@ -17,10 +17,13 @@ pub(super) mod portable;
 mod rows;
 #[cfg(thumb1)]
 mod thumb1;
+#[cfg(vector)]
+mod vector;
 
 core::cfg_select! {
     arm_dsp => { pub(super) use arm::*; }
     thumb1 => { pub(super) use thumb1::*; }
+    vector => { pub(super) use vector::*; }
     _ => { pub(super) use portable::*; }
 }
 
@@ -31,10 +34,27 @@ pub(super) type Base<'a> = Option<&'a [u8; 64]>;
 #[derive(Clone, Copy)]
 pub(super) struct Reach {
     /// 2, 4, 6 or 8.
-    #[allow(dead_code, reason = "not every target gains by it")]
+    #[cfg_attr(not(arm_dsp), allow(dead_code, reason = "only `arm` gains by it"))]
     pub rows: usize,
     /// The same.
     pub columns: usize,
+}
+
+/// What a shifted plane takes from the planes before it, and leaves for those after.
+pub(super) struct Margins<'a> {
+    /// The right halves of the rows to the left.
+    pub left: &'a mut [u32; 8],
+    /// The last row above.
+    pub above: &'a mut [u8; 8],
+}
+
+/// The most that a sample moves, under 48, at the edges that are smoothed.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Limits {
+    /// At the left edge.
+    pub across: Option<u8>,
+    /// At the top.
+    pub down: Option<u8>,
 }
 
 /// Two features' entries in one *quad*, a square of four slices.

@@ -53,12 +53,6 @@ pub fn are_quiet(slices: &Slices, rows: usize, limit: u32) -> bool {
     rows.fold(0, |sum, row| row.iter().copied().fold(sum, add_squares)) < u64::from(limit)
 }
 
-#[inline(never)]
-pub fn is_quiet(rows: &[[i16; 8]], limit: u32) -> bool {
-    let words = |row| bytemuck::cast::<_, [u32; 4]>(row).into_iter();
-    crate::rolled(rows).fold(0, |sum, &row| words(row).fold(sum, add_squares)) < u64::from(limit)
-}
-
 #[inline(always)]
 pub fn quarters(plane: &Plane) -> [i32; 4] {
     let sum = |at: usize| (0..4).fold(0, |sum, y| usada8(word(&plane.0, at + 8 * y), 0, sum));

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, cast_mut, cast_ref};
 
 use crate::codec::dsp::rows::{rows, rows_mut};
-use crate::codec::dsp::{self, Base};
+use crate::codec::dsp::{self, Base, Limits, Margins};
 use crate::codec::{Plane, TILE};
 
 /// Whether the target moves a word at any address a byte at a time.
@@ -91,6 +91,25 @@ pub fn brighten(base: Base<'_>, lowest: i16, out: &mut Plane) {
         None => *cast_mut(out) = [dsp::each(moved(128)); 16],
         Some(base) if shift == 0 => gather(base, TILE, out),
         Some(base) => out.0.iter_mut().zip(base).for_each(|(out, &base)| *out = moved(base)),
+    }
+}
+
+/// Shifts a plane right by half its width and down by a row, which brings its left and top edges
+/// inside, and smooths them.
+#[inline(always)]
+pub fn shift(plane: &Plane, margins: Margins<'_>, limits: Limits, out: &mut Plane) {
+    let (from, to): (&[[u32; 2]; TILE], &mut [[u32; 2]; TILE]) = (cast_ref(plane), cast_mut(out));
+    // The last row waits at the top until it is smoothed.
+    for (y, (&[first, second], left)) in from.iter().zip(margins.left).enumerate() {
+        to[(y + 1) % TILE] = [core::mem::replace(left, second), first];
+    }
+    if let Some(limit) = limits.across {
+        dsp::smooth_across(out, limit);
+    }
+    let [top, ..]: &mut [[u8; TILE]; TILE] = cast_mut(out);
+    (*top, *margins.above) = (*margins.above, *top);
+    if let Some(limit) = limits.down {
+        dsp::smooth_down(out, limit);
     }
 }
 

@@ -15,12 +15,6 @@ pub fn are_quiet(slices: &Slices, rows: usize, limit: u32) -> bool {
     words.iter().take(rows).try_fold(limit, spend).is_some_and(|left| left > 0)
 }
 
-/// Whether the squares of these slices sum to less than `limit`.
-#[inline(always)]
-pub fn is_quiet(rows: &[[i16; 8]], limit: u32) -> bool {
-    rows.as_flattened().iter().map(|&x| i32::from(x).pow(2) as u64).sum::<u64>() < limit.into()
-}
-
 /// For each quad in two rows of slices, a byte with a bit for each slice that is outside
 /// `-bound..bound`. `rows` is from 0 to 3, and `bound` is under 2¹⁵.
 #[inline(always)]

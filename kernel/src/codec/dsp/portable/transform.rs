@@ -1,14 +1,20 @@
 //! From samples to slices, and back.
 
 use core::array::from_fn;
+use core::ops::{Add, Mul, Sub};
 
 use crate::codec::dsp::cosines::*;
 use crate::codec::dsp::{Base, Reach};
 use crate::codec::{Plane, Slices};
 
+/// An integer, or a vector of them.
+pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {}
+
+impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>> Number for T {}
+
 /// The odd half of a pass, which is its own transpose. No sum reaches 2³¹.
 #[inline(always)]
-fn odd([c1, _, c3, _, c5, _, c7]: Cosines, [a, b, c, d]: [i32; 4]) -> [i32; 4] {
+fn odd<T: Number>([c1, _, c3, _, c5, _, c7]: [T; 7], [a, b, c, d]: [T; 4]) -> [T; 4] {
     [
         c1 * a + c3 * b + c5 * c + c7 * d,
         c3 * a - c7 * b - c1 * c - c5 * d,
@@ -19,7 +25,7 @@ fn odd([c1, _, c3, _, c5, _, c7]: Cosines, [a, b, c, d]: [i32; 4]) -> [i32; 4] {
 
 /// One forward pass.
 #[inline(always)]
-fn analyse(cosines: Cosines, x: [i32; 8]) -> [i32; 8] {
+pub fn analyse<T: Number>(cosines: [T; 7], x: [T; 8]) -> [T; 8] {
     let [_, c2, _, c4, _, c6, _] = cosines;
     let [s0, s1, s2, s3] = from_fn(|i| x[i] + x[7 - i]);
     let [x1, x3, x5, x7] = odd(cosines, from_fn(|i| x[i] - x[7 - i]));
