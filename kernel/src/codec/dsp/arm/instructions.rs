@@ -63,3 +63,13 @@ pub fn add_squares(sum: u64, a: u32) -> u64 {
     }
     u64::from(high) << 32 | u64::from(low)
 }
+
+/// `value`, which the compiler no longer knows. It takes no instruction.
+#[inline(always)]
+pub fn opaque(mut value: u32) -> u32 {
+    // SAFETY: it does nothing.
+    unsafe {
+        core::arch::asm!("@ {}", inout(reg) value, options(pure, nomem, nostack, preserves_flags));
+    }
+    value
+}

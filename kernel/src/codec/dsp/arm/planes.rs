@@ -22,7 +22,8 @@ pub fn brighten(base: Base<'_>, lowest: i16, out: &mut Plane) {
     let byte = |value: i16| each(value.clamp(0, 255) as u8);
     let Some(base) = base else { return *out = [byte(128 + shift); 16] };
     if shift == 0 {
-        return *out = core::array::from_fn(|i| word(base, 4 * i));
+        // Left to itself, the compiler would call `memcpy`.
+        return out.iter_mut().enumerate().for_each(|(i, out)| *out = opaque(word(base, 4 * i)));
     }
     let (up, down) = (byte(shift), byte(-shift));
     for (out, base) in crate::rolled(out.as_chunks_mut().0.iter_mut().zip(base.as_chunks::<8>().0))
