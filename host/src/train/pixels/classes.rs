@@ -109,11 +109,6 @@ impl Partition {
         partition
     }
 
-    /// What one class of each cell adds to the map's column (WW and W) or row (N and NE).
-    pub fn steps(&self) -> [usize; 4] {
-        [1, self.counts[0], 1, self.counts[2]]
-    }
-
     fn best_split(&self, room: usize) -> Option<Split> {
         let mut best = (0.0, None);
         for cell in 0..4 {

@@ -4,12 +4,11 @@ mod classes;
 mod leaves;
 mod levels;
 mod survey;
-
-use std::array::from_fn;
+mod tables;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use tpca::codec::training::{LEAF_REACH, LEAF_UNIT, is_checked};
+use tpca::codec::training::{LEAF_REACH, is_checked};
 use tpca::codec::{BUILT_IN_BYTES, Model, Quality};
 use tpca::stream::CHECK_BYTES;
 
@@ -17,28 +16,34 @@ use super::measure::{Bench, curve, qualities};
 use super::sample::thin;
 use crate::Picture;
 use crate::layout::{Layout, Rung};
-use classes::Partition;
 use levels::{Histogram, Levels};
-use survey::{Answers, Survey};
 
 /// The pixel coder is not tried on larger pictures, where tiles always won.
 pub const MAX_PIXELS: usize = 128 * 128;
 /// The number of grey levels of each rung.
 const LEVELS: [usize; 9] = [2, 3, 4, 5, 6, 8, 10, 12, 15];
-/// More leaves, or more contexts, save next to nothing.
-const MAX_LEAVES: usize = 128;
-const MAX_CONTEXTS: usize = 16 << 10;
+/// A rung is worth having only with this many bytes of leaves and map for each of its levels.
+const LEAST_ROOM: usize = 64;
 
 /// Gives `layout` rungs in at most `flash` bytes, fitted on about `samples` pixels.
 pub fn fit(layout: &mut Layout, pictures: &[&Picture], flash: usize, samples: usize) -> Result<()> {
     let pictures = thin(pictures, samples);
-    let ladder = ladder(&pictures)?;
-    let shares: usize = ladder.iter().map(|(_, levels)| levels.count).sum();
-    // The last rung may need padding.
+    let mut ladder = ladder(&pictures)?;
+    // The last rung's leaves and map take `LEAF_REACH` even if they are smaller.
     let flash = flash.saturating_sub(LEAF_REACH);
-    let rungs = ladder.into_par_iter().filter_map(|(top, levels)| {
-        let room = flash * levels.count / shares;
-        rung(top, levels, &pictures, room)
+    let room_for_a_level = loop {
+        let fixed: usize = ladder.iter().map(|(rung, _)| rung.bytes().len()).sum();
+        let levels: usize = ladder.iter().map(|(_, levels)| levels.count).sum();
+        let Some(room) = flash.saturating_sub(fixed).checked_div(levels) else { return Ok(()) };
+        if room >= LEAST_ROOM {
+            break room;
+        }
+        // The rung that serves the fewest qualities goes. The first stays longest.
+        let serves = |&at: &usize| ladder[at].0.top - ladder[at - 1].0.top;
+        ladder.remove((1..ladder.len()).rev().min_by_key(serves).unwrap_or(0));
+    };
+    let rungs = ladder.into_par_iter().map(|(rung, levels)| {
+        tables::fill(rung, &levels, &pictures, room_for_a_level * levels.count)
     });
     layout.rungs = rungs.collect();
     if let Some(Rung { leaves, map, .. }) = layout.rungs.last_mut() {
@@ -47,69 +52,20 @@ pub fn fit(layout: &mut Layout, pictures: &[&Picture], flash: usize, samples: us
     set_usual(layout, &thin(&pictures, 2 << 20))
 }
 
-/// Each rung's top quality and levels. A rung serves the qualities at which it is at least as fine
+/// The rungs, with no probabilities yet. Each serves the qualities at which it is at least as fine
 /// as the built-in model.
-fn ladder(pictures: &[&Picture]) -> Result<Vec<(u8, Levels)>> {
+fn ladder(pictures: &[&Picture]) -> Result<Vec<(Rung, Levels)>> {
     let built_in = Layout::from_bytes(BUILT_IN_BYTES)?;
     let built_in = curve(&built_in, &thin(pictures, 1 << 16), &qualities(0, 100, 1))?;
-    let (histogram, mut ladder) = (Histogram::of(pictures), Vec::<(u8, Levels)>::new());
+    let (histogram, mut ladder) = (Histogram::of(pictures), Vec::<(Rung, Levels)>::new());
     for levels in LEVELS.map(|count| histogram.levels(count)) {
         let served = built_in.iter().take_while(|point| point.distortion.psnr() <= levels.psnr);
         let top = served.last().map(|point| point.quality.get());
-        if let Some(top) = top.filter(|&top| ladder.last().is_none_or(|last| last.0 < top)) {
-            ladder.push((top, levels));
+        if let Some(top) = top.filter(|&top| ladder.last().is_none_or(|last| last.0.top < top)) {
+            ladder.push((tables::blank(top, &levels, pictures[0]), levels));
         }
     }
     Ok(ladder)
-}
-
-/// A rung of at most `room` bytes, if one fits.
-fn rung(top: u8, levels: Levels, pictures: &[&Picture], room: usize) -> Option<Rung> {
-    let by_brightness = levels.by_brightness();
-    let Levels { count, level_of, grey_of, .. } = levels;
-    let Survey { blank, further, mut cases } = Survey::of(pictures, &level_of);
-    let chances =
-        |answers: Vec<[Answers; 4]>| answers.iter().map(|a| a.map(Answers::chance)).collect();
-    let mut rung = Rung {
-        top,
-        usual_bytes: (0, u16::MAX),
-        usual_error: u32::MAX,
-        level_of,
-        grey_of,
-        blank: chances(blank),
-        further: chances(further),
-        classes: vec![[0; 4]; 16 * count],
-        ..Rung::default()
-    };
-
-    // The leaves get up to a third of what is left, and the map the rest.
-    let room = room.checked_sub(rung.bytes().len())?;
-    let leaf_bytes = (count + 1).next_multiple_of(LEAF_UNIT);
-    let most_leaves = Some((room / 3 / leaf_bytes).min(MAX_LEAVES)).filter(|&most| most > 0)?;
-    for case in &mut cases {
-        case.cells = case.cells.map(|cell| by_brightness[usize::from(cell)]);
-    }
-    let partition =
-        Partition::grow(cases, count, (room - most_leaves * leaf_bytes).min(MAX_CONTEXTS));
-    let (leaves, leaf_of) = leaves::cluster(&partition.contexts, count, most_leaves);
-
-    let steps = partition.steps();
-    let scaled =
-        |classes: [usize; 4]| -> [usize; 4] { from_fn(|cell| classes[cell] * steps[cell]) };
-    for (out, cell) in rung.classes.iter_mut().zip(by_brightness) {
-        *out = scaled(partition.class_of[usize::from(cell)]).map(|class| class as u8);
-    }
-    for mut leaf in leaves {
-        leaf.resize(leaf_bytes, u8::MAX);
-        rung.leaves.extend(leaf);
-    }
-    let stride = partition.counts[0] * partition.counts[1];
-    (rung.stride, rung.map) = (stride as u8, vec![0; leaf_of.len()]);
-    for (context, leaf) in partition.contexts.iter().zip(leaf_of) {
-        let [a, b, c, d] = scaled(context.classes);
-        rung.map[a + b + stride * (c + d)] = (leaf * leaf_bytes / LEAF_UNIT) as u8;
-    }
-    Some(rung)
 }
 
 /// Sets the bytes and the error beyond which the encoder takes a picture for a stranger.
