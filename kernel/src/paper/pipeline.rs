@@ -69,21 +69,24 @@ impl Model<'_> {
         let features = input(features, self.feature_count())?;
 
         for run in runs(self.size().pixels(), MAX_RUN) {
-            let mut colours = [[0; 3]; MAX_RUN];
+            let (mut samples, channels) = ([0; 3 * MAX_RUN], self.size().channels());
             for (channel, (start, _)) in self.channels().enumerate() {
                 let mut centres = [0.0; MAX_RUN];
                 let centres = &mut centres[..run.len().min(MAX_RUN)];
                 reconstruct::centres(self, features, start + run.start, centres)?;
-                // Grey is the first channel, and fills the others too.
-                for (colour, centre) in colours.iter_mut().zip(centres) {
-                    colour
-                        .iter_mut()
-                        .skip(channel)
-                        .for_each(|sample| *sample = (*centre + 0.5) as u8);
+                for (at, centre) in centres.iter().enumerate() {
+                    if let Some(sample) = samples.get_mut(at * channels + channel) {
+                        *sample = (centre + 0.5) as u8;
+                    }
                 }
             }
-            for Row { y, columns, within_run } in rows(run, frame.width()) {
-                frame.write_rgb(columns.start, y, colours.get(within_run).unwrap_or_default());
+            for Row { y, columns, within_run: Range { start, end } } in rows(run, frame.width()) {
+                let pixels = samples.get(start * channels..end * channels).unwrap_or_default();
+                if self.size().colour {
+                    frame.write_rgb(columns.start, y, pixels.as_chunks().0);
+                } else {
+                    frame.write_grey(columns.start, y, pixels);
+                }
             }
         }
         Ok(())
