@@ -4,7 +4,8 @@
 //! features by least squares, from the correlation of the residual with the mean at each offset of
 //! the cross, and then corrects them twice from the residual that is left.
 
-use super::{TAPS, Taps, Window};
+use super::correlate::correlate;
+use super::{CONSTANT, TAPS, Taps, Window};
 use crate::codec::Plane;
 use crate::codec::band::Job;
 use crate::{Frame, rolled};
@@ -33,7 +34,8 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             for (column, row) in sampled(self.size.columns(), self.size.rows()) {
                 self.read_tile(frame, column, row, &mut tile);
                 self.filtered(&taps, (column, row, 0), &mut window);
-                window.correlate(&tile[0], limit, &mut sums);
+                let [cross @ .., constant] = &mut sums;
+                *constant += CONSTANT * correlate(&window, &tile[0], limit, cross);
             }
             filter.solve(&sums, features);
         }

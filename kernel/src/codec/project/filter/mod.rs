@@ -9,6 +9,7 @@
 //! ```
 
 mod convolve;
+mod correlate;
 mod estimate;
 mod window;
 

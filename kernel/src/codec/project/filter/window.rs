@@ -1,24 +1,13 @@
 //! One tile of the mean, with the samples around it that the filter reaches.
 
+use super::Taps;
 use super::convolve::convolve;
-use super::{CONSTANT, OFFSETS, TAPS, Taps};
 use crate::codec::band::Job;
 use crate::codec::{Plane, TILE};
 use crate::rolled;
 
-const REACH: usize = 2;
+pub(super) const REACH: usize = 2;
 pub(super) const SIDE: usize = TILE + 2 * REACH;
-
-/// Where each tap of the cross reads for the tile's first sample.
-static STARTS: [u8; TAPS - 1] = {
-    let (mut starts, mut tap) = ([0; _], 0);
-    while tap < TAPS - 1 {
-        let (dx, dy) = OFFSETS[tap];
-        starts[tap] = (SIDE * REACH.wrapping_add_signed(dy) + REACH.wrapping_add_signed(dx)) as u8;
-        tap += 1;
-    }
-    starts
-};
 
 /// Room to filter a tile in.
 #[repr(C)]
@@ -95,28 +84,5 @@ impl Window {
         if below {
             [rows[SIDE - 2], rows[SIDE - 1]] = [rows[SIDE - 1 - REACH]; REACH];
         }
-    }
-
-    /// Takes the tile last filtered off `plane`, and clamps the rest to ±`limit`. Adds its
-    /// correlation with what each tap multiplies, which is within ±2²¹, to `sums`.
-    #[inline(never)]
-    pub(super) fn correlate(&self, plane: &Plane, limit: u8, sums: &mut [i32; TAPS]) {
-        let (limit, mut residual, mut total) = (i16::from(limit), [0; 64], 0);
-        for (at, rest) in residual.iter_mut().enumerate() {
-            *rest =
-                (i16::from(plane.0[at]) - i16::from(self.filtered.0[at])).max(-limit).min(limit);
-            total += i32::from(*rest);
-        }
-        for (sum, &start) in rolled(sums.iter_mut().zip(&STARTS)) {
-            let samples =
-                &self.samples.as_flattened()[usize::from(start).min(2 * REACH * (SIDE + 1))..];
-            let mut product = 0;
-            for (y, rest) in rolled(residual.as_chunks::<TILE>().0).enumerate().take(TILE) {
-                let term = |x: usize| i32::from(samples[SIDE * y + x]) * i32::from(rest[x]);
-                product += (0..TILE).map(term).sum::<i32>();
-            }
-            *sum += product - 128 * total;
-        }
-        sums[TAPS - 1] += CONSTANT * total;
     }
 }
