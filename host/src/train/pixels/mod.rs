@@ -5,6 +5,8 @@ mod leaves;
 mod levels;
 mod survey;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use anyhow::Result;
 use rayon::prelude::*;

@@ -17,7 +17,7 @@ pub struct Case {
 
 /// How often a decision was "no" and "yes".
 #[derive(Clone, Copy, Default)]
-pub struct Answers([u32; 2]);
+pub struct Answers(pub [u32; 2]);
 
 impl Answers {
     fn count(&mut self, answer: bool) {
