@@ -5,9 +5,10 @@
 //! tiles come out shifted: left by half a tile, which keeps words whole, and up by one row.
 
 use super::decode::Piece;
-use super::dsp::{self, Limits, Margins};
+use super::dsp::{self, Left};
 use super::quantise::Step;
 use super::{Plane, TILE, Tile};
+use crate::rolled;
 use crate::stream::Size;
 
 /// The scratch for one row of samples.
@@ -20,10 +21,10 @@ pub(super) struct Deblocker<'s> {
     rows: usize,
     /// The most that a sample moves.
     limit: u8,
-    /// The last row of the tiles above.
+    /// For each column of tiles, the last row of each plane above.
     carry: &'s mut [[u8; TILE]],
     /// The right halves of the last tile's rows.
-    left: [[u32; TILE]; 3],
+    left: [Left; 3],
     out: Tile,
 }
 
@@ -52,25 +53,48 @@ impl<'s> Deblocker<'s> {
     ) {
         self.shift(tile, column, row, put);
         if column + 1 == self.columns {
-            self.shift(tile, self.columns, row, put);
-            for column in 0..if row + 1 == self.rows { self.columns + 1 } else { 0 } {
-                self.shift(tile, column, self.rows, put);
-            }
+            self.finish_row(tile, row, put);
         }
     }
 
-    /// Puts the shifted tile at the top left corner of `tile`. Past the picture's edge, what stands
-    /// in for a tile is never seen.
+    /// Past the picture's edge, what stands in for a tile is never seen.
     #[inline(never)]
+    fn finish_row(&mut self, tile: &[Plane], row: usize, put: &mut dyn FnMut(Piece<'_>)) {
+        let below = if row + 1 == self.rows { self.columns + 1 } else { 0 };
+        for at in rolled(0..=below) {
+            let (column, row) = if at == 0 { (self.columns, row) } else { (at - 1, self.rows) };
+            self.shift(tile, column, row, put);
+        }
+    }
+
+    /// Puts the shifted tile at the top left corner of `tile`.
+    #[inline(always)]
     fn shift(&mut self, tile: &[Plane], column: usize, row: usize, put: &mut dyn FnMut(Piece<'_>)) {
-        let carry = self.carry.get_mut(column * tile.len()..).unwrap_or_default();
-        let planes = tile.iter().zip(carry).zip(self.left.iter_mut().zip(&mut self.out));
-        // Chroma, and the picture's own edges, are left alone.
-        let limit = |at: usize, count: usize| (1..count).contains(&at).then_some(self.limit);
-        let mut limits =
-            Limits { across: limit(column, self.columns), down: limit(row, self.rows) };
-        for ((plane, above), (left, out)) in planes {
-            dsp::shift(plane, Margins { left, above }, core::mem::take(&mut limits), out);
+        let (at, [left, left_chroma @ ..], [out, out_chroma @ ..]) =
+            (column * tile.len(), &mut self.left, &mut self.out);
+        let (Some(luma), Some(above)) = (tile.first(), self.carry.get_mut(at)) else { return };
+        // The picture's own edges are left alone.
+        let limit =
+            |at: usize, count: usize| if at.wrapping_sub(1) < count - 1 { self.limit } else { 0 };
+        dsp::shift_and_smooth(
+            luma,
+            left,
+            above,
+            [limit(column, self.columns), limit(row, self.rows)],
+            out,
+        );
+
+        if let Some([_, chroma @ ..]) = tile.as_array::<3>()
+            && let Some(above) = self.carry.get_mut(at + 1..at + 3)
+        {
+            for plane in 0..2 {
+                dsp::shift(
+                    &chroma[plane],
+                    &mut left_chroma[plane],
+                    &mut above[plane],
+                    &mut out_chroma[plane],
+                );
+            }
         }
         put(Piece::Tile(&self.out, (column * TILE) as isize - 4, (row * TILE) as isize - 1));
     }

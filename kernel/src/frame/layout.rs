@@ -1,6 +1,7 @@
 //! Where a view's pixels are in its buffer.
 
 use super::PixelFormat;
+use crate::codec::TILE;
 use crate::{Error, Size};
 
 /// The buffer is known to hold every pixel.
@@ -9,10 +10,12 @@ pub(super) struct Layout {
     pub format: PixelFormat,
     /// The format's, which saves each tile a look-up.
     pub pixel_bytes: u8,
-    /// The view's first column in the buffer's rows. YUV pairs are counted from the row's start.
-    pub left: u16,
+    /// The buffer begins at the view's first pixel, or at the YUV pair of which that is the second.
+    pub splits_a_pair: bool,
     pub width: u16,
     pub height: u16,
+    /// In how many columns, and in how many rows, a whole tile can begin.
+    corners: [u16; 2],
     pub stride: usize,
 }
 
@@ -38,10 +41,18 @@ impl Layout {
         }
         let (pixel_bytes, width, height) =
             (format.pixel_bytes() as u8, width as u16, height as u16);
-        Ok(Self { format, pixel_bytes, left: 0, width, height, stride })
+        Ok(Self {
+            format,
+            pixel_bytes,
+            splits_a_pair: false,
+            width,
+            height,
+            corners: corners(width, height),
+            stride,
+        })
     }
 
-    /// The layout of a window, and the offset of its first row.
+    /// The layout of a window, and the offset at which its buffer begins.
     pub fn window(self, x: usize, y: usize, w: usize, h: usize) -> Result<(Self, usize), Error> {
         let (width, height) = (usize::from(self.width), usize::from(self.height));
         if w == 0 || h == 0 {
@@ -50,12 +61,26 @@ impl Layout {
         if x.saturating_add(w) > width || y.saturating_add(h) > height {
             return Err(Error::Window { width, height });
         }
-        let window = Self { left: self.left + x as u16, width: w as u16, height: h as u16, ..self };
-        Ok((window, y * self.stride))
+        let (x, width, height) = (x + usize::from(self.splits_a_pair), w as u16, h as u16);
+        let splits_a_pair = self.format.is_yuv() && x % 2 == 1;
+        let start = self.offset(x - usize::from(splits_a_pair), y);
+        Ok((Self { splits_a_pair, width, height, corners: corners(width, height), ..self }, start))
     }
 
+    /// The offset of the tile whose top left pixel is (`x`, `y`), if all of it is in the view.
+    #[inline(always)]
+    pub fn tile(&self, x: usize, y: usize) -> Option<usize> {
+        let [across, down] = self.corners.map(usize::from);
+        (x < across && y < down).then(|| self.offset(x, y))
+    }
+
+    /// Where the buffer has its pixel (`x`, `y`).
     #[inline(always)]
     pub fn offset(&self, x: usize, y: usize) -> usize {
-        y * self.stride + (usize::from(self.left) + x) * usize::from(self.pixel_bytes)
+        y * self.stride + x * usize::from(self.pixel_bytes)
     }
+}
+
+const fn corners(width: u16, height: u16) -> [u16; 2] {
+    [width.saturating_sub(TILE as u16 - 1), height.saturating_sub(TILE as u16 - 1)]
 }

@@ -7,6 +7,8 @@ mod rows;
 use crate::Error;
 pub use format::PixelFormat;
 use layout::Layout;
+#[allow(unused_imports)]
+pub(crate) use rows::copy;
 
 /// The longest side of a picture, in pixels.
 pub const MAX_SIDE: usize = 8192;
@@ -119,15 +121,18 @@ impl<'a> Frame<'a> {
         bytes.get(..self.width() * self.pixel_bytes()).unwrap_or_default()
     }
 
-    /// False for a YUV window that begins at the second pixel of a pair.
-    pub(crate) fn starts_a_pair(&self) -> bool {
-        !self.format().is_yuv() || self.layout.left.is_multiple_of(2)
-    }
-
     /// The buffer from pixel (`x`, `y`) on.
     #[inline(always)]
-    pub(crate) fn bytes_from(&self, x: usize, y: usize) -> &'a [u8] {
+    fn bytes_from(&self, x: usize, y: usize) -> &'a [u8] {
+        let x = x + usize::from(self.layout.splits_a_pair);
         self.data.get(self.layout.offset(x, y)..).unwrap_or_default()
+    }
+
+    /// The same, if the frame has a whole tile there, and that does not split YUV pairs.
+    #[inline(always)]
+    pub(crate) fn tile(&self, x: usize, y: usize) -> Option<&'a [u8]> {
+        let splits_a_pair = self.format().is_yuv() && self.layout.splits_a_pair;
+        self.data.get(self.layout.tile(x, y).filter(|_| !splits_a_pair)?..)
     }
 }
 
@@ -146,7 +151,13 @@ impl<'a> FrameMut<'a> {
 
     /// The buffer from pixel (`x`, `y`) on.
     #[inline(always)]
-    pub(crate) fn bytes_from(&mut self, x: usize, y: usize) -> &mut [u8] {
+    fn bytes_from(&mut self, x: usize, y: usize) -> &mut [u8] {
         self.data.get_mut(self.layout.offset(x, y)..).unwrap_or_default()
+    }
+
+    /// The same, if the frame has a whole tile there.
+    #[inline(always)]
+    pub(crate) fn tile(&mut self, x: usize, y: usize) -> Option<&mut [u8]> {
+        self.data.get_mut(self.layout.tile(x, y)?..)
     }
 }

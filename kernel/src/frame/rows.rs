@@ -31,24 +31,30 @@ impl Frame<'_> {
         if self.format() == PixelFormat::Rgb888 {
             return copy(self.bytes_from(x, y), out.as_flattened_mut());
         }
-        let (order, size) = (Order::of(self.format()), self.pixel_bytes());
-        let row = self.data.get(y * self.stride()..).unwrap_or_default();
-        for (x, out) in rolled((usize::from(self.layout.left) + x..).zip(out)) {
-            let second = usize::from(self.format().is_yuv()) & x;
-            // One loop for all the cases is half the size of one for each.
-            *out = match (black_box(self.format()), row.get(size * (x - second)..)) {
-                (PixelFormat::Grey, Some(&[grey, ..])) => [grey; 3],
-                (PixelFormat::Rgb565Be | PixelFormat::Rgb565Le, Some(pixel)) => {
-                    pixel.first_chunk().map_or([0; 3], |pixel| from_rgb565(order.two(pixel)))
-                }
-                (PixelFormat::Bgr888, Some(&[b, g, r, ..])) => [r, g, b],
-                (_, Some(pair @ [_, _, _, _, ..])) => {
-                    let byte = |at: usize| pair[(at ^ order.0) % 4];
-                    from_yuv(byte(2 * second), byte(1), byte(3))
-                }
-                _ => return,
-            };
-        }
+        (x..).zip(out).for_each(|(x, out)| *out = self.pixel(x, y));
+    }
+
+    /// The colour of one pixel.
+    #[inline(always)]
+    pub(crate) fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
+        let (x, order) = (x + usize::from(self.layout.splits_a_pair), Order::of(self.format()));
+        let second = usize::from(self.format().is_yuv()) & x;
+        let bytes = self.data.get(self.layout.offset(x - second, y)..).unwrap_or_default();
+        // Hidden, so that a loop around this is not there once for each format.
+        let pixel = match black_box(self.format()) {
+            PixelFormat::Grey => bytes.first().map(|&grey| [grey; 3]),
+            PixelFormat::Rgb565Be | PixelFormat::Rgb565Le => {
+                bytes.first_chunk().map(|pixel| from_rgb565(order.two(pixel)))
+            }
+            PixelFormat::Rgb888 | PixelFormat::Bgr888 => {
+                bytes.first_chunk().map(|p| order.three(p))
+            }
+            PixelFormat::Yuyv | PixelFormat::Uyvy => bytes.first_chunk::<4>().map(|pair| {
+                let byte = |at: usize| pair[(at ^ order.0) % 4];
+                from_yuv(byte(2 * second), byte(1), byte(3))
+            }),
+        };
+        pixel.unwrap_or_default()
     }
 }
 
@@ -127,7 +133,7 @@ fn map<const N: usize, T>(bytes: &[u8], out: &mut [T], to: impl Fn(&[u8; N]) -> 
 
 /// Copies the start of `from` over the start of `to`.
 #[inline(never)]
-fn copy(from: &[u8], to: &mut [u8]) {
+pub(crate) fn copy(from: &[u8], to: &mut [u8]) {
     let len = from.len().min(to.len());
     let (from, to) = (&from[..len], &mut to[..len]);
     if cfg!(not(target_os = "none")) {

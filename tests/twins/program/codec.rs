@@ -6,7 +6,7 @@ mod dsp;
 
 use core::array::from_fn;
 
-use dsp::{Base, Limits, Margins, Pairs, Reach, portable};
+use dsp::{Base, Pairs, Reach, portable};
 use fastrand::Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -96,26 +96,29 @@ fn transforms(seed: u64, rng: &mut Rng, plane: &Plane, base: Base<'_>) {
     let (rows, limit, bound) = (rng.usize(1..=8), any_size(rng, 30), any_size(rng, 15) as u16);
     same!(seed, |twin| twin::are_quiet(&Slices(all), rows, limit));
     same!(seed, |twin| twin::patterns(&Slices(all), rows % 4, bound));
+    same!(seed, |twin| {
+        let mut out = [0xff; 32];
+        twin::find_patterns(&Slices(all), rows, bound, &mut out);
+        out
+    });
 }
 
 fn planes(seed: u64, rng: &mut Rng, plane: &Plane, base: Base<'_>) {
-    let (limit, [lowest], step) = (any_size(rng, 14), numbers(rng), rng.u8(..48));
-    let changed = |change: &dyn Fn(&mut Plane)| {
-        let mut plane = *plane;
-        change(&mut plane);
-        plane
-    };
+    let (limit, [lowest]) = (any_size(rng, 14), numbers(rng));
     same!(seed, |twin| base.map(|base| twin::distance(plane, base)));
     same!(seed, |twin| (twin::quarters(plane), twin::flat(plane, limit)));
-    same!(seed, |twin| changed(&|plane| twin::brighten(base, lowest, plane)));
-    same!(seed, |twin| changed(&|plane| twin::smooth_across(plane, step)));
-    same!(seed, |twin| changed(&|plane| twin::smooth_down(plane, step)));
-
-    let (left, above) = (bytemuck::cast(bytes::<32>(rng)), bytes(rng));
-    let limits = Limits { across: rng.bool().then_some(step), down: rng.bool().then_some(step) };
     same!(seed, |twin| {
-        let (mut left, mut above, mut out) = (left, above, *plane);
-        twin::shift(plane, Margins { left: &mut left, above: &mut above }, limits, &mut out);
+        let mut out = *plane;
+        twin::brighten(base, lowest, &mut out);
+        out
+    });
+
+    let (left, above, limits) =
+        (bytemuck::cast(bytes::<32>(rng)), bytes(rng), from_fn(|_| rng.u8(..48)));
+    same!(seed, |twin| {
+        let (mut left, mut above, mut out) = (left, above, [*plane; 2]);
+        twin::shift_and_smooth(plane, &mut left, &mut above, limits, &mut out[0]);
+        twin::shift(plane, &mut left, &mut above, &mut out[1]);
         (left, above, out)
     });
 }

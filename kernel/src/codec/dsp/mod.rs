@@ -40,22 +40,8 @@ pub(super) struct Reach {
     pub columns: usize,
 }
 
-/// What a shifted plane takes from the planes before it, and leaves for those after.
-pub(super) struct Margins<'a> {
-    /// The right halves of the rows to the left.
-    pub left: &'a mut [u32; 8],
-    /// The last row above.
-    pub above: &'a mut [u8; 8],
-}
-
-/// The most that a sample moves, under 48, at the edges that are smoothed.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Limits {
-    /// At the left edge.
-    pub across: Option<u8>,
-    /// At the top.
-    pub down: Option<u8>,
-}
+/// What a shifted plane takes from the plane to its left: the right half of each row.
+pub(super) type Left = [u32; 8];
 
 /// Two features' entries in one *quad*, a square of four slices.
 ///

@@ -2,6 +2,7 @@
 
 mod bases;
 mod colour;
+mod edges;
 mod planes;
 mod slices;
 mod transform;
@@ -9,6 +10,7 @@ mod words;
 
 pub use bases::*;
 pub use colour::*;
+pub use edges::*;
 pub use planes::*;
 pub use slices::*;
 pub use transform::*;

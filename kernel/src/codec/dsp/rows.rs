@@ -6,10 +6,10 @@ use bytemuck::Pod;
 
 use crate::codec::TILE;
 
-/// Whether `bytes` hold a tile's rows of `T`, `stride` apart, aligned and not overlapping.
+/// Whether `bytes` hold a tile's rows of `T`, `stride` apart and aligned.
 #[inline(always)]
 pub fn hold<T>(bytes: &[u8], stride: usize) -> bool {
-    (size_of::<T>()..=usize::MAX / TILE).contains(&stride)
+    stride <= usize::MAX / (2 * TILE)
         && (TILE - 1) * stride + size_of::<T>() <= bytes.len()
         && (bytes.as_ptr().addr() | stride).is_multiple_of(align_of::<T>())
 }
@@ -22,11 +22,15 @@ pub fn rows<T: Pod>(bytes: &[u8], stride: usize) -> Option<impl Iterator<Item = 
     hold::<T>(bytes, stride).then(|| (0..TILE).map(row))
 }
 
-/// The same, to write.
+/// Writes such rows, if they are there and aligned.
 #[inline(always)]
-pub fn rows_mut<T: Pod>(bytes: &mut [u8], stride: usize) -> Option<impl Iterator<Item = &mut T>> {
-    let (held, start) = (hold::<T>(bytes, stride), bytes.as_mut_ptr());
-    // SAFETY: as above, and each row is given out once.
-    let row = move |y: usize| unsafe { &mut *start.add(y * stride).cast() };
-    held.then(|| (0..TILE).map(row))
+pub fn write_rows<T: Pod>(bytes: &mut [u8], stride: usize, rows: impl Iterator<Item = T>) -> bool {
+    let held = hold::<T>(bytes, stride);
+    if held {
+        for (y, row) in (0..TILE).zip(rows) {
+            // SAFETY: as above.
+            unsafe { bytes.as_mut_ptr().add(y * stride).cast::<T>().write(row) };
+        }
+    }
+    held
 }

@@ -11,60 +11,65 @@ use crate::{Frame, FrameMut, PixelFormat, rolled};
 #[inline(never)]
 pub(super) fn read<const COLOUR: bool>(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
     use PixelFormat::*;
-    let whole = x + TILE <= frame.width() && y + TILE <= frame.height();
-    let read = match frame.format() {
-        Grey if whole && !COLOUR => {
-            return dsp::gather(frame.bytes_from(x, y), frame.stride(), &mut tile[0]);
+    let format = frame.format();
+    if !COLOUR {
+        if format == Grey
+            && let Some(bytes) = frame.tile(x, y)
+        {
+            return dsp::gather(bytes, frame.stride(), &mut tile[0]);
         }
-        _ if !COLOUR => return read_luma(frame, x, y, &mut tile[0]),
-        Rgb565Be | Rgb565Le if whole => dsp::read_rgb565,
-        Rgb888 | Bgr888 if whole => dsp::read_rgb888,
-        Yuyv | Uyvy if whole && frame.starts_a_pair() => dsp::read_yuv,
+        return read_luma(frame, x, y, &mut tile[0]);
+    }
+    let (read, bytes): (fn(_, _, _, _), _) = match (format, frame.tile(x, y)) {
+        (Rgb565Be | Rgb565Le, Some(bytes)) => (dsp::read_rgb565, bytes),
+        (Rgb888 | Bgr888, Some(bytes)) => (dsp::read_rgb888, bytes),
+        (Yuyv | Uyvy, Some(bytes)) => (dsp::read_yuv, bytes),
         _ => return read_colours(frame, x, y, tile),
     };
-    read(frame.bytes_from(x, y), frame.stride(), frame.format().is_swapped(), tile);
+    read(bytes, frame.stride(), format.is_swapped(), tile);
 }
 
+/// The slower way to the luma, which serves any format and any place in the frame.
 #[inline(never)]
 fn read_luma(frame: &Frame<'_>, x: usize, y: usize, plane: &mut Plane) {
-    read_rows(frame, x, y, bytemuck::cast_mut(plane), Frame::read_grey);
+    let last = frame.width().wrapping_sub(x + 1).min(TILE - 1);
+    for (y, row) in rolled((y..).zip(plane.0.as_chunks_mut::<TILE>().0)) {
+        frame.read_grey(x, y.min(frame.height() - 1), &mut row[..=last]);
+        let edge = row[last];
+        rolled(&mut row[last + 1..]).for_each(|sample| *sample = edge);
+    }
 }
 
+/// The same for colour.
 #[inline(never)]
 fn read_colours(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
-    let mut pixels = [Plane::ZERO; 3];
-    read_rows(frame, x, y, bytemuck::cast_mut(&mut pixels), Frame::read_rgb);
-    dsp::read_rgb888(bytemuck::bytes_of(&pixels), 3 * TILE, false, tile);
-}
-
-/// The slower way, which serves any format and any place in the frame.
-#[inline(always)]
-fn read_rows<'f, Pixel: Copy>(
-    frame: &Frame<'f>,
-    x: usize,
-    y: usize,
-    rows: &mut [[Pixel; TILE]; TILE],
-    read: impl Fn(&Frame<'f>, usize, usize, &mut [Pixel]),
-) {
-    let last = frame.width().wrapping_sub(x + 1).min(TILE - 1);
-    for (y, row) in rolled((y..).zip(rows)) {
-        read(frame, x, y.min(frame.height() - 1), &mut row[..=last]);
-        let edge = row[last];
-        rolled(&mut row[last + 1..]).for_each(|pixel| *pixel = edge);
+    let mut buffer = [Plane::ZERO; 3];
+    let pixels: &mut [[u8; 3]; TILE * TILE] = bytemuck::cast_mut(&mut buffer);
+    for at in rolled(0..TILE * TILE).map(|at| at % (TILE * TILE)) {
+        let (x, y) = (x + at % TILE, y + at / TILE);
+        pixels[at] = if x < frame.width() && y < frame.height() {
+            frame.pixel(x, y)
+        } else {
+            pixels[at.wrapping_sub(if y < frame.height() { 1 } else { TILE }) % (TILE * TILE)]
+        };
     }
+    dsp::read_rgb888(pixels.as_flattened(), 3 * TILE, false, tile);
 }
 
 /// Writes the part of a tile that is within the frame. Its top left pixel is (`x`, `y`).
 #[inline(always)]
 pub(super) fn write(tile: &Tile, colour: bool, x: isize, y: isize, frame: &mut FrameMut<'_>) {
-    let (left, top, format, stride) = (x as usize, y as usize, frame.format(), frame.stride());
-    let whole = x | y >= 0 && left + TILE <= frame.width() && top + TILE <= frame.height();
-    if !whole || colour == (format == PixelFormat::Grey) {
-        if colour { paste_colours(tile, x, y, frame) } else { paste(&tile[0].0, 1, x, y, frame) }
-    } else if colour {
-        write_colours(tile, format, frame.bytes_from(left, top), stride);
-    } else {
-        dsp::scatter(&tile[0], frame.bytes_from(left, top), stride);
+    // A negative coordinate becomes too large for a whole tile.
+    let (format, stride, left, top) = (frame.format(), frame.stride(), x as usize, y as usize);
+    match (colour, format == PixelFormat::Grey) {
+        (false, true) if let Some(bytes) = frame.tile(left, top) => {
+            dsp::scatter(&tile[0], bytes, stride)
+        }
+        (true, false) if let Some(bytes) = frame.tile(left, top) => {
+            write_colours(tile, format, bytes, stride)
+        }
+        (false, _) => paste(&tile[0].0, 1, x, y, frame),
+        (true, _) => paste_colours(tile, x, y, frame),
     }
 }
 

@@ -103,10 +103,10 @@
 
 @ From the bottom up, to the last row that is not quiet.
     sub     r0, r2, #16
-    add     r1, r0, #16 * 7
+    add     r1, r0, #16 * 8
     ldrd    r2, r3, [sp, #36]
     b       5f
-4:  ldm     r1, {{r4-r7}}
+4:  ldmdb   r1!, {{r4-r7}}
     smuad   r4, r4, r4
     smlad   r4, r5, r5, r4
     smuad   r6, r6, r6
@@ -115,9 +115,9 @@
     bcs     6f
     cmp     r4, r2
     bhs     6f
-    subs    r1, #16
 5:  cmp     r1, r3
-    bhs     4b
+    bhi     4b
+    subs    r1, #16
 
 @ Along each row down to that one. With the two low bits clear, halving twice loses nothing.
 @ The differences are halved only once, so their cosines are too.

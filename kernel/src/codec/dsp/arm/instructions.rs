@@ -25,13 +25,8 @@ instructions! {
     odd_signed(a) = "sxtb16 {out}, {a}, ror #8";
     smlad(a, b, c) = "smlad {out}, {a}, {b}, {c}";
     usada8(a, b, c) = "usada8 {out}, {a}, {b}, {c}";
-    shadd8(a, b) = "shadd8 {out}, {a}, {b}";
     uqadd8(a, b) = "uqadd8 {out}, {a}, {b}";
     uqsub8(a, b) = "uqsub8 {out}, {a}, {b}";
-    uadd8(a, b) = "uadd8 {out}, {a}, {b}";
-    usub8(a, b) = "usub8 {out}, {a}, {b}";
-    qadd8(a, b) = "qadd8 {out}, {a}, {b}";
-    qsub8(a, b) = "qsub8 {out}, {a}, {b}";
 }
 
 /// In each half, `yes` if that half of `a` is at least that of `b` as an unsigned number, else `no`.

@@ -18,7 +18,7 @@ use super::{Base, Pair, Pairs, PerFeature, Reach};
 use crate::codec::{Plane, Slices};
 pub use colour::{read_rgb565, read_rgb888, read_yuv, write_rgb565, write_rgb888};
 use instructions::*;
-pub use planes::{brighten, flat, smooth_across, smooth_down};
+pub use planes::{brighten, flat, shift_and_smooth};
 
 #[inline(always)]
 fn word(bytes: &[u8], at: usize) -> u32 {
@@ -92,6 +92,22 @@ pub fn inverse(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plan
             inout("r2") out.0.as_mut_ptr() => _,
             inout("r3") reach.columns.min(8) => _,
             inout("r12") reach.rows => _,
+        );
+    }
+}
+
+#[inline(never)]
+pub fn find_patterns(slices: &Slices, rows: usize, bound: u16, out: &mut [u8; 32]) {
+    // SAFETY: it reads the slices from r0, two rows at a time until it reaches r1, which is within them.
+    // For each two it writes a word of `out`. It restores r4 to r10, lr and the stack.
+    unsafe {
+        asm!(
+            include_str!("patterns.s"),
+            inout("r0") slices.0.as_ptr() => _,
+            in("r1") slices.0.as_ptr().wrapping_add(8 * rows.min(8)),
+            in("r2") u32::from(bound) * 0x1_0001,
+            inout("r3") out.as_mut_ptr() => _,
+            out("r12") _,
         );
     }
 }

@@ -1,19 +1,37 @@
-//! Measuring and smoothing planes, four samples at a time.
+//! Measuring and brightening planes, four samples at a time.
+
+use core::arch::asm;
 
 use bytemuck::cast_mut;
 
 use super::instructions::*;
 use super::word;
 use crate::codec::Plane;
-use crate::codec::dsp::Base;
 use crate::codec::dsp::portable::{brightness, each};
+use crate::codec::dsp::{Base, Left};
 
 #[inline(never)]
 pub fn flat(plane: &Plane, limit: u32) -> Option<i16> {
-    let words: &[u32; 16] = bytemuck::cast_ref(plane);
-    let distance = |from: u32| words.iter().fold(0, |sum, &word| usada8(word, from, sum));
-    let sum = distance(0);
-    (distance(each(((sum + 32) >> 6) as u8)) < limit).then_some(sum as i16 - 64 * 128)
+    let sum = distance_from(plane, 0);
+    (distance_from(plane, each(((sum + 32) >> 6) as u8)) < limit).then_some(sum as i16 - 64 * 128)
+}
+
+#[inline(never)]
+fn distance_from(plane: &Plane, level: u32) -> u32 {
+    let sum;
+    // SAFETY: it reads the 64 aligned bytes of `plane`.
+    unsafe {
+        asm!(
+            ".rept 4",
+            "ldm r0!, {{r3, r4, r5, r12}}",
+            ".irp word, r3, r4, r5, r12", "usada8 r2, \\word, r1, r2", ".endr",
+            ".endr",
+            inout("r0") plane.0.as_ptr() => _, in("r1") level, inout("r2") 0 => sum,
+            out("r3") _, out("r4") _, out("r5") _, out("r12") _,
+            options(pure, readonly, nostack),
+        );
+    }
+    sum
 }
 
 #[inline(never)]
@@ -32,40 +50,25 @@ pub fn brighten(base: Base<'_>, lowest: i16, out: &mut Plane) {
     }
 }
 
-/// Trades the odd bytes of the first word for the even bytes of the second.
-#[inline(always)]
-fn trade_bytes([a, b]: [u32; 2]) -> [u32; 2] {
-    let different = (a >> 8 ^ b) & 0x00ff_00ff;
-    [a ^ different << 8, b ^ different]
-}
-
-/// The difference saturates only where the shift is past the limit anyway. So does the shift, once
-/// each way, when it is taken that near to the ends of its range.
-#[inline(always)]
-fn smooth([a, b]: [u32; 2], limit: u8) -> [u32; 2] {
-    let difference = qsub8(b ^ each(128), a ^ each(128));
-    let shift = shadd8(shadd8(shadd8(difference, each(4)), difference), 0);
-    let (to_top, to_bottom) = (each(127) - each(limit), each(128) + each(limit));
-    let shift = [to_top, to_bottom].iter().fold(shift, |shift, &by| usub8(qadd8(shift, by), by));
-    [uadd8(a, shift), usub8(b, shift)]
-}
-
 #[inline(never)]
-pub fn smooth_across(plane: &mut Plane, limit: u8) {
-    for rows in plane.0.as_chunks_mut::<32>().0 {
-        let middle = |y: usize| u32::from(u16::from_le_bytes([rows[8 * y + 3], rows[8 * y + 4]]));
-        let pairs = [lows(middle(0), middle(2)), lows(middle(1), middle(3))];
-        let [even, odd] = trade_bytes(smooth(trade_bytes(pairs), limit));
-        for (y, pair) in [even, odd, even >> 16, odd >> 16].into_iter().enumerate() {
-            rows[8 * y + 3..][..2].copy_from_slice(&(pair as u16).to_le_bytes());
-        }
-    }
-}
-
-#[inline(never)]
-pub fn smooth_down(plane: &mut Plane, limit: u8) {
-    let [top, below, ..]: &mut [[u32; 2]; 8] = cast_mut(plane);
-    for (a, b) in top.iter_mut().zip(below) {
-        [*a, *b] = smooth([*a, *b], limit);
+pub fn shift_and_smooth(
+    plane: &Plane,
+    left: &mut Left,
+    above: &mut [u8; 8],
+    [across, down]: [u8; 2],
+    out: &mut Plane,
+) {
+    // SAFETY: it reads the plane at r0, and writes only `left`, `above` and `out`, of which only `above`
+    // is taken to be unaligned. It restores r4 to r11, lr and the stack.
+    unsafe {
+        asm!(
+            include_str!("smooth.s"),
+            inout("r0") plane.0.as_ptr() => _,
+            inout("r1") left.as_mut_ptr() => _,
+            inout("r2") above.as_mut_ptr() => _,
+            inout("r3") out.0.as_mut_ptr() => _,
+            inout("r12") u32::from(across) => _,
+            in("r4") u32::from(down),
+        );
     }
 }

@@ -14,7 +14,7 @@
 use core::array::from_fn;
 
 use super::{each, offset_bytes};
-use crate::codec::dsp::rows::{rows, rows_mut};
+use crate::codec::dsp::rows::{rows, write_rows};
 use crate::codec::{TILE, Tile};
 use crate::frame::format::{from_rgb565, from_yuv};
 
@@ -91,14 +91,14 @@ fn write<const N: usize>(
     [[u8; N]; 2]: bytemuck::Pod,
 {
     let [lumas, oranges, greens]: &[[[u32; 2]; TILE]; 3] = bytemuck::cast_ref(tile);
-    let Some(rows) = rows_mut::<[[u8; N]; 2]>(bytes, stride) else { return };
-    for (((y, co), cg), row) in lumas.iter().zip(oranges).zip(greens).zip(rows) {
-        *row = from_fn(|half| {
+    let rows = lumas.iter().zip(oranges).zip(greens).map(|((y, co), cg)| -> [[u8; N]; 2] {
+        from_fn(|half| {
             let [y, co, cg] = [y, co, cg].map(|row| u32::from_le(row[half]));
             let not_t = offset_bytes(!y, cg);
             pixels([offset_bytes(!not_t, co), offset_bytes(y, cg), !offset_bytes(not_t, co)])
-        });
-    }
+        })
+    });
+    write_rows(bytes, stride, rows);
 }
 
 #[inline(never)]

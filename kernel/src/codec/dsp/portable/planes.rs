@@ -1,9 +1,9 @@
-//! Copying, measuring and smoothing planes.
+//! Copying, measuring and brightening planes.
 
 use bytemuck::{Pod, cast_mut, cast_ref};
 
-use crate::codec::dsp::rows::{rows, rows_mut};
-use crate::codec::dsp::{self, Base, Limits, Margins};
+use crate::codec::dsp::rows::{rows, write_rows};
+use crate::codec::dsp::{self, Base};
 use crate::codec::{Plane, TILE};
 
 /// Whether the target moves a word at any address a byte at a time.
@@ -27,15 +27,12 @@ pub fn gather(bytes: &[u8], stride: usize, plane: &mut Plane) {
 /// Copies a plane to rows that are `stride` apart.
 #[inline(always)]
 pub fn scatter(plane: &Plane, bytes: &mut [u8], stride: usize) {
-    #[inline(always)]
-    fn copy<Row: Pod>(from: &[Row; TILE], bytes: &mut [u8], stride: usize) -> Option<()> {
-        rows_mut(bytes, stride)?.zip(from).for_each(|(to, from)| *to = *from);
-        Some(())
-    }
-    if NEEDS_ALIGNMENT && copy::<[u32; 2]>(cast_ref(plane), bytes, stride).is_some() {
+    let (words, rows): (&[[u32; 2]; TILE], &[[u8; TILE]; TILE]) =
+        (cast_ref(plane), cast_ref(plane));
+    if NEEDS_ALIGNMENT && write_rows(bytes, stride, words.iter().copied()) {
         return core::hint::black_box(());
     }
-    copy::<[u8; TILE]>(cast_ref(plane), bytes, stride);
+    write_rows(bytes, stride, rows.iter().copied());
 }
 
 /// The sum of the absolute differences of two planes.
@@ -92,47 +89,4 @@ pub fn brighten(base: Base<'_>, lowest: i16, out: &mut Plane) {
         Some(base) if shift == 0 => gather(base, TILE, out),
         Some(base) => out.0.iter_mut().zip(base).for_each(|(out, &base)| *out = moved(base)),
     }
-}
-
-/// Shifts a plane right by half its width and down by a row, which brings its left and top edges
-/// inside, and smooths them.
-#[inline(always)]
-pub fn shift(plane: &Plane, margins: Margins<'_>, limits: Limits, out: &mut Plane) {
-    let (from, to): (&[[u32; 2]; TILE], &mut [[u32; 2]; TILE]) = (cast_ref(plane), cast_mut(out));
-    // The last row waits at the top until it is smoothed.
-    for (y, (&[first, second], left)) in from.iter().zip(margins.left).enumerate() {
-        to[(y + 1) % TILE] = [core::mem::replace(left, second), first];
-    }
-    if let Some(limit) = limits.across {
-        dsp::smooth_across(out, limit);
-    }
-    let [top, ..]: &mut [[u8; TILE]; TILE] = cast_mut(out);
-    (*top, *margins.above) = (*margins.above, *top);
-    if let Some(limit) = limits.down {
-        dsp::smooth_down(out, limit);
-    }
-}
-
-/// Moves two samples towards each other by 3/8 of their difference, and at most `limit`, which is
-/// under 48. They never pass each other, so they stay in range.
-#[inline(always)]
-fn smooth(a: &mut u8, b: &mut u8, limit: u8) {
-    let (difference, limit) = (i16::from(*b) - i16::from(*a), i16::from(limit));
-    let shift = ((3 * difference + 4) >> 3).max(-limit).min(limit) as u8;
-    (*a, *b) = (a.wrapping_add(shift), b.wrapping_sub(shift));
-}
-
-/// Smooths between a plane's two middle columns.
-#[inline(always)]
-pub fn smooth_across(plane: &mut Plane, limit: u8) {
-    for [_, _, _, a, b, ..] in plane.0.as_chunks_mut::<TILE>().0 {
-        smooth(a, b, limit);
-    }
-}
-
-/// Smooths between a plane's two top rows.
-#[inline(always)]
-pub fn smooth_down(plane: &mut Plane, limit: u8) {
-    let (top, below) = plane.0.split_at_mut(TILE);
-    top.iter_mut().zip(below).for_each(|(a, b)| smooth(a, b, limit));
 }

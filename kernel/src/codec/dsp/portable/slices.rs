@@ -1,6 +1,8 @@
 //! Measuring slices.
 
-use crate::codec::Slices;
+use bytemuck::cast_mut;
+
+use crate::codec::{Slices, dsp};
 
 /// Whether the squares of the first `rows` of slices sum to less than `limit`, which is under 2³⁰.
 #[inline(never)]
@@ -15,8 +17,19 @@ pub fn are_quiet(slices: &Slices, rows: usize, limit: u32) -> bool {
     words.iter().take(rows).try_fold(limit, spend).is_some_and(|left| left > 0)
 }
 
-/// For each quad in two rows of slices, a byte with a bit for each slice that is outside
-/// `-bound..bound`. `rows` is from 0 to 3, and `bound` is under 2¹⁵.
+/// Gives each quad that reaches into the first `rows`, which is not 0, its *pattern*: a bit for each slice
+/// that is outside `-bound..bound`. Quad (u, v)'s is `out[8 v + u]`. `bound` is under 2¹⁵.
+#[inline(never)]
+pub fn find_patterns(slices: &Slices, rows: usize, bound: u16, out: &mut [u8; 32]) {
+    for (v, [out, _]) in cast_mut::<_, [[[u8; 4]; 2]; 4]>(out).iter_mut().enumerate() {
+        *out = dsp::patterns(slices, v, bound).to_le_bytes();
+        if 2 * v + 2 >= rows {
+            return;
+        }
+    }
+}
+
+/// The patterns of one row of quads.
 #[inline(always)]
 pub fn patterns(slices: &Slices, rows: usize, bound: u16) -> u32 {
     let words = &bytemuck::cast_ref::<_, [[u32; 8]; 4]>(slices)[rows % 4];

@@ -10,7 +10,7 @@ use wide::{i8x16, i16x8, u8x16, u16x8, u64x2};
 
 use super::low;
 use crate::codec::Tile;
-use crate::codec::dsp::rows::{rows, rows_mut};
+use crate::codec::dsp::rows::{rows, write_rows};
 
 #[inline(always)]
 fn shuffle([a, b, c]: [u8x16; 3]) -> [u8x16; 3] {
@@ -49,17 +49,17 @@ pub fn read_rgb888(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) 
 }
 
 pub fn write_rgb888(tile: &Tile, bytes: &mut [u8], stride: usize, swapped: bool) {
-    let Some(mut rows) = rows_mut::<[u8; 24]>(bytes, stride) else { return };
+    let mut rows = [[[0u8; 24]; 2]; 4];
     let [lumas, oranges, greens]: &[[[i8; 16]; 4]; 3] = cast_ref(tile);
     // Only signed bytes can be clamped at both ends.
     let signs = i8x16::splat(i8::MIN);
-    for ((&y, &co), &cg) in lumas.iter().zip(oranges).zip(greens) {
-        let (Some(top), Some(bottom)) = (rows.next(), rows.next()) else { return };
+    for (((&y, &co), &cg), two) in lumas.iter().zip(oranges).zip(greens).zip(&mut rows) {
         let [y, co, cg] = [y, co, cg].map(|samples| i8x16::from_array(samples) ^ signs);
         let (t, g) = (y.saturating_sub(cg), y.saturating_add(cg));
         let (r, b) = (t.saturating_add(co), t.saturating_sub(co));
         let (first, last) = if swapped { (b, r) } else { (r, b) };
         let channels = cast([first ^ signs, g ^ signs, last ^ signs]);
-        [*top, *bottom] = cast(unshuffle(unshuffle(unshuffle(unshuffle(channels)))));
+        *two = cast(unshuffle(unshuffle(unshuffle(unshuffle(channels)))));
     }
+    write_rows(bytes, stride, rows.as_flattened().iter().copied());
 }

@@ -3,6 +3,7 @@
 //! `portable` says what each routine computes.
 
 mod colour;
+mod edges;
 mod planes;
 mod transform;
 
@@ -13,7 +14,8 @@ pub use super::portable::*;
 use super::{Pairs, PerFeature};
 use crate::codec::Slices;
 pub use colour::{read_rgb888, write_rgb888};
-pub use planes::{brighten, distance, flat, shift};
+pub use edges::{shift, shift_and_smooth};
+pub use planes::{brighten, distance, flat};
 pub use transform::{forward, inverse};
 
 /// Eight bytes in a vector's low half.
