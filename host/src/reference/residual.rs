@@ -34,11 +34,13 @@ pub fn quantise(
     let rows = sizes.chunks_mut(8).skip(reach.max(1)).rev();
     rows.take_while(|row| norm(row) < share(thrift::QUIET_ROW)).for_each(|row| row.fill(0.0));
 
+    // Like the step, the dead zone is a whole number of eighths.
+    let dead_zone = (8.0 * step * share(thrift::DEAD_ZONE)).round() / (8.0 * step);
     let mut levels = [0.0; 64];
     levels[0] = sizes[0].round();
     let (mut worth, mut columns) = ((sizes[0] - 0.5).max(0.0), 0);
     for (v, u) in (0..16).rev().map(|quad| (quad / 4, quad % 4)) {
-        let excess = |at: usize| (at, sizes[at] - share(thrift::DEAD_ZONE));
+        let excess = |at: usize| (at, sizes[at] - dead_zone);
         let quad = QUAD.map(|at| excess(16 * v + 2 * u + at));
         let kept = quad.into_iter().filter(|&(at, excess)| at != 0 && excess >= 0.0);
         let outlying = u >= columns && u + v != 0;

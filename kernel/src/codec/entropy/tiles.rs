@@ -58,6 +58,11 @@ impl Neighbour {
         self.0 as usize >> 8 & 15
     }
 
+    #[inline(always)]
+    fn known(self) -> usize {
+        self.0 as usize >> 12 & 15
+    }
+
     /// Its mean along the shared edge, in quarters of the lowest level.
     #[inline(always)]
     fn edge(self) -> i32 {
@@ -161,7 +166,7 @@ impl<'a> TileCoder<'a> {
     fn code_levels<C: Coder>(&mut self, coder: &mut C, plane: usize, residual: &mut Residual) {
         let Some(slot) = self.above.get_mut(self.slot) else { return };
         let (left, above) = (self.left[plane % 4], Neighbour(u32::from_le_bytes(*slot)));
-        let (table, both) = (self.expected.table, left.0 != 0 && above.0 != 0);
+        let (table, both) = (self.expected.table, left.and(above).known() == 2);
         let (chroma, kind) = match plane {
             0 => (0, self.kind % 4),
             1 => (1, 3 + usize::from(self.left[0].columns() > 2)),
@@ -205,7 +210,7 @@ impl<'a> TileCoder<'a> {
             _ => (2 * from_left, 1),
         };
         let guess = (sum * i32::from(self.expected.continuity) + 64) >> 7;
-        let starts = &table.lowest[chroma][(columns + rows).div_ceil(2)][usize::from(spread % 4)];
+        let starts = &table.lowest[chroma][(columns + rows + 1) >> 1][usize::from(spread % 4)];
         let wanted = i32::from(residual.levels[0]) - guess;
         let lowest = match coder.number(starts, wanted.unsigned_abs()) {
             0 => guess,

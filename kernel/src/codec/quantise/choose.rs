@@ -64,37 +64,52 @@ impl Residual {
     #[inline(never)]
     pub fn choose(&mut self, rows: usize) {
         self.levels[0] = self.step.nearest(self.slices.0[0]);
-        let (mut columns, price) = (0, self.step.share(thrift::OUTLYING_QUAD));
         if let Some(quiet) = self.slices.0.as_chunks_mut::<8>().0.get_mut(rows)
             && rows % 2 == 1
         {
             *quiet = [0; _];
         }
+        let rows = rows.div_ceil(2).min(4);
+        self.find_patterns(rows);
+        self.patterns[0] &= !1;
+
+        // From the highest frequencies down, each quad that would add to the extent has to pay.
+        let (mut quad, mut columns) = (8 * rows, 0);
         self.rows = 0;
-        for v in (0..rows.div_ceil(2).min(4)).rev() {
-            let mut row = dsp::patterns(&self.slices, v, self.step.dead_zone());
-            row &= !u32::from(v == 0);
-            // From the right, each quad that would add to the extent has to pay for that.
-            while (row >> (4 * columns) >> (4 * columns)) != 0 {
-                let u = usize::from(row >> 8 != 0)
-                    + usize::from(row >> 16 != 0)
-                    + usize::from(row >> 24 != 0);
-                if u + v == 0 || self.excess(8 * v + u) >= price {
-                    (columns, self.rows) = (u + 1, self.rows.max(v as u8 + 1));
-                } else {
-                    row &= !(0xff << (8 * u));
-                }
+        while quad != 0 {
+            quad = (quad - 1) & QUADS;
+            if quad % 8 < columns {
+                quad &= 0o30;
+            } else if self.patterns[quad] == 0 {
+            } else if quad == 0 || self.excess(quad) >= self.step.share(2 * thrift::OUTLYING_QUAD) {
+                (columns, self.rows) = (quad % 8 + 1, self.rows.max(quad as u8 / 8 + 1));
+                quad &= 0o30;
+            } else {
+                self.patterns[quad] = 0;
             }
-            self.patterns.as_chunks_mut().0[2 * v % 8] = row.to_le_bytes();
         }
         self.columns = columns as u8;
     }
 
-    /// The sum of the excesses of a quad's slices.
+    #[inline(never)]
+    fn find_patterns(&mut self, rows: usize) {
+        for v in 0..rows {
+            let row = dsp::patterns(&self.slices, v, self.step.dead_zone());
+            self.patterns.as_chunks_mut().0[2 * v % 8] = row.to_le_bytes();
+        }
+    }
+
+    /// A slice is on average half a unit larger than its [`size`], which tells at a small step.
+    #[inline(always)]
+    fn doubled_excess(&self, slice: i16) -> i32 {
+        (2 * self.step.excess(slice) + 1).max(0)
+    }
+
+    /// Twice the sum of the excesses of a quad's slices.
     #[inline(always)]
     fn excess(&self, quad: usize) -> i32 {
         let slices = &self.slices.0[2 * (quad & QUADS)..];
-        QUAD.iter().map(|&at| self.step.excess(slices[at]).max(0)).sum()
+        QUAD.iter().map(|&at| self.doubled_excess(slices[at])).sum()
     }
 
     /// Whether a predicted plane is better off with the levels that were chosen than with none.
@@ -102,15 +117,15 @@ impl Residual {
     pub fn is_worth_coding(&self, beside_coded: bool) -> bool {
         // The lowest slice has no dead zone, and is not counted with its quad.
         let lowest = self.slices.0[0];
-        let mut worth = (size(lowest) - self.step.share(128)).max(0);
+        let mut worth = (2 * size(lowest) + 1 - self.step.value(1)).max(0);
         let mut quad = 8 * usize::from(self.rows);
         while quad != 0 {
             quad = (quad - 1) & QUADS;
             if self.patterns[quad] != 0 {
-                let counted = if quad == 0 { self.step.excess(lowest).max(0) } else { 0 };
-                worth += self.excess(quad) - counted - self.step.share(thrift::EACH_QUAD);
+                let counted = if quad == 0 { self.doubled_excess(lowest) } else { 0 };
+                worth += self.excess(quad) - counted - self.step.share(2 * thrift::EACH_QUAD);
             }
         }
-        worth > self.step.share(thrift::PLANE[usize::from(beside_coded)])
+        worth > self.step.share(2 * thrift::PLANE[usize::from(beside_coded)])
     }
 }
