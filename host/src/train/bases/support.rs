@@ -1,7 +1,7 @@
 //! Which features have entries in which quads.
 //!
-//! The *coarse* entries are as many as the device has time for, and are always used. The *fine* ones
-//! fill the rest of the flash, and are used only at qualities where they save enough bytes.
+//! The best entries are kept until the flash is full. As many of those as the device has time for are
+//! *coarse*, and always used. The others are *fine*, and are used only at qualities where they save enough bytes.
 
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
@@ -44,26 +44,26 @@ impl Support {
         &self.features[2 * layer * self.ends[0]..2 * self.ends[layer]]
     }
 
-    /// The pairs after the first `start` that save more than `price`.
-    fn above(&self, start: usize, price: f32) -> impl Iterator<Item = f32> {
-        self.gains[start..].iter().copied().take_while(move |&gain| gain > price)
+    /// What the first `count` pairs save, as far as that is more than `price`.
+    fn above(&self, count: usize, price: f32) -> impl Iterator<Item = f32> {
+        self.gains.iter().take(count).copied().take_while(move |&gain| gain > price)
     }
 }
 
-/// Keeps the coarse pairs of one plane that save more than `price`, and returns their instructions.
-/// If `timed`, they also have to pay for the plane's transform.
-fn keep_coarse(quads: &mut [Support], price: f32, timed: bool) -> f32 {
-    let profit: f32 =
-        quads.iter().flat_map(|quad| quad.above(0, price)).map(|gain| gain - price).sum();
-    let open = profit > if timed { price * PLANE_TIME / PAIR_TIME } else { 0.0 };
-    quads
-        .iter_mut()
-        .for_each(|quad| quad.ends = [if open { quad.above(0, price).count() } else { 0 }; 2]);
-    if open { PLANE_TIME + PAIR_TIME * pairs(quads) as f32 } else { 0.0 }
+/// Makes those kept pairs of one plane coarse that save more than `price`, if together they also pay
+/// for the plane's transform. Returns their instructions.
+fn keep_coarse(quads: &mut [Support], price: f32) -> f32 {
+    let gains = quads.iter().flat_map(|quad| quad.above(quad.ends[1], price));
+    let open = gains.map(|gain| gain - price).sum::<f32>() > price * PLANE_TIME / PAIR_TIME;
+    for quad in quads.iter_mut() {
+        quad.ends[0] = if open { quad.above(quad.ends[1], price).count() } else { 0 };
+    }
+    if open { PLANE_TIME + PAIR_TIME * pairs(quads, 0) as f32 } else { 0.0 }
 }
 
-fn pairs(quads: &[Support]) -> usize {
-    quads.iter().map(|quad| quad.ends[1]).sum()
+/// The coarse pairs (0), or all that are kept (1).
+fn pairs(quads: &[Support], layer: usize) -> usize {
+    quads.iter().map(|quad| quad.ends[layer]).sum()
 }
 
 /// Calls `fits` with ever closer guesses at the lowest price from `least` up for which it is true,
@@ -109,18 +109,13 @@ pub fn choose(
 
     // A pair has to save a quarter of a grey level squared on each image.
     let (least, room) = (images as f32 / 4.0, budget.bytes / PAIR_BYTES);
-    let time = budget.pixels as f32 * TIME[usize::from(budget.planes > 1)];
-    // Flash that cannot fill the time is the only limit that counts.
-    let timed = PAIR_TIME * room as f32 + PLANE_TIME * (quads.len() / 16).min(room) as f32 > time;
     settle(least, |price| {
-        let spent: f32 = quads.chunks_mut(16).map(|quads| keep_coarse(quads, price, timed)).sum();
-        spent <= time && pairs(&quads) <= room
+        quads.iter_mut().for_each(|quad| quad.ends[1] = quad.above(MAX_PAIRS, price).count());
+        pairs(&quads, 1) <= room
     });
-    settle(least, |price| {
-        for quad in &mut quads {
-            quad.ends[1] = quad.ends[0] + quad.above(quad.ends[0], price).count();
-        }
-        pairs(&quads) <= room
+    let time = budget.pixels as f32 * TIME[usize::from(budget.planes > 1)];
+    settle(least / PLANE_TIME, |price| {
+        quads.chunks_mut(16).map(|quads| keep_coarse(quads, price)).sum::<f32>() <= time
     });
     quads
 }

@@ -16,9 +16,9 @@ pub mod thrift {
     /// The excess that a quad needs if it would add to the extent.
     pub const OUTLYING_QUAD: u32 = 74;
     /// The excess that a predicted plane needs for each quad with levels.
-    pub const EACH_QUAD: u32 = 40;
+    pub const EACH_QUAD: u32 = 80;
     /// What it needs beyond that: alone, and beside a tile that was coded.
-    pub const PLANE: [u32; 2] = [215, 120];
+    pub const PLANE: [u32; 2] = [170, 75];
 
     /// The bottom rows of slices are dropped while each has a norm under this.
     pub const QUIET_ROW: u32 = 211;
@@ -29,7 +29,7 @@ pub mod thrift {
     pub const CLOSE: u32 = 1024;
     /// Chroma that is not predicted sends its lowest level alone if its differences from its own mean
     /// sum to less than this.
-    pub const FLAT: u32 = 1536;
+    pub const FLAT: u32 = 2048;
 }
 
 /// [`thrift`] at one step.
