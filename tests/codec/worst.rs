@@ -79,11 +79,20 @@ fn black_and_white_clamp_and_never_wrap_round() {
     }
 }
 
+/// Sets every chance of a table, and gives every symbol the least share.
+fn starve(table: &mut [u8], chance: u8) {
+    let mut start = None;
+    for byte in table {
+        start = if *byte == 0 { Some(0) } else { start.map(|start| start + 1) };
+        *byte = start.unwrap_or(chance);
+    }
+}
+
 #[test]
 fn the_bound_on_a_stream_holds_under_the_worst_probabilities() {
     for (_, scene) in CODECS {
         for chance in [1, 255] {
-            let fill = |model: &Model, table| edited(model, table, |bytes| bytes.fill(chance));
+            let fill = |model: &Model, table| edited(model, table, |bytes| starve(bytes, chance));
             let model = fill(&fill(&scene.model, TABLES.start), TABLES.end - 1);
             survive(&model, &extremes(scene.pictures[1].size()));
         }
@@ -112,7 +121,7 @@ fn extreme_tables_overflow_nothing() {
             } else if section == BASES {
                 5
             } else {
-                11
+                10
             };
             for (values, share) in [&[0][..], &[0x7f], &[0x80], &[0xff], &[0, 0x7f, 0x80, 0xff]]
                 .into_iter()

@@ -241,15 +241,14 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
     /// strip gives. It allows for the worst possible tables, so it is far too large to reserve on a
     /// device. Give [`Self::encode`] what you can spare, and it will say if that is too little.
     pub const fn max_stream_bytes(&self, size: Size) -> usize {
-        // A decision costs at most 8 bits, an even one 1, and giving up part of the interval at
-        // most 1 bit in 8. A slice takes 15 decisions and 13 even bits, a pixel 15 decisions, and a
-        // feature 21 decisions and 41 even bits.
-        let sample = 19;
+        // A symbol costs at most 8 bits, an even bit 1.1, and giving up part of the interval 1 in 16.
+        // A slice takes 2¼ symbols and 21 even bits, a pixel less, and a feature 2 and 52.
+        let sample = 6;
         let samples = size.columns() * size.rows() * size.planes() * TILE * TILE;
         let bands = if self.flags & flags::STRIPS != 0 { size.rows() } else { 1 };
         let features =
             if self.bases.is_empty() && self.mean.is_empty() { 0 } else { super::MAX_FEATURES };
-        sample * samples + bands * (30 * features + 2) + Lead::MAX_BYTES + 4 + CHECK_BYTES
+        sample * samples + bands * (10 * features + 2) + Lead::MAX_BYTES + 4 + CHECK_BYTES
     }
 
     /// The size of a usual stream at this quality, as training measured it. `None` for a model of
