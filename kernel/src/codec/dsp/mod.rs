@@ -34,7 +34,7 @@ pub(super) type Base<'a> = Option<&'a [u8; 64]>;
 #[derive(Clone, Copy)]
 pub(super) struct Reach {
     /// 2, 4, 6 or 8.
-    #[cfg_attr(not(arm_dsp), allow(dead_code, reason = "only `arm` gains by it"))]
+    #[cfg_attr(vector, allow(dead_code, reason = "vectors gain too little by it"))]
     pub rows: usize,
     /// The same.
     pub columns: usize,
@@ -62,7 +62,8 @@ impl<'a> Iterator for Pairs<'a> {
     #[inline(always)]
     fn next(&mut self) -> Option<&'a Pair> {
         let (pair, rest) = self.0.split_first_chunk()?;
-        self.0 = rest;
+        // The compiler would count them to unroll a loop, unless it loses sight of them.
+        self.0 = if cfg!(thumb1) { core::hint::black_box(rest) } else { rest };
         Some(pair)
     }
 }

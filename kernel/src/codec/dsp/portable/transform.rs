@@ -71,33 +71,55 @@ pub fn forward(plane: &Plane, base: Base<'_>, quiet: u32, least: usize, out: &mu
     count
 }
 
-/// The even and the odd half of one inverse pass, scaled by 2¹⁶. Their sums are outputs 0 to 3, and
-/// their differences outputs 7 to 4.
+/// The even and the odd half of one inverse pass over the first `N` of `x`, scaled by 2¹⁶. Their sums
+/// are outputs 0 to 3, and their differences outputs 7 to 4.
 #[inline(always)]
-fn synthesise(cosines: Cosines, x: [i32; 8]) -> ([i32; 4], [i32; 4]) {
-    let [_, c2, _, c4, _, c6, _] = cosines;
-    let (sum, difference) = (c4 * (x[0] + x[4]), c4 * (x[0] - x[4]));
-    let (a, b) = (c2 * x[2] + c6 * x[6], c6 * x[2] - c2 * x[6]);
-    ([sum + a, difference + b, difference - b, sum - a], odd(cosines, [x[1], x[3], x[5], x[7]]))
+fn synthesise<const N: usize>(cosines: Cosines, x: impl Fn(usize) -> i16) -> ([i32; 4], [i32; 4]) {
+    let ([_, c2, _, c4, _, c6, _], x) = (cosines, |at| if at < N { i32::from(x(at)) } else { 0 });
+    let (sum, difference) = (c4 * (x(0) + x(4)), c4 * (x(0) - x(4)));
+    let (a, b) = (c2 * x(2) + c6 * x(6), c6 * x(2) - c2 * x(6));
+    ([sum + a, difference + b, difference - b, sum - a], odd(cosines, [x(1), x(3), x(5), x(7)]))
 }
 
 /// Adds the inverse transform of `slices` to `base`, and sets them to zero.
 #[inline(never)]
 pub fn inverse(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plane) {
     slices.0[0] = raised(slices.0[0], base);
-    for u in 0..reach.columns.clamp(2, 8) {
-        let (even, odd) = synthesise(INVERSE_DOWN, from_fn(|v| i32::from(slices.0[8 * v + u])));
+    let slices = bytemuck::cast_mut(slices);
+    match reach.rows {
+        ..=4 => inverse_down::<4>(slices, reach.columns),
+        _ => inverse_down::<8>(slices, reach.columns),
+    }
+    let (base, out) = (bytemuck::cast_ref(base.unwrap_or(&[0; 64])), bytemuck::cast_mut(out));
+    match reach.columns {
+        ..=2 => inverse_across::<2>(slices, base, out),
+        3..=4 => inverse_across::<4>(slices, base, out),
+        _ => inverse_across::<8>(slices, base, out),
+    }
+    *slices = [[0; 8]; 8];
+}
+
+#[inline(never)]
+fn inverse_down<const ROWS: usize>(slices: &mut [[i16; 8]; 8], columns: usize) {
+    for u in 0..columns.clamp(2, 8) {
+        let (even, odd) = synthesise::<ROWS>(INVERSE_DOWN, |v| slices[v][u]);
         for y in 0..4 {
             let (even, odd) = ((even[y] + (1 << 15)) >> 16, (odd[y] + (1 << 15)) >> 16);
-            slices.0[8 * y + u] = (even + odd) as i16;
-            slices.0[8 * (7 - y) + u] = (even - odd) as i16;
+            (slices[y][u], slices[7 - y][u]) = ((even + odd) as i16, (even - odd) as i16);
         }
     }
-    let base = base.unwrap_or(&[0; 64]).as_chunks::<8>().0;
-    let rows = slices.0.as_chunks_mut::<8>().0.iter_mut().zip(base);
-    for ((row, base), out) in rows.zip(out.0.as_chunks_mut::<8>().0) {
-        let (even, odd) = synthesise(INVERSE_ACROSS, core::mem::take(row).map(i32::from));
-        let sum = |x: usize| if x < 4 { even[x] + odd[x] } else { even[7 - x] - odd[7 - x] };
-        *out = from_fn(|x| (i32::from(base[x]) + (sum(x) >> 16)).clamp(0, 255) as u8);
+}
+
+#[inline(never)]
+fn inverse_across<const COLUMNS: usize>(rows: &[[i16; 8]; 8], base: &[[u8; 8]; 8], out: &mut [[u8; 8]; 8]) {
+    for ((row, base), out) in rows.iter().zip(base).zip(out) {
+        let (even, odd) = synthesise::<COLUMNS>(INVERSE_ACROSS, |u| row[u]);
+        for x in 0..4 {
+            for (x, sum) in [(x, even[x] + odd[x]), (7 - x, even[x] - odd[x])] {
+                // Few samples are out of range, and those are 0 or 255 by their sign.
+                let sample = i32::from(base[x]) + (sum >> 16);
+                out[x] = u8::try_from(sample).unwrap_or((!sample >> 31) as u8);
+            }
+        }
     }
 }

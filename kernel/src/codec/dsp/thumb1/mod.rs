@@ -7,7 +7,7 @@
 
 use core::arch::asm;
 
-use super::Base;
+use super::{Base, Pair, Pairs, PerFeature};
 use super::cosines::*;
 pub use super::portable::*;
 use super::rows::hold;
@@ -105,4 +105,38 @@ pub fn patterns(slices: &Slices, rows: usize, bound: u16) -> u32 {
         bits
     };
     (0..4).rev().fold(0, |bits, u| append(append(bits << 4, words[u + 4]), words[u]))
+}
+
+#[inline(never)]
+pub fn are_quiet(slices: &Slices, rows: usize, limit: u32) -> bool {
+    let left: u32;
+    // SAFETY: it reads rows of the aligned slices from r0 up to r1, which is within them.
+    unsafe {
+        asm!(
+            include_str!("spend.s"),
+            inout("r0") slices.0.as_ptr() => _,
+            in("r1") slices.0.as_ptr().wrapping_add(8 * rows.min(8)),
+            inout("r2") limit => left,
+            out("r3") _, out("r4") _, out("r5") _,
+            options(pure, readonly, nostack),
+        );
+    }
+    left > 0
+}
+
+#[inline(never)]
+pub fn combine(pairs: Pairs<'_>, weights: &PerFeature<i16>, slices: &mut Slices) {
+    let Some(last) = pairs.0.len().checked_sub(size_of::<Pair>()) else { return };
+    // SAFETY: it reads the pairs, of which there is at least one, and weights by a byte's index. It
+    // writes only a quad of `slices`, whose place it masks. It restores r6 to r8 and the stack.
+    unsafe {
+        asm!(
+            include_str!("combine.s"),
+            inout("r0") pairs.0.as_ptr() => _,
+            inout("r1") pairs.0.as_ptr().wrapping_add(last) => _,
+            inout("r2") weights.as_ptr() => _,
+            inout("r3") slices.0.as_mut_ptr() => _,
+            out("r4") _, out("r5") _, out("r12") _, out("lr") _,
+        );
+    }
 }
