@@ -64,10 +64,11 @@ pub(crate) const fn from_rgb565([high, low]: [u8; 2]) -> [u8; 3] {
 #[inline(always)]
 pub(crate) fn to_rgb565([r, g, b]: [u8; 3]) -> [u8; 2] {
     let level = |sample: u8, bits: u32| {
-        let raised = u16::from(sample) + (128 >> bits);
+        let raised = u32::from(sample) + (128 >> bits);
         (raised - (raised >> bits)) >> (8 - bits)
     };
-    (level(r, 5) << 11 | level(g, 6) << 5 | level(b, 5)).to_be_bytes()
+    let (r, g, b) = (level(r, 5), level(g, 6), level(b, 5));
+    [(r << 3 | g >> 3) as u8, (g << 5 | b) as u8]
 }
 
 /// What full-range BT.601 adds to the luma for U and for V, in 256ths, to make red, green and blue.

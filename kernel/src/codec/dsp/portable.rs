@@ -6,7 +6,6 @@ mod edges;
 mod planes;
 mod slices;
 mod transform;
-mod words;
 
 pub use bases::*;
 pub use colour::*;
@@ -14,4 +13,3 @@ pub use edges::*;
 pub use planes::*;
 pub use slices::*;
 pub use transform::*;
-pub use words::*;

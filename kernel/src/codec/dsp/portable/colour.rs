@@ -13,10 +13,9 @@
 
 use core::array::from_fn;
 
-use super::{each, offset_bytes};
-use crate::codec::dsp::rows::{rows, write_rows};
+use crate::codec::dsp::rows::rows;
 use crate::codec::{TILE, Tile};
-use crate::frame::format::{from_rgb565, from_yuv};
+use crate::frame::format::{from_rgb565, from_yuv, to_rgb565};
 
 /// 4 Y, 4 Cg and 2 Co, ten bits apart, and less [`OFFSETS`]. So they are linear in the colour.
 #[inline(always)]
@@ -80,44 +79,50 @@ pub fn read_yuv(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) {
     });
 }
 
-/// Writes a tile from the R, G and B of each four pixels, which take `N` bytes.
+/// A pixel's R, G and B.
+#[inline(always)]
+fn colour(y: u8, co: u8, cg: u8) -> [u8; 3] {
+    let (y, co, cg) = (i32::from(y), i32::from(co) - 128, i32::from(cg) - 128);
+    // If R and B are in range, so is t.
+    let [r, g, b] = [y - cg + co, y + cg, y - cg - co];
+    if (r | g | b) >> 8 == 0 { [r as u8, g as u8, b as u8] } else { clamped(y, co, cg) }
+}
+
+#[cold]
+#[inline(never)]
+fn clamped(y: i32, co: i32, cg: i32) -> [u8; 3] {
+    let t = (y - cg).clamp(0, 255);
+    [t + co, y + cg, t - co].map(|sample| sample.clamp(0, 255) as u8)
+}
+
+/// Writes a tile from each pixel's colour.
 #[inline(always)]
 fn write<const N: usize>(
     tile: &Tile,
-    bytes: &mut [u8],
+    mut bytes: &mut [u8],
     stride: usize,
-    pixels: impl Fn([u32; 3]) -> [u8; N],
-) where
-    [[u8; N]; 2]: bytemuck::Pod,
-{
-    let [lumas, oranges, greens]: &[[[u32; 2]; TILE]; 3] = bytemuck::cast_ref(tile);
-    let rows = lumas.iter().zip(oranges).zip(greens).map(|((y, co), cg)| -> [[u8; N]; 2] {
-        from_fn(|half| {
-            let [y, co, cg] = [y, co, cg].map(|row| u32::from_le(row[half]));
-            let not_t = offset_bytes(!y, cg);
-            pixels([offset_bytes(!not_t, co), offset_bytes(y, cg), !offset_bytes(not_t, co)])
-        })
-    });
-    write_rows(bytes, stride, rows);
+    put: impl Fn([u8; 3], &mut [u8; N]),
+) {
+    let [lumas, oranges, greens]: &[[[u8; TILE]; TILE]; 3] = bytemuck::cast_ref(tile);
+    for ((y, co), cg) in lumas.iter().zip(oranges).zip(greens) {
+        let Some(row) = bytes.get_mut(..N * TILE) else { return };
+        for x in 0..TILE {
+            put(colour(y[x], co[x], cg[x]), &mut row.as_chunks_mut().0[x]);
+        }
+        bytes = bytes.get_mut(stride..).unwrap_or_default();
+    }
 }
 
 #[inline(never)]
 pub fn write_rgb565(tile: &Tile, bytes: &mut [u8], stride: usize, swapped: bool) {
-    write::<8>(tile, bytes, stride, |[r, g, b]| {
-        // As `to_rgb565`, in an order that keeps each sample within its byte.
-        let five =
-            |x: u32| (x - (((x >> 2 & each(63)) + each(1)) >> 3 & each(15)) + each(4)) & !each(7);
-        let g = g - (((g >> 1 & each(127)) + each(1)) >> 5 & each(7)) + each(2);
-        let (high, low) = (five(r) | g >> 5 & each(7), (g >> 2 & each(7)) << 5 | five(b) >> 3);
-        let channels = (if swapped { [low, high] } else { [high, low] }).map(u32::to_le_bytes);
-        from_fn(|at| channels[at % 2][at / 2])
+    write::<2>(tile, bytes, stride, |rgb, pixel| {
+        [pixel[usize::from(swapped)], pixel[usize::from(!swapped)]] = to_rgb565(rgb);
     });
 }
 
 #[inline(never)]
 pub fn write_rgb888(tile: &Tile, bytes: &mut [u8], stride: usize, swapped: bool) {
-    write::<12>(tile, bytes, stride, |[r, g, b]| {
-        let channels = (if swapped { [b, g, r] } else { [r, g, b] }).map(u32::to_le_bytes);
-        from_fn(|at| channels[at % 3][at / 3])
+    write(tile, bytes, stride, |[r, g, b], pixel| {
+        *pixel = if swapped { [b, g, r] } else { [r, g, b] }
     });
 }

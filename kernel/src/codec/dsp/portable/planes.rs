@@ -2,12 +2,18 @@
 
 use bytemuck::{Pod, cast_mut, cast_ref};
 
+use crate::codec::dsp::Base;
 use crate::codec::dsp::rows::{rows, write_rows};
-use crate::codec::dsp::{self, Base};
 use crate::codec::{Plane, TILE};
 
 /// Whether the target moves a word at any address a byte at a time.
 const NEEDS_ALIGNMENT: bool = cfg!(all(target_os = "none", not(arm_dsp)));
+
+/// `sample` in each of a word's four places.
+#[inline(always)]
+pub const fn each(sample: u8) -> u32 {
+    sample as u32 * 0x0101_0101
+}
 
 /// Copies a plane from rows that are `stride` apart.
 #[inline(always)]
@@ -85,8 +91,9 @@ pub fn brighten(base: Base<'_>, lowest: i16, out: &mut Plane) {
     let shift = brightness(lowest);
     let moved = |sample: u8| (i16::from(sample) + shift).clamp(0, 255) as u8;
     match base {
-        None => *cast_mut(out) = [dsp::each(moved(128)); 16],
-        Some(base) if shift == 0 => gather(base, TILE, out),
+        None => *cast_mut(out) = [each(moved(128)); 16],
+        // Seeing the stride, the compiler would call `memcpy`.
+        Some(base) if shift == 0 => gather(base, core::hint::black_box(TILE), out),
         Some(base) => out.0.iter_mut().zip(base).for_each(|(out, &base)| *out = moved(base)),
     }
 }

@@ -111,7 +111,11 @@ fn inverse_down<const ROWS: usize>(slices: &mut [[i16; 8]; 8], columns: usize) {
 }
 
 #[inline(never)]
-fn inverse_across<const COLUMNS: usize>(rows: &[[i16; 8]; 8], base: &[[u8; 8]; 8], out: &mut [[u8; 8]; 8]) {
+fn inverse_across<const COLUMNS: usize>(
+    rows: &[[i16; 8]; 8],
+    base: &[[u8; 8]; 8],
+    out: &mut [[u8; 8]; 8],
+) {
     for ((row, base), out) in rows.iter().zip(base).zip(out) {
         let (even, odd) = synthesise::<COLUMNS>(INVERSE_ACROSS, |u| row[u]);
         for x in 0..4 {

@@ -7,10 +7,10 @@
 
 use core::arch::asm;
 
-use super::{Base, Pair, Pairs, PerFeature};
 use super::cosines::*;
 pub use super::portable::*;
 use super::rows::hold;
+use super::{Base, Pair, Pairs, PerFeature};
 use crate::codec::{Plane, Slices, Tile};
 
 #[inline(never)]
