@@ -85,7 +85,9 @@ impl Plan {
 pub fn handicap(layout: &Layout) -> f64 {
     let costs = [
         (!layout.mean.is_empty(), 1.1),
-        (!layout.filter.is_empty(), 2.2),
+        (!layout.filter.is_empty(), 1.6),
+        // The two together take more than a JPEG would.
+        (!layout.filter.is_empty() && !layout.bands.is_empty(), 1.5),
         (!layout.bands.is_empty(), 1.05),
         (layout.deblock, 1.02),
     ];

@@ -13,8 +13,8 @@ use super::project::Features;
 use super::project::bases::Bases;
 use super::quantise::Step;
 use super::{Model, Quality, TILE, Tile, extend, parts};
+use crate::Frame;
 use crate::stream::Size;
-use crate::{Error, Frame};
 
 /// The class of a tile that is not predicted.
 const PLAIN_CLASS: u8 = 40;
@@ -31,21 +31,33 @@ pub(crate) struct Job<'m, const PARTS: u8> {
 #[derive(Clone)]
 pub(crate) struct Band<'m> {
     pub rows: Range<usize>,
-    pub bases: Bases<'m>,
-    later_bases: &'m [u8],
+    /// The record of its bases, and those of the later bands.
+    records: &'m [u8],
 }
 
-impl Band<'_> {
-    /// The band's pixels, in a frame that begins at the row of tiles `first`.
-    pub fn pixels<'f>(&self, frame: Frame<'f>, first: usize) -> Result<Frame<'f>, Error> {
-        let top = (self.rows.start - first) * TILE;
-        let height = (self.rows.len() * TILE).min(frame.height().saturating_sub(top));
-        frame.window(0, top, frame.width(), height)
+impl<'m> Band<'m> {
+    pub fn bases(&self) -> Bases<'m> {
+        Bases::new(self.records)
     }
 }
 
-/// What a band's tiles depend on.
+/// The rows of a picture that an encoder has been given.
+pub(crate) struct Rows<'f> {
+    pub frame: Frame<'f>,
+    /// The row of tiles that they begin with.
+    pub top: usize,
+}
+
+impl Rows<'_> {
+    /// Whether they reach this row of tiles, which is not above them.
+    pub fn holds(&self, row: usize) -> bool {
+        (row - self.top) * TILE < self.frame.height()
+    }
+}
+
+/// What a band's tiles depend on. It is aligned as the tiles are, to share the code that clears them.
 #[derive(Clone)]
+#[repr(align(8))]
 pub(crate) struct Head {
     /// If not, the band is coded as by the built-in model.
     pub predicted: bool,
@@ -103,12 +115,12 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
 
     /// The band after `last`, or the first.
     pub fn band_after(&self, last: Option<&Band<'m>>) -> Option<Band<'m>> {
-        let (start, bases) =
-            last.map_or((0, self.model.bases), |last| (last.rows.end, last.later_bases));
-        let split = if PARTS & parts::BASES != 0 { Bases::split(bases) } else { None };
-        let (bases, later_bases) = split.unwrap_or_default();
+        let (start, records) = match last {
+            Some(last) if PARTS & parts::BASES != 0 => (last.rows.end, Bases::after(last.records)),
+            _ => (last.map_or(0, |last| last.rows.end), self.model.bases),
+        };
         let end = if self.model.flags & flags::STRIPS != 0 { start + 1 } else { self.size.rows() };
-        (start < self.size.rows()).then_some(Band { rows: start..end, bases, later_bases })
+        (start < self.size.rows()).then_some(Band { rows: start..end, records })
     }
 
     /// Codes a band's head.
@@ -125,7 +137,7 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
             );
         }
         if head.predicted && self.model.uses(parts::BASES) {
-            features::levels(coder, table, quality, band.bases.classes(), &mut head.levels.bases);
+            features::levels(coder, table, quality, band.bases().classes(), &mut head.levels.bases);
         }
     }
 

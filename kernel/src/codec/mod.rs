@@ -44,7 +44,6 @@ pub(crate) mod quantise;
 #[cfg(feature = "training")]
 #[doc(hidden)]
 pub mod training;
-mod write;
 
 pub use decode::Report;
 #[cfg(feature = "embedded-graphics")]
@@ -74,6 +73,12 @@ pub(crate) type Tile = [Plane; 3];
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(8))]
 pub(crate) struct Slices(pub [i16; 64]);
+
+/// Sets a row of the scratch, which is whole words, to zero.
+#[inline(never)]
+fn clear(row: &mut [u8]) {
+    crate::rolled(row.as_chunks_mut::<4>().0).for_each(|word| *word = [0; _]);
+}
 
 impl Plane {
     pub const ZERO: Self = Self([0; 64]);

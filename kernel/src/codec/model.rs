@@ -264,13 +264,13 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
 
     /// What the model holds.
     pub fn summary(&self) -> Summary {
-        let bands =
-            core::iter::successors(Bases::split(self.bases), |(_, rest)| Bases::split(rest));
+        let bands = core::iter::successors(Some(self.bases), |&rest| Some(Bases::after(rest)));
+        let bands = bands.take_while(|records| !records.is_empty()).map(Bases::new);
         Summary {
             strips: self.flags & flags::STRIPS != 0,
             mean: !self.mean.is_empty(),
             derived: self.filter.0.len(),
-            bases: bands.map(|(bases, _)| bases.classes().count()).sum(),
+            bases: bands.map(|bases| bases.classes().count()).sum(),
             tile: if self.rungs.is_empty() { TILE } else { 1 },
         }
     }

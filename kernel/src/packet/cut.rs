@@ -12,7 +12,7 @@ use super::wire::{TAG_BYTES, Tag};
 use crate::codec::band::{Band, Head, Job};
 use crate::codec::entropy::Coder;
 use crate::codec::entropy::range::{Interval, Reader, Sink, Source, Writer};
-use crate::codec::quantise::{Residual, Step};
+use crate::codec::quantise::Residual;
 use crate::stream::Lead;
 
 /// A new segment costs four or five bytes, so among small blocks one begins about this often.
@@ -71,7 +71,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         let mut cutter = Cutter::new(tag, block_bytes, payload.len());
 
         let (mut next, mut head, mut residual) =
-            (self.band_after(None), Head::PLAIN, Residual::new(Step::LOSSLESS));
+            (self.band_after(None), Head::PLAIN, Residual::PASSING);
         while let Some(band) = next {
             self.code_head(&mut reader, &band, &mut head);
             let mut from = self.tile_coder(&band, head.predicted, plain_above);

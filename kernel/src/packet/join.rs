@@ -5,7 +5,7 @@ use crate::Error;
 use crate::codec::band::{Band, Head, Job};
 use crate::codec::entropy::Coder;
 use crate::codec::entropy::range::{Interval, Reader, Sink, Source, Writer};
-use crate::codec::quantise::{Residual, Step};
+use crate::codec::quantise::Residual;
 use crate::codec::{Model, Quality};
 use crate::stream::{Lead, Size};
 
@@ -141,7 +141,7 @@ impl Model<'_> {
 
         let mut sources = [&[][..]; 2].map(Source::new);
         let mut reader = Bounded { certain: false, ..Bounded::new(&sources) };
-        let mut planes = [Step::LOSSLESS; 3].map(Residual::new);
+        let mut planes = [Residual::PASSING; 3];
         let (mut next, mut predicted) = (job.band_after(None), job.can_predict());
         while let Some(band) = next {
             let first = band.rows.start * size.columns();
@@ -184,7 +184,7 @@ impl Model<'_> {
                     }
                     if !reader.certain {
                         missing(tile, predicted);
-                        planes = [Step::LOSSLESS; 3].map(Residual::new);
+                        planes = [Residual::PASSING; 3];
                     }
                     for (plane, residual) in planes.iter_mut().enumerate().take(job.planes()) {
                         to.code(&mut writer, plane, residual);

@@ -1,4 +1,3 @@
-
 use tpca::codec::training::LEAF_UNIT;
 
 use super::survey::{Answers, Case, Survey};

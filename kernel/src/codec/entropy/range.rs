@@ -23,6 +23,11 @@ pub(crate) struct Interval {
 impl Interval {
     pub const WHOLE: Self = Self { low: 0, range: u32::MAX };
 
+    /// The whole bits that have been spent, and are not yet in any byte.
+    pub fn pending_bits(self) -> usize {
+        self.range.leading_zeros() as usize
+    }
+
     /// The top half of this narrow interval, and what is left once that is shifted out.
     #[inline(always)]
     fn widened(self) -> (u16, Self) {

@@ -32,18 +32,26 @@ pub(crate) struct Bases<'a> {
 }
 
 impl<'a> Bases<'a> {
-    /// Splits the first band from those after it.
+    /// The bases in the first of these `records`, or none if that is damaged.
     #[inline(never)]
-    pub fn split(bands: &'a [u8]) -> Option<(Self, &'a [u8])> {
-        let (&[count, length @ ..], rest) = bands.split_first_chunk::<5>()?;
-        let count = usize::from(count).min(MAX_BASES);
-        let (band, after) = rest.split_at_checked(u32::from_le_bytes(length) as usize)?;
-        let (features, band) = band.split_at_checked(13 * count)?;
-        let (matrix, band) = band.split_at_checked(8 * count * count.div_ceil(4))?;
-        let (length, band) = band.split_first_chunk()?;
-        let (probes, planes) = band.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-        let (features, matrix) = (features.as_chunks().0, matrix.as_chunks().0);
-        Some((Self { features, matrix, probes: Probes(probes), planes: Planes(planes) }, after))
+    pub fn new(records: &'a [u8]) -> Self {
+        let parse = || {
+            let (&[count, ..], rest) = records.split_first_chunk::<5>()?;
+            let count = usize::from(count).min(MAX_BASES);
+            let (features, rest) = rest.split_at_checked(13 * count)?;
+            let (matrix, rest) = rest.split_at_checked(8 * count * count.div_ceil(4))?;
+            let (length, rest) = rest.split_first_chunk()?;
+            let (probes, planes) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+            let (features, matrix) = (features.as_chunks().0, matrix.as_chunks().0);
+            Some(Self { features, matrix, probes: Probes(probes), planes: Planes(planes) })
+        };
+        parse().unwrap_or_default()
+    }
+
+    /// The records after the first.
+    pub fn after(records: &[u8]) -> &[u8] {
+        let Some((&[_, length @ ..], rest)) = records.split_first_chunk::<5>() else { return &[] };
+        rest.get(u32::from_le_bytes(length) as usize..).unwrap_or_default()
     }
 
     /// Each feature's class: its usual size.

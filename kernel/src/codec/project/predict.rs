@@ -46,8 +46,9 @@ impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
             self.taps = Some(model.filter.taps(&head.levels.filter, Some(job.step(0))));
         }
         if model.uses(parts::BASES) {
-            self.planes = band.bases.planes;
-            band.bases.weights(&head.levels.bases, job.step(0), sign, &mut self.weights);
+            let bases = band.bases();
+            self.planes = bases.planes;
+            bases.weights(&head.levels.bases, job.step(0), sign, &mut self.weights);
         }
     }
 

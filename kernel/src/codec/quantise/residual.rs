@@ -14,7 +14,6 @@ pub(crate) const QUADS: usize = 0o33;
 ///
 /// Most slices have none, so no pass makes all the levels. The entropy coder quantises each slice
 /// that it sends, and makes a slice of each level that it reads.
-#[derive(bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Residual {
     pub slices: Slices,
@@ -23,7 +22,7 @@ pub(crate) struct Residual {
     /// For each quad in the extent, a bit for each slice that has a level. The lowest has no bit.
     pub patterns: [u8; 32],
     /// Where the entropy coder sums the sizes of each quad's levels.
-    pub strengths: [u8; 48],
+    pub strengths: [u8; 40],
     pub step: Step,
     /// The *extent*: the columns and the rows of quads that have levels. Both are 0, or 1 to 4.
     pub columns: u8,
@@ -33,13 +32,19 @@ pub(crate) struct Residual {
 }
 
 impl Residual {
-    /// A residual of zero.
-    #[inline(always)]
-    pub fn new(step: Step) -> Self {
-        let mut residual: Self = bytemuck::Zeroable::zeroed();
-        residual.step = step;
-        residual
-    }
+    /// No slices and no levels, and as yet no step.
+    pub const ZERO: Self = Self {
+        slices: Slices([0; _]),
+        levels: [0; _],
+        patterns: [0; _],
+        strengths: [0; _],
+        step: Step::ZERO,
+        columns: 0,
+        rows: 0,
+        coded: false,
+    };
+    /// The same, for levels that are read only to be written again.
+    pub const PASSING: Self = Self { step: Step::LOSSLESS, ..Self::ZERO };
 
     /// The level of a slice other than the lowest, if its quad is in the extent.
     #[inline(always)]

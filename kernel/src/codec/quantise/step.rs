@@ -10,7 +10,7 @@ const MAX_LEVEL: i32 = 1 << 19;
 pub const DEAD_ZONE: u32 = 151;
 
 /// The distance between two levels. Sizes here are in a slice's units.
-#[derive(Clone, Copy, bytemuck::Zeroable)]
+#[derive(Clone, Copy)]
 pub(crate) struct Step {
     /// At most 2560.
     size: i32,
@@ -20,8 +20,9 @@ pub(crate) struct Step {
 }
 
 impl Step {
-    /// A step for levels that are read only to be written again.
-    pub const LOSSLESS: Self = Self { size: 2, dead_zone: 1, reciprocal: 1 << 19 };
+    pub(super) const ZERO: Self = Self { size: 0, dead_zone: 0, reciprocal: 0 };
+    /// A step at which each level up to 4,096 comes back from its value.
+    pub(super) const LOSSLESS: Self = Self { size: 2, dead_zone: 1, reciprocal: 1 << 19 };
 
     /// The step of a grey picture, or of this plane of a colour one.
     #[inline(never)]

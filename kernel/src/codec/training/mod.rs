@@ -4,12 +4,11 @@ mod stages;
 
 use core::cell::Cell;
 
-use super::band::{Head, Job};
+use super::band::{Head, Job, Rows};
 use super::entropy::Coder;
 use super::entropy::range::{Reader, Source};
 use super::project::{Features, Predictor, bases};
-use super::quantise::Residual;
-use super::quantise::Step;
+use super::quantise::{Residual, Step};
 use super::{Model, Plane, Quality, Slices, TILE, dsp, extend};
 use crate::{Error, Frame};
 
@@ -122,7 +121,7 @@ impl Model<'_> {
         let counts = Cell::from_mut(counts.as_flattened_mut()).as_slice_of_cells();
         let mut tally = Tally { reader: Reader::new(&source), table, counts };
         let (mut band, mut head, mut residual) =
-            (job.band_after(None), Head::PLAIN, Residual::new(Step::LOSSLESS));
+            (job.band_after(None), Head::PLAIN, Residual::PASSING);
         scratch.fill(0);
         while let Some(this) = band {
             job.code_head(&mut tally, &this, &mut head);
@@ -149,7 +148,7 @@ impl Model<'_> {
         let (columns, planes) = (job.size.columns(), job.size.planes());
         while let Some(this) = band {
             let mut head = Head { predicted: true, levels: Features::ZERO };
-            job.feature_levels(&this, &this.pixels(*frame, 0)?, &mut head.levels);
+            job.feature_levels(&this, &Rows { frame: *frame, top: 0 }, &mut head.levels);
             let mut predictor = Predictor::new(&job);
             predictor.follow(&this, &head, 1);
             for (index, out) in
@@ -157,7 +156,7 @@ impl Model<'_> {
             {
                 let (tile, mut plane) = (index / planes, Plane::GREY);
                 let prediction = predictor.next(tile % columns, tile / columns, index % planes);
-                prediction.reconstruct(&mut Residual::new(Step::LOSSLESS), &mut plane);
+                prediction.reconstruct(&mut { Residual::ZERO }, &mut plane);
                 *out = plane.0;
             }
             band = job.band_after(Some(&this));

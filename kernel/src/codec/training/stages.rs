@@ -13,7 +13,7 @@ pub struct Quantised(Residual);
 
 impl Default for Quantised {
     fn default() -> Self {
-        Self(Residual::new(Step::LOSSLESS))
+        Self(Residual::PASSING)
     }
 }
 

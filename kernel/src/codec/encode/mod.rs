@@ -1,12 +1,14 @@
 //! The encoder's public face: whole frames, strips, and frames under a limit of bytes.
 
-use super::band::{Band, Job};
-use super::entropy::range::{Interval, Sink};
+mod band;
+mod strips;
+
+use super::band::{Job, Rows};
 use super::model::flags;
 use super::project::Features;
-use super::{Model, Quality, TILE, parts};
-use crate::stream::{CHECK_BYTES, Check, Lead, Size};
-use crate::{Error, Frame, MAX_SIDE, PixelFormat, rolled};
+use super::{Model, Quality, parts};
+use crate::{Error, Frame, MAX_SIDE, PixelFormat, Size};
+pub use strips::StripEncoder;
 
 /// The lowest quality at which an 8×8 object, 40 levels off the prediction, is still plain when it
 /// lies across four tiles.
@@ -103,9 +105,10 @@ impl<const PARTS: u8> Model<'_, PARTS> {
         let (mut band, mut needed) = (job.band_after(None), 0);
         while let Some(this) = band {
             let mut features = Features::ZERO;
-            job.features(&this, &this.pixels(frame, 0)?, &mut features);
+            job.features(&this, &Rows { frame, top: 0 }, &mut features);
             let filter = features.filter.iter().take(self.filter.0.len());
-            for &feature in filter.chain(features.bases.iter().take(this.bases.classes().count())) {
+            for &feature in filter.chain(features.bases.iter().take(this.bases().classes().count()))
+            {
                 if let Some(slot) = out.get_mut(needed) {
                     *slot = feature;
                 }
@@ -122,106 +125,5 @@ impl<const PARTS: u8> Model<'_, PARTS> {
         let colour = PARTS & parts::COLOUR != 0 && frame.format() != PixelFormat::Grey;
         let size = self.size().unwrap_or(Size { width, height, colour });
         frame.expect_size(size.width, size.height).map(|()| size)
-    }
-}
-
-/// Encodes a picture as its rows arrive. The bytes are the same as those of [`Model::encode`].
-///
-/// ```
-/// use tpca::codec::{BUILT_IN, Quality};
-/// use tpca::stream::Size;
-/// use tpca::{Frame, PixelFormat};
-///
-/// const VGA: Size = Size { width: 640, height: 480, colour: true };
-/// let (mut scratch, mut out) = ([0; BUILT_IN.scratch_bytes(VGA)], [0; 2048]);
-/// let mut encoder = BUILT_IN.strip_encoder(VGA, Quality::DEFAULT, &mut scratch)?;
-/// while !encoder.is_done() {
-///     let rows = [0x42; 640 * 8 * 2]; // from the sensor
-///     let bytes = encoder.push(Frame::new(PixelFormat::Rgb565Be, &rows, 640, 8)?, &mut out)?;
-///     // Send `bytes`.
-/// }
-/// # Ok::<(), tpca::Error>(())
-/// ```
-pub struct StripEncoder<'s, const PARTS: u8 = { parts::ALL }> {
-    job: Job<'s, PARTS>,
-    /// The next band.
-    band: Option<Band<'s>>,
-    interval: Interval,
-    check: Check,
-    /// What the tile coder knew of the row above when the last call ended.
-    above: &'s mut [u8],
-    /// Two more such rows, to work in.
-    work: &'s mut [u8],
-}
-
-impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
-    fn new(
-        model: &'s Model<'s, PARTS>,
-        size: Size,
-        quality: Quality,
-        scratch: &'s mut [u8],
-    ) -> Result<Self, Error> {
-        let (len, needed) = (scratch.len(), model.encode_scratch_bytes(size));
-        let rows = scratch
-            .get_mut(..needed)
-            .and_then(|rows| rows.split_at_mut_checked(model.above_bytes(size)));
-        let (above, work) = rows.ok_or(Error::ScratchTooSmall { len, needed })?;
-        super::write::clear(above);
-        let (job, check) = (Job { model, size, quality }, Check::new(model.fingerprint()));
-        Ok(Self { job, band: job.band_after(None), interval: Interval::WHOLE, check, above, work })
-    }
-
-    /// Whether the last strip has been pushed.
-    pub fn is_done(&self) -> bool {
-        self.band.is_none()
-    }
-
-    /// Encodes the next eight rows, or fewer at the bottom, and returns the bytes that are ready.
-    /// The last strip's bytes end the stream.
-    ///
-    /// After an error, the same strip can be pushed again.
-    pub fn push<'o>(&mut self, strip: Frame<'_>, out: &'o mut [u8]) -> Result<&'o [u8], Error> {
-        let Size { width, height, .. } = self.job.size;
-        let left = self.band.as_ref().map_or(0, |band| height - (band.rows.start * TILE) as u16);
-        strip.expect_size(width, left.min(TILE as u16))?;
-        self.push_bands(strip, out)
-    }
-
-    /// Encodes the bands in `frame`. Only with several can an error leave `above` changed.
-    fn push_bands<'o>(&mut self, frame: Frame<'_>, out: &'o mut [u8]) -> Result<&'o [u8], Error> {
-        let (job, sink) = (self.job, Sink::new(out));
-        let (mut band, mut interval) = (self.band.clone(), self.interval);
-        let first = band.as_ref().map_or(0, |band| band.rows.start);
-        if first == 0 {
-            let size = job.model.size().is_none().then_some(job.size);
-            rolled(Lead { quality: job.quality.get(), size }.bytes())
-                .for_each(|byte| sink.push(byte));
-        }
-        while let Some(this) =
-            band.take_if(|band| (band.rows.start - first) * TILE < frame.height())
-        {
-            if this.rows.start > first {
-                super::write::copy(self.work, self.above);
-            }
-            let pixels = this.pixels(frame, first)?;
-            interval = job.write_band(&this, &pixels, interval, self.above, self.work, &sink);
-            band = job.band_after(Some(&this));
-        }
-
-        if band.is_none() {
-            sink.finish(interval);
-        }
-        let (written, len) = (sink.len.get(), out.len());
-        let needed = written + if band.is_none() { CHECK_BYTES } else { 0 };
-        let bytes = out.get_mut(..needed).ok_or(Error::OutputTooSmall { len, needed })?;
-        if let Some((written, end)) = bytes.split_at_mut_checked(written) {
-            self.check.update(written);
-            if let Some(end) = end.first_chunk_mut() {
-                *end = self.check.clone().finish();
-            }
-        }
-        super::write::copy(self.work, self.above);
-        (self.band, self.interval) = (band, interval);
-        Ok(bytes)
     }
 }

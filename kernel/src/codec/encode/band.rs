@@ -1,25 +1,11 @@
-//! Encoding one band: pixels in, decisions out.
+//! Encoding one band: pixels in, answers out.
 
-use super::band::{Band, Head, Job};
-use super::entropy::range::{Interval, Sink, Writer};
-use super::project::{Prediction, Predictor};
-use super::quantise::Quantiser;
-use super::quantise::Residual;
-use super::{Plane, dsp, parts};
-use crate::{Frame, rolled};
-
-/// Copies the start of `from` over `to`. Both are rows of the scratch, so they are whole words.
-#[inline(never)]
-pub(super) fn copy(from: &[u8], to: &mut [u8]) {
-    let words = to.as_chunks_mut::<4>().0.iter_mut().zip(from.as_chunks().0);
-    rolled(words).for_each(|(to, from)| *to = *from);
-}
-
-/// Sets a row of the scratch to zero.
-#[inline(never)]
-pub(super) fn clear(row: &mut [u8]) {
-    rolled(row.as_chunks_mut::<4>().0).for_each(|word| *word = [0; _]);
-}
+use crate::codec::band::{Band, Head, Job, Rows};
+use crate::codec::entropy::range::{Interval, Sink, Writer};
+use crate::codec::project::{Prediction, Predictor};
+use crate::codec::quantise::{Quantiser, Residual};
+use crate::codec::{Plane, dsp, parts};
+use crate::frame::copy;
 
 impl<const PARTS: u8> Job<'_, PARTS> {
     /// Writes a band, predicted or not, whichever suits it. `above` is what the tile coder knows of
@@ -27,7 +13,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
     pub(super) fn write_band(
         &self,
         band: &Band<'_>,
-        frame: &Frame<'_>,
+        rows: &Rows<'_>,
         start: Interval,
         above: &[u8],
         work: &mut [u8],
@@ -42,28 +28,26 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             self.code_head(&mut writer, band, head);
             let mut error = 0;
             match rung.as_ref().filter(|_| PARTS & parts::PIXELS != 0 && head.predicted) {
-                Some(rung) => error = rung.write(&mut writer, frame, work),
-                None => self.write_tiles(&mut writer, band, head, frame, work, limit),
+                Some(rung) => error = rung.write(&mut writer, &rows.frame, work),
+                None => self.write_tiles(&mut writer, band, head, rows, work, limit),
             }
             (writer.interval, error)
         };
 
         if rung.is_some() || self.can_predict() {
             head.predicted = true;
-            self.feature_levels(band, frame, &mut head.levels);
+            self.feature_levels(band, rows, &mut head.levels);
             let (end, error) = write(&mut head, work, sink, usize::MAX);
 
             let spent = sink.len.get() - before;
             head.predicted = false;
             let suits = if let Some(rung) = &rung {
                 rung.is_usual(spent, error)
-            } else if spent > 0 {
-                // While the scene is the usual one, this gives up after a few tiles.
-                let trial = Sink::new(&mut []);
-                write(&mut head, spare, &trial, spent);
-                trial.len.get() >= spent
             } else {
-                true
+                // While the scene is the usual one, this gives up after a few tiles.
+                let (trial, bits) = (Sink::new(&mut []), 8 * spent + end.pending_bits());
+                let (plain, _) = write(&mut head, spare, &trial, bits / 8 + 1);
+                8 * trial.len.get() + plain.pending_bits() >= bits
             };
             if suits {
                 return end;
@@ -79,7 +63,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         writer: &mut Writer<'_, '_>,
         band: &Band<'_>,
         head: &Head,
-        frame: &Frame<'_>,
+        rows: &Rows<'_>,
         above: &mut [u8],
         limit: usize,
     ) {
@@ -87,12 +71,13 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         let mut coder = self.tile_coder(band, predicted, above);
         let mut predictor = Predictor::new(self);
         predictor.follow(band, head, -1);
-        let quantisers = [0, self.planes() / 2].map(|plane| Quantiser::new(self.step(plane)));
-        let (mut tile, mut residual) = ([Plane::ZERO; 3], Residual::new(quantisers[0].step));
-        for (y, row) in band.rows.clone().enumerate() {
+        let quantisers =
+            [Quantiser::new(self.step(0)), Quantiser::new(self.step(self.planes() / 2))];
+        let (mut tile, mut residual) = ([Plane::ZERO; 3], Residual::ZERO);
+        for row in band.rows.clone() {
             coder.start_row();
             for column in 0..self.size.columns() {
-                self.read_tile(frame, column, y, &mut tile);
+                self.read_tile(&rows.frame, column, row - rows.top, &mut tile);
                 for (plane, samples) in tile.iter().enumerate().take(self.planes()) {
                     let quantiser = &quantisers[plane % 2];
                     residual.step = quantiser.step;

@@ -1,12 +1,11 @@
-//! The decoder.
+//! The decoder's public face: a stream to a frame, or to a display piece by piece.
 
-use super::band::{Band, Head, Job};
+mod band;
+
+use super::band::{Head, Job};
 use super::deblock::Deblocker;
 use super::entropy::range::{Reader, Source};
-use super::project::{Prediction, Predictor};
-use super::quantise::Residual;
-use super::write::clear;
-use super::{Model, Plane, Quality, TILE, Tile, dsp, extend, parts};
+use super::{Model, Quality, TILE, Tile, clear, extend, parts};
 use crate::{Error, Frame, FrameMut, PixelFormat};
 
 /// What a decoder learned of a stream.
@@ -131,54 +130,5 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         let fit =
             self.model.usual_bytes(quality).map(|usual| if stranger { 0 } else { percent(usual) });
         Ok(Report { quality, predicted, fit })
-    }
-
-    #[inline(always)]
-    fn read_tiles(
-        &self,
-        reader: &mut Reader<'_, '_>,
-        band: &Band<'_>,
-        head: &Head,
-        above: &mut [u8],
-        mut put: impl FnMut(&Tile, usize, usize),
-    ) {
-        let predicted = self.predicts_tiles(head);
-        let mut coder = self.tile_coder(band, predicted, above);
-        let mut predictor = Predictor::new(self);
-        predictor.follow(band, head, 1);
-        let steps = [0, self.planes() / 2].map(|plane| self.step(plane));
-        let (mut tile, mut residual) = ([Plane::ZERO; 3], Residual::new(steps[0]));
-        for row in band.rows.clone() {
-            coder.start_row();
-            for column in 0..self.size.columns() {
-                for plane in 0..self.planes() {
-                    residual.step = steps[plane % 2];
-                    coder.code(reader, plane, &mut residual);
-                    let prediction = predictor.next(column, row, plane);
-                    prediction.reconstruct(&mut residual, &mut tile[plane]);
-                }
-                put(&tile, column, row);
-            }
-        }
-    }
-}
-
-impl Prediction<'_> {
-    /// The prediction plus the residual, whose slices are left at zero.
-    #[inline(always)]
-    pub fn reconstruct(&self, residual: &mut Residual, out: &mut Plane) {
-        let (mut rows, mut columns) = (self.entries.rows(), self.entries.columns());
-        if residual.coded {
-            rows = rows.max(2 * usize::from(residual.rows));
-            columns = columns.max(2 * usize::from(residual.columns));
-        }
-        let slices = &mut residual.slices;
-        if columns == 0 {
-            return dsp::brighten(self.base, core::mem::take(&mut slices.0[0]), out);
-        }
-        if !self.entries.is_empty() {
-            dsp::combine(self.entries.pairs, self.weights, slices);
-        }
-        dsp::inverse(slices, dsp::Reach { rows, columns }, self.base, out);
     }
 }
