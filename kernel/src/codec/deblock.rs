@@ -1,7 +1,7 @@
 //! Smooths the luma across the edges between decoded tiles, without a frame buffer.
 //!
-//! The two samples at an edge move towards each other by 3/8 of their difference, which is first
-//! limited to a quarter of the step. A tile's right and bottom edges wait for the next tile, so
+//! The two samples at an edge move towards each other by 3/8 of their difference, and at most
+//! 3/32 of the step. A tile's right and bottom edges wait for the next tile, so
 //! tiles come out shifted: left by half a tile, which keeps words whole, and up by one row.
 
 use super::decode::Piece;

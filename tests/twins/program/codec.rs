@@ -112,6 +112,11 @@ fn planes(seed: u64, rng: &mut Rng, plane: &Plane, base: Base<'_>) {
         twin::brighten(base, lowest, &mut out);
         out
     });
+    let (lowest, mut brightened, mut transformed) = (lowest / 2, *plane, *plane);
+    let slices = &mut Slices(from_fn(|at| if at == 0 { lowest } else { 0 }));
+    dsp::inverse(slices, Reach { rows: 2, columns: 2 }, base, &mut transformed);
+    dsp::brighten(base, lowest, &mut brightened);
+    assert_eq!(brightened, transformed, "seed {seed}");
 
     let (left, above, limits) =
         (bytemuck::cast(bytes::<32>(rng)), bytes(rng), from_fn(|_| rng.u8(..48)));
@@ -141,12 +146,13 @@ fn bases(seed: u64, rng: &mut Rng) {
 }
 
 fn colour(seed: u64, rng: &mut Rng) {
-    // The rows may be at any address.
+    // The rows may be at any address. If the last is cut short, nothing is read.
     let (buffer, tile) = (bytes::<216>(rng), from_fn(|_| Plane(bytes(rng))));
     let (start, stride, swapped) = (rng.usize(..4), rng.usize(24..=27), rng.bool());
+    let end = start + 7 * stride + rng.usize(14..=24);
     same!(seed, |twin| [twin::read_rgb565, twin::read_rgb888, twin::read_yuv].map(|read| {
         let mut tile = tile;
-        read(&buffer[start..], stride, swapped, &mut tile);
+        read(&buffer[start..end], stride, swapped, &mut tile);
         tile
     }));
     same!(seed, |twin| [twin::write_rgb565, twin::write_rgb888].map(|write| {

@@ -1,7 +1,7 @@
 //! The inner loops: all that touches every sample or every slice.
 //!
 //! `portable` has each of them in plain Rust, and is the one to read. A target's own module replaces
-//! those that it can do faster, and gives the same bits:
+//! those that it can do faster, in files of the same names, and gives the same bits:
 //!
 //! | module | for |
 //! |---|---|

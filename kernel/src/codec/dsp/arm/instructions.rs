@@ -68,3 +68,9 @@ pub fn opaque(mut value: u32) -> u32 {
     }
     value
 }
+
+/// The word at any address.
+#[inline(always)]
+pub fn word(bytes: &[u8], at: usize) -> u32 {
+    u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
+}

@@ -5,10 +5,36 @@ use core::arch::asm;
 use bytemuck::cast_mut;
 
 use super::instructions::*;
-use super::word;
 use crate::codec::Plane;
+use crate::codec::dsp::Base;
 use crate::codec::dsp::portable::{brightness, each};
-use crate::codec::dsp::{Base, Left};
+
+#[inline(never)]
+pub fn distance(plane: &Plane, base: &[u8; 64]) -> u32 {
+    let sum;
+    // SAFETY: it reads the 64 aligned bytes of `plane`, and the 64 of `base`.
+    unsafe {
+        asm!(
+            ".rept 8",
+            "ldrd {a}, {b}, [{plane}], #8",
+            "ldr {c}, [{base}], #4",
+            "usada8 {sum}, {a}, {c}, {sum}",
+            "ldr {c}, [{base}], #4",
+            "usada8 {sum}, {b}, {c}, {sum}",
+            ".endr",
+            plane = inout(reg) plane.0.as_ptr() => _, base = inout(reg) base.as_ptr() => _,
+            sum = inout(reg) 0 => sum, a = out(reg) _, b = out(reg) _, c = out(reg) _,
+            options(pure, readonly, nostack),
+        );
+    }
+    sum
+}
+
+#[inline(always)]
+pub fn quarters(plane: &Plane) -> [i32; 4] {
+    let sum = |at: usize| (0..4).fold(0, |sum, y| usada8(word(&plane.0, at + 8 * y), 0, sum));
+    [sum(0) as i32, sum(4) as i32, sum(32) as i32, sum(36) as i32]
+}
 
 #[inline(never)]
 pub fn flat(plane: &Plane, limit: u32) -> Option<i16> {
@@ -47,28 +73,5 @@ pub fn brighten(base: Base<'_>, lowest: i16, out: &mut Plane) {
     for (out, base) in crate::rolled(out.as_chunks_mut().0.iter_mut().zip(base.as_chunks::<8>().0))
     {
         *out = [0, 4].map(|at| uqsub8(uqadd8(word(base, at), up), down));
-    }
-}
-
-#[inline(never)]
-pub fn shift_and_smooth(
-    plane: &Plane,
-    left: &mut Left,
-    above: &mut [u8; 8],
-    [across, down]: [u8; 2],
-    out: &mut Plane,
-) {
-    // SAFETY: it reads the plane at r0, and writes only `left`, `above` and `out`, of which only `above`
-    // is taken to be unaligned. It restores r4 to r11, lr and the stack.
-    unsafe {
-        asm!(
-            include_str!("smooth.s"),
-            inout("r0") plane.0.as_ptr() => _,
-            inout("r1") left.as_mut_ptr() => _,
-            inout("r2") above.as_mut_ptr() => _,
-            inout("r3") out.0.as_mut_ptr() => _,
-            inout("r12") u32::from(across) => _,
-            in("r4") u32::from(down),
-        );
     }
 }

@@ -9,7 +9,8 @@
 //! Cg = ⌊(G − t) / 2⌋ + 128         B = t − (Co − 128)
 //! ```
 //!
-//! A tile's rows begin `stride` apart in `bytes`. `swapped` is that of their format.
+//! A tile's rows begin `stride` apart in `bytes`. A format is `swapped` if it is the other of a pair:
+//! RGB565 with the low byte first, BGR888 or UYVY.
 
 use core::array::from_fn;
 
@@ -17,7 +18,7 @@ use crate::codec::dsp::rows::rows;
 use crate::codec::{TILE, Tile};
 use crate::frame::format::{from_rgb565, from_yuv, to_rgb565};
 
-/// 4 Y, 4 Cg and 2 Co, ten bits apart, and less [`OFFSETS`]. So they are linear in the colour.
+/// With [`OFFSETS`], this is 4 Y, 4 Cg and 2 Co before they are rounded down, ten bits apart.
 #[inline(always)]
 const fn sums([r, g, b]: [u8; 3]) -> i32 {
     let (r, g, b) = (r as i32, g as i32, b as i32);
@@ -47,7 +48,7 @@ fn read<const N: usize>(
     }
 }
 
-/// What RGB565's high and low bytes each add to the sums.
+/// What RGB565's high and low bytes each add to the sums. Green's repeated bits are all in the high one.
 pub static RGB565_SUMS: [[i32; 256]; 2] = {
     let (mut tables, mut byte) = ([[0; 256]; 2], 0);
     while byte < 256 {
@@ -58,6 +59,7 @@ pub static RGB565_SUMS: [[i32; 256]; 2] = {
     tables
 };
 
+/// Fills a tile from RGB565.
 #[inline(never)]
 pub fn read_rgb565(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) {
     let [first, second] = [swapped, !swapped].map(|low| &RGB565_SUMS[usize::from(low)]);
@@ -65,12 +67,14 @@ pub fn read_rgb565(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) 
     read(bytes, stride, tile, |&[a, b, c, d]| [sums(a, b), sums(c, d)]);
 }
 
+/// Fills a tile from RGB888.
 #[inline(never)]
 pub fn read_rgb888(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) {
     let sums = |a, g, c| sums(if swapped { [c, g, a] } else { [a, g, c] }) + OFFSETS;
     read(bytes, stride, tile, |&[a, b, c, d, e, f]| [sums(a, b, c), sums(d, e, f)]);
 }
 
+/// Fills a tile from YUYV.
 #[inline(never)]
 pub fn read_yuv(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) {
     read(bytes, stride, tile, |pair: &[u8; 4]| {
@@ -113,6 +117,7 @@ fn write<const N: usize>(
     }
 }
 
+/// Writes a tile as RGB565.
 #[inline(never)]
 pub fn write_rgb565(tile: &Tile, bytes: &mut [u8], stride: usize, swapped: bool) {
     write::<2>(tile, bytes, stride, |rgb, pixel| {
@@ -120,6 +125,7 @@ pub fn write_rgb565(tile: &Tile, bytes: &mut [u8], stride: usize, swapped: bool)
     });
 }
 
+/// Writes a tile as RGB888.
 #[inline(never)]
 pub fn write_rgb888(tile: &Tile, bytes: &mut [u8], stride: usize, swapped: bool) {
     write(tile, bytes, stride, |[r, g, b], pixel| {

@@ -101,7 +101,7 @@ pub fn inverse(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plan
 
 #[inline(never)]
 fn inverse_down<const ROWS: usize>(slices: &mut [[i16; 8]; 8], columns: usize) {
-    for u in 0..columns.clamp(2, 8) {
+    for u in (0..8).take(columns.max(2)) {
         let (even, odd) = synthesise::<ROWS>(INVERSE_DOWN, |v| slices[v][u]);
         for y in 0..4 {
             let (even, odd) = ((even[y] + (1 << 15)) >> 16, (odd[y] + (1 << 15)) >> 16);

@@ -1,0 +1,54 @@
+//! From pixels to tiles. One that reaches past the right or the bottom of the frame repeats the last
+//! column or row.
+
+use crate::codec::{Plane, TILE, Tile, dsp};
+use crate::{Frame, PixelFormat, rolled};
+
+/// Reads the tile whose top left pixel is (`x`, `y`): its luma, or in `COLOUR` all its planes.
+#[inline(never)]
+pub fn read<const COLOUR: bool>(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
+    use PixelFormat::*;
+    let format = frame.format();
+    if !COLOUR {
+        if format == Grey
+            && let Some(bytes) = frame.tile(x, y)
+        {
+            return dsp::gather(bytes, frame.stride(), &mut tile[0]);
+        }
+        return read_luma(frame, x, y, &mut tile[0]);
+    }
+    let (read, bytes): (fn(_, _, _, _), _) = match (format, frame.tile(x, y)) {
+        (Rgb565Be | Rgb565Le, Some(bytes)) => (dsp::read_rgb565, bytes),
+        (Rgb888 | Bgr888, Some(bytes)) => (dsp::read_rgb888, bytes),
+        (Yuyv | Uyvy, Some(bytes)) => (dsp::read_yuv, bytes),
+        _ => return read_colours(frame, x, y, tile),
+    };
+    read(bytes, frame.stride(), format.is_swapped(), tile);
+}
+
+/// The slower way to the luma, which serves any format and any place in the frame.
+#[inline(never)]
+fn read_luma(frame: &Frame<'_>, x: usize, y: usize, plane: &mut Plane) {
+    let last = frame.width().wrapping_sub(x + 1).min(TILE - 1);
+    for (y, row) in rolled((y..).zip(plane.0.as_chunks_mut::<TILE>().0)) {
+        frame.read_grey(x, y.min(frame.height() - 1), &mut row[..=last]);
+        let edge = row[last];
+        rolled(&mut row[last + 1..]).for_each(|sample| *sample = edge);
+    }
+}
+
+/// The same for colour.
+#[inline(never)]
+fn read_colours(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
+    let mut buffer = [Plane::ZERO; 3];
+    let pixels: &mut [[u8; 3]; TILE * TILE] = bytemuck::cast_mut(&mut buffer);
+    for at in rolled(0..TILE * TILE).map(|at| at % (TILE * TILE)) {
+        let (x, y) = (x + at % TILE, y + at / TILE);
+        pixels[at] = if x < frame.width() && y < frame.height() {
+            frame.pixel(x, y)
+        } else {
+            pixels[at.wrapping_sub(if y < frame.height() { 1 } else { TILE }) % (TILE * TILE)]
+        };
+    }
+    dsp::read_rgb888(pixels.as_flattened(), 3 * TILE, false, tile);
+}

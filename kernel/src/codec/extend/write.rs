@@ -1,0 +1,59 @@
+//! From tiles to pixels.
+
+use core::ops::Range;
+
+use crate::codec::{Plane, TILE, Tile, dsp};
+use crate::{FrameMut, PixelFormat, rolled};
+
+/// Writes the part of a tile that is within the frame. Its top left pixel is (`x`, `y`).
+#[inline(always)]
+pub fn write(tile: &Tile, colour: bool, x: isize, y: isize, frame: &mut FrameMut<'_>) {
+    // A negative coordinate becomes too large for a whole tile.
+    let (format, stride, left, top) = (frame.format(), frame.stride(), x as usize, y as usize);
+    match (colour, format == PixelFormat::Grey) {
+        (false, true) if let Some(bytes) = frame.tile(left, top) => {
+            dsp::scatter(&tile[0], bytes, stride)
+        }
+        (true, false) if let Some(bytes) = frame.tile(left, top) => {
+            write_colours(tile, format, bytes, stride)
+        }
+        (false, _) => paste(&tile[0].0, 1, x, y, frame),
+        (true, _) => paste_colours(tile, x, y, frame),
+    }
+}
+
+/// For a grey frame, this writes RGB888.
+#[inline(always)]
+fn write_colours(tile: &Tile, format: PixelFormat, bytes: &mut [u8], stride: usize) {
+    if matches!(format, PixelFormat::Rgb565Be | PixelFormat::Rgb565Le) {
+        dsp::write_rgb565(tile, bytes, stride, format.is_swapped());
+    } else {
+        dsp::write_rgb888(tile, bytes, stride, format.is_swapped());
+    }
+}
+
+#[inline(never)]
+fn paste_colours(tile: &Tile, x: isize, y: isize, frame: &mut FrameMut<'_>) {
+    let size = if frame.format() == PixelFormat::Grey { 3 } else { frame.pixel_bytes() };
+    let mut pixels = [Plane::ZERO; 3];
+    let pixels = bytemuck::bytes_of_mut(&mut pixels);
+    write_colours(tile, frame.format(), pixels, TILE * size);
+    paste(pixels, size, x, y, frame);
+}
+
+/// The slower way, which serves any format and any place in the frame.
+#[inline(never)]
+fn paste(pixels: &[u8], size: usize, x: isize, y: isize, frame: &mut FrameMut<'_>) {
+    let (rows, columns) = (visible(y, frame.height()), visible(x, frame.width()));
+    for row in rolled(if columns.is_empty() { 0..0 } else { rows }) {
+        let part = size * (TILE * row + columns.start)..size * (TILE * row + columns.end);
+        let Some(part) = pixels.get(part) else { return };
+        frame.write_row(x.max(0) as usize, row.wrapping_add_signed(y), part, size);
+    }
+}
+
+/// The rows or columns of a tile at `start` that are within a side of `len` pixels.
+pub fn visible(start: isize, len: usize) -> Range<usize> {
+    let clamp = |at: isize| at.clamp(0, TILE as isize) as usize;
+    clamp(-start)..clamp(len as isize - start)
+}
