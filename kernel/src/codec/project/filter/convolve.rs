@@ -28,7 +28,7 @@ pub(super) fn convolve(window: &mut Window, taps: &Taps, start: i32) {
     let across = taps.across.map(|tap| [tap; TILE]);
     let rows = window.filtered.0.as_chunks_mut::<TILE>().0;
     for (out, row) in rows.iter_mut().zip(columns.as_chunks::<SIDE>().0) {
-        let across = core::hint::black_box(&across);
+        let across = if cfg!(vector) { core::hint::black_box(&across) } else { &across };
         for (x, out) in out.iter_mut().enumerate() {
             let mut sum = start;
             for k in 0..5 {

@@ -1,8 +1,8 @@
 //! From a frame to the features of its filter.
 //!
-//! Near the identity, such a filter acts as one whose taps form a cross. So the encoder finds the
-//! features by least squares, from the correlation of the residual with the mean at each offset of
-//! the cross, and then corrects them twice from the residual that is left.
+//! The encoder finds them by least squares, from the correlation of the residual with the mean at
+//! each offset of the cross. A cross is only close to the true filter, and things pass through the
+//! scene, so it then corrects them twice from the residual that is left.
 
 use super::correlate::correlate;
 use super::{CONSTANT, TAPS, Taps, Window};

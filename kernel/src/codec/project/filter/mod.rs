@@ -4,6 +4,9 @@
 //! small separable filter over the mean: five taps down, five across, and a constant. The taps are
 //! a linear function of a few features.
 //!
+//! Near the identity, such a filter acts as one whose taps form a *cross*, and the model's numbers
+//! are in terms of that.
+//!
 //! ```text
 //! feature  class:u8  analysis:i32×10  synthesis:i32×10
 //! ```

@@ -16,6 +16,9 @@ pub(crate) struct Window {
     pub(super) filtered: Plane,
 }
 
+// The assembly counts on this.
+const _: () = assert!(core::mem::offset_of!(Window, filtered) == 144 && align_of::<Window>() >= 4);
+
 impl<const PARTS: u8> Job<'_, PARTS> {
     /// One plane of one tile of the mean, through the filter.
     #[inline(never)]
@@ -46,7 +49,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
 impl Window {
     pub const ZERO: Self = Self { samples: [[0; _]; _], filtered: Plane::ZERO };
 
-    /// Copies in the plane at `index`, and the rims of the eight around it.
+    /// Copies in the plane at `index`, and the rims of the eight that are these `steps` from it.
     #[inline(always)]
     fn read(&mut self, mean: &[[u8; 64]], index: usize, steps: [usize; 4]) {
         let [left, right, up, down] = steps;
