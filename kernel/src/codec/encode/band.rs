@@ -4,7 +4,7 @@ use crate::codec::band::{Band, Head, Job, Rows};
 use crate::codec::entropy::range::{Interval, Sink, Writer};
 use crate::codec::project::{Prediction, Predictor};
 use crate::codec::quantise::{Quantiser, Residual};
-use crate::codec::{Plane, dsp, parts};
+use crate::codec::{Plane, Slices, dsp, parts};
 use crate::frame::copy;
 
 impl<const PARTS: u8> Job<'_, PARTS> {
@@ -81,13 +81,17 @@ impl<const PARTS: u8> Job<'_, PARTS> {
                 for (plane, samples) in tile.iter().enumerate().take(self.planes()) {
                     let quantiser = &quantisers[plane % 2];
                     residual.step = quantiser.step;
-                    if !predicted {
-                        choose_plain(samples, plane, quantiser, &mut residual);
-                    } else {
-                        let prediction = predictor.next(column, row, plane);
-                        residual.coded = prediction.choose(samples, quantiser, &mut residual)
-                            && residual.is_worth_coding(coder.is_beside_coded(plane));
-                    }
+                    let slices = &mut residual.slices;
+                    let made = match predicted {
+                        true => {
+                            predictor.next(column, row, plane).subtract(samples, quantiser, slices)
+                        }
+                        false => Some(transform(samples, plane, quantiser, slices)),
+                    };
+                    residual.coded = made.is_some_and(|rows| {
+                        residual.choose(rows);
+                        !predicted || residual.is_worth_coding(coder.is_beside_coded(plane))
+                    });
                     coder.code(writer, plane, &mut residual);
                 }
                 if writer.sink.len.get() >= limit {
@@ -98,37 +102,38 @@ impl<const PARTS: u8> Job<'_, PARTS> {
     }
 }
 
-/// Chooses the levels of a plane that is not predicted.
+/// The slices of a plane that is not predicted. Returns how many rows of them matter.
 #[inline(always)]
-fn choose_plain(samples: &Plane, plane: usize, quantiser: &Quantiser, residual: &mut Residual) {
-    // Chroma is flat so often that it pays to look before the transform.
-    let rows = match (plane != 0).then(|| dsp::flat(samples, quantiser.flat)).flatten() {
-        Some(lowest) => {
-            residual.slices.0[0] = lowest;
-            0
-        }
-        None => dsp::forward(samples, None, quantiser.quiet_row, 0, &mut residual.slices),
-    };
-    residual.choose(rows);
+fn transform(samples: &Plane, plane: usize, quantiser: &Quantiser, slices: &mut Slices) -> usize {
+    // Chroma is flat so often that it pays to look first.
+    if plane != 0
+        && let Some(lowest) = dsp::flat(samples, quantiser.flat)
+    {
+        slices.0[0] = lowest;
+        return 0;
+    }
+    dsp::forward(samples, None, quantiser.quiet_row, 0, slices)
 }
 
 impl Prediction<'_> {
-    /// Chooses the levels of what the prediction leaves of `samples`, unless that is next to nothing.
+    /// The slices of what the prediction leaves of `samples`. Returns how many rows of them matter,
+    /// or `None` if there is too little left to code.
     #[inline(always)]
-    fn choose(&self, samples: &Plane, quantiser: &Quantiser, residual: &mut Residual) -> bool {
-        let (bare, slices) = (self.entries.is_empty(), &mut residual.slices);
+    fn subtract(
+        &self,
+        samples: &Plane,
+        quantiser: &Quantiser,
+        slices: &mut Slices,
+    ) -> Option<usize> {
+        let bare = self.entries.is_empty();
         if bare && dsp::distance(samples, self.base.unwrap_or(&Plane::GREY.0)) < quantiser.close {
-            return false;
+            return None;
         }
         let rows =
             dsp::forward(samples, self.base, quantiser.quiet_row, self.entries.rows(), slices);
         if !bare {
             dsp::combine(self.entries.pairs, self.weights, slices);
         }
-        if dsp::are_quiet(slices, rows, quantiser.quiet_plane) {
-            return false;
-        }
-        residual.choose(rows);
-        true
+        (!dsp::are_quiet(slices, rows, quantiser.quiet_plane)).then_some(rows)
     }
 }

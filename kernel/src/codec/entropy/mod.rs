@@ -15,6 +15,8 @@ use core::hint::black_box;
 
 use table::Number;
 
+/// The symbol for a number that is larger than the others.
+const MORE: u32 = 3;
 /// The highest place of a number's top bit.
 const MAX_EXPONENT: u32 = 20;
 
@@ -62,11 +64,15 @@ pub(crate) trait Coder: Copy {
 
     /// A number that is usually small.
     #[inline(always)]
-    fn number(&mut self, [small, large]: &Number, value: u32) -> u32 {
-        match self.symbol(small, value as usize) as u32 {
-            value @ 0..3 => value,
-            _ => 2 + self.copied(|coder| self::large(coder, large, value.wrapping_sub(2))),
+    fn number(&mut self, starts: &Number, value: u32) -> u32 {
+        // An encoder knows a large number beforehand, and sends all of it out of line.
+        if Self::DECODES || value < MORE {
+            let symbol = self.symbol(&starts[0], value as usize) as u32;
+            if symbol < MORE {
+                return symbol;
+            }
         }
+        self.copied(|coder| large(coder, starts, value))
     }
 
     /// Gives `size` the sign of `value`.
@@ -77,18 +83,23 @@ pub(crate) trait Coder: Copy {
     }
 }
 
-/// A number from 1 up: the place of its top bit, then its other bits.
+/// A number from [`MORE`] up. Less two, it is sent as the place of its top bit, then its other bits.
 #[inline(never)]
-fn large(coder: &mut impl Coder, starts: &[u8; 5], value: u32) -> u32 {
-    let top_bit = (value as usize / 2).min(2) + usize::from(value > 7);
+fn large<C: Coder>(coder: &mut C, [small, large]: &Number, value: u32) -> u32 {
+    let rest = value.wrapping_sub(2);
+    let top_bit = (rest as usize / 2).min(2) + usize::from(rest > 7);
     coder.copied(|coder| {
-        let mut exponent = coder.symbol(starts, top_bit) as u32;
+        if !C::DECODES {
+            coder.symbol(small, MORE as usize);
+        }
+        let mut exponent = coder.symbol(large, top_bit) as u32;
         let mut higher = exponent == 3;
-        while higher && coder.even_bit(value >> (exponent % 32) > 1) {
+        while higher && coder.even_bit(rest >> (exponent % 32) > 1) {
             exponent += 1;
+            // The compiler would unroll this loop if it could count its turns.
             higher = black_box(exponent) < MAX_EXPONENT;
         }
-        coder.even_bits(1, exponent, value)
+        2 + coder.even_bits(1, exponent, rest)
     })
 }
 

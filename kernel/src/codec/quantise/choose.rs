@@ -60,43 +60,41 @@ impl Quantiser {
 }
 
 impl Residual {
-    /// Sets the lowest level, the patterns and the extent from the first `rows` of slices.
-    #[inline(never)]
+    /// Sets the lowest level, the patterns and the extent, from the first `rows` of slices.
+    #[inline(always)]
     pub fn choose(&mut self, rows: usize) {
         self.levels[0] = self.step.nearest(self.slices.0[0]);
-        if let Some(quiet) = self.slices.0.as_chunks_mut::<8>().0.get_mut(rows)
-            && rows % 2 == 1
-        {
-            *quiet = [0; _];
+        (self.columns, self.rows) = (0, 0);
+        if rows == 0 {
+            return;
         }
-        let rows = rows.div_ceil(2).min(4);
-        self.find_patterns(rows);
+        if rows % 2 == 1 {
+            self.slices.0.as_chunks_mut::<8>().0[rows % 8] = [0; _];
+        }
+        dsp::find_patterns(&self.slices, rows, self.step.dead_zone(), &mut self.patterns);
         self.patterns[0] &= !1;
 
         // From the highest frequencies down, each quad that would add to the extent has to pay.
-        let (mut quad, mut columns) = (8 * rows, 0);
-        self.rows = 0;
-        while quad != 0 {
-            quad = (quad - 1) & QUADS;
-            if quad % 8 < columns {
-                quad &= 0o30;
-            } else if self.patterns[quad] == 0 {
-            } else if quad == 0 || self.excess(quad) >= self.step.share(2 * thrift::OUTLYING_QUAD) {
-                (columns, self.rows) = (quad % 8 + 1, self.rows.max(quad as u8 / 8 + 1));
-                quad &= 0o30;
-            } else {
+        let mut outlying = u32::MAX;
+        for v in (0..rows.div_ceil(2)).rev().map(|v| v % 4) {
+            let row = |patterns: &[u8; 32]| u32::from_le_bytes(patterns.as_chunks().0[2 * v]);
+            while let Some(bit) = (row(&self.patterns) & outlying).checked_ilog2() {
+                let (u, quad) = (bit as usize / 8, 8 * v + bit as usize / 8);
+                if quad == 0 || self.pays(quad) {
+                    (self.columns, self.rows) = (u as u8 + 1, self.rows.max(v as u8 + 1));
+                    outlying = !0xff << (8 * u);
+                    break;
+                }
                 self.patterns[quad] = 0;
             }
         }
-        self.columns = columns as u8;
     }
 
-    #[inline(never)]
-    fn find_patterns(&mut self, rows: usize) {
-        for v in 0..rows {
-            let row = dsp::patterns(&self.slices, v, self.step.dead_zone());
-            self.patterns.as_chunks_mut().0[2 * v % 8] = row.to_le_bytes();
-        }
+    #[inline(always)]
+    fn pays(&self, quad: usize) -> bool {
+        let slices = &self.slices.0[2 * (quad & QUADS)..];
+        let excess: i32 = QUAD.iter().map(|&at| self.step.excess(slices[at]).max(0)).sum();
+        excess >= self.step.share(thrift::OUTLYING_QUAD)
     }
 
     /// A slice is on average half a unit larger than its [`size`], which tells at a small step.
