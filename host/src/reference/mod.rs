@@ -1,7 +1,7 @@
 //! The codec in `f64`, to check the kernel against.
 //!
-//! It repeats the mathematics on purpose, and shares none of the kernel's arithmetic: an orthonormal
-//! DCT from its definition, and projection, quantisation and reconstruction with no fixed point. It
+//! It repeats the mathematics on purpose, and shares none of the kernel's arithmetic: the
+//! transform from its definition, and projection, quantisation and reconstruction with no fixed point. It
 //! leaves out entropy coding, which loses nothing. So the one choice that depends on a count of
 //! bytes, whether to predict a band, is read from the kernel's stream.
 

@@ -39,7 +39,7 @@ impl Step {
         let index = usize::from(quality.get()) + finer;
         let size = u32::from(SIZES[index % 13] >> (index / 13 % 16)).max(8);
         let step =
-            Self { size: size as i32, dead_zone: 0, reciprocal: ((1 << 20) + size / 2) / size };
+            Self { size: size as i32, dead_zone: 0, reciprocal: (1u32 << 20).div_ceil(size) };
         Self { dead_zone: step.share(DEAD_ZONE), ..step }
     }
 
