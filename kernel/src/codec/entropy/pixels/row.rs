@@ -140,12 +140,14 @@ impl Rung<'_> {
         let Some(cells) = cells.get_mut(..=width) else { return width };
         let classes = |cell: u8| &self.classes[usize::from(cell)];
         let (mut x, mut far_left, mut left) = (stretch.start, classes(0)[WW], classes(left));
+        // A copy stays in registers. Within `Coder::copied`, the indices would not be proved.
+        let mut copy = *coder;
         while x < width {
             let (up, right) = (cells[x], cells[x + 1]);
             let column = usize::from(far_left) + usize::from(left[W]);
             let row = usize::from(classes(up)[N]) + usize::from(classes(right)[NE]);
             let Some(leaf) = self.leaf(column, row) else { return width };
-            let level = coder.symbol(leaf, if C::DECODES { 0 } else { self.level(samples[x]) });
+            let level = copy.symbol(leaf, if C::DECODES { 0 } else { self.level(samples[x]) });
             if C::DECODES {
                 out[x] = self.grey(level);
             }
@@ -157,6 +159,7 @@ impl Rung<'_> {
             }
             (far_left, left) = (left[WW], classes(cell));
         }
+        *coder = copy;
         x
     }
 }
