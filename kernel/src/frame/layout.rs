@@ -4,7 +4,7 @@ use super::PixelFormat;
 use crate::codec::TILE;
 use crate::{Error, Size};
 
-/// The buffer is known to hold every pixel.
+/// The buffer is known to hold every pixel, and [`super::GreyTile`] relies on it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Layout {
     pub format: PixelFormat,
@@ -15,7 +15,7 @@ pub(super) struct Layout {
     pub width: u16,
     pub height: u16,
     /// In how many columns, and in how many rows, a whole tile can begin.
-    corners: [u16; 2],
+    corners: [usize; 2],
     pub stride: usize,
 }
 
@@ -70,8 +70,18 @@ impl Layout {
     /// The offset of the tile whose top left pixel is (`x`, `y`), if all of it is in the view.
     #[inline(always)]
     pub fn tile(&self, x: usize, y: usize) -> Option<usize> {
-        let [across, down] = self.corners.map(usize::from);
+        let [across, down] = self.corners;
         (x < across && y < down).then(|| self.offset(x, y))
+    }
+
+    /// The same, if the view is grey.
+    #[inline(always)]
+    pub fn grey_tile(&self, x: usize, y: usize) -> Option<usize> {
+        let [across, down] = self.corners;
+        if self.format != PixelFormat::Grey || x >= across || y >= down {
+            return None;
+        }
+        Some(y * self.stride + x)
     }
 
     /// Where the buffer has its pixel (`x`, `y`).
@@ -81,6 +91,6 @@ impl Layout {
     }
 }
 
-const fn corners(width: u16, height: u16) -> [u16; 2] {
-    [width.saturating_sub(TILE as u16 - 1), height.saturating_sub(TILE as u16 - 1)]
+const fn corners(width: u16, height: u16) -> [usize; 2] {
+    [(width as usize).saturating_sub(TILE - 1), (height as usize).saturating_sub(TILE - 1)]
 }

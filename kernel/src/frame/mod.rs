@@ -1,13 +1,14 @@
 //! Views of the caller's pixels.
 
 pub(crate) mod format;
+mod grey_tile;
 mod layout;
 mod rows;
 
 use crate::Error;
 pub use format::PixelFormat;
+pub(crate) use grey_tile::GreyTile;
 use layout::Layout;
-#[allow(unused_imports)]
 pub(crate) use rows::copy;
 
 /// The longest side of a picture, in pixels.
@@ -134,6 +135,13 @@ impl<'a> Frame<'a> {
         let splits_a_pair = self.format().is_yuv() && self.layout.splits_a_pair;
         self.data.get(self.layout.tile(x, y).filter(|_| !splits_a_pair)?..)
     }
+
+    /// The tile whose top left pixel is (`x`, `y`), if it is whole and grey.
+    #[inline(always)]
+    pub(crate) fn grey_tile(&self, x: usize, y: usize) -> Option<GreyTile<&[u8]>> {
+        let offset = self.layout.grey_tile(x, y)?;
+        Some(GreyTile::at(self.data.as_ptr().cast_mut(), offset, self.stride()))
+    }
 }
 
 impl<'a> FrameMut<'a> {
@@ -159,5 +167,12 @@ impl<'a> FrameMut<'a> {
     #[inline(always)]
     pub(crate) fn tile(&mut self, x: usize, y: usize) -> Option<&mut [u8]> {
         self.data.get_mut(self.layout.tile(x, y)?..)
+    }
+
+    /// The tile whose top left pixel is (`x`, `y`), if it is whole and grey.
+    #[inline(always)]
+    pub(crate) fn grey_tile(&mut self, x: usize, y: usize) -> Option<GreyTile<&mut [u8]>> {
+        let offset = self.layout.grey_tile(x, y)?;
+        Some(GreyTile::at(self.data.as_mut_ptr(), offset, self.stride()))
     }
 }

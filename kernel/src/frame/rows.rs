@@ -81,6 +81,23 @@ impl FrameMut<'_> {
         }
     }
 
+    /// Copies `N` bytes to each row from pixel (`x`, `y`) down. The caller keeps within the frame.
+    #[inline(always)]
+    pub(crate) fn write_column<const N: usize>(
+        &mut self,
+        x: usize,
+        y: usize,
+        rows: impl Iterator<Item = [u8; N]>,
+    ) {
+        let (stride, mut out) = (self.stride(), self.bytes_from(x, y));
+        for row in rolled(rows) {
+            let Some(start) = out.first_chunk_mut() else { return };
+            *start = row;
+            let Some(below) = out.get_mut(stride..) else { return };
+            out = below;
+        }
+    }
+
     #[inline(never)]
     fn convert(&mut self, x: usize, y: usize, mut pixels: &[u8], size: usize) {
         let (order, out_size) = (Order::of(self.format()), self.pixel_bytes());

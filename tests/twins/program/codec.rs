@@ -9,6 +9,8 @@ use core::array::from_fn;
 use dsp::{Base, Pairs, Reach, portable};
 use fastrand::Rng;
 
+use crate::frame::grey_tile;
+
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(8))]
 pub struct Plane([u8; 64]);
@@ -67,7 +69,7 @@ pub fn compare(seed: u64) {
     transforms(seed, rng, &plane, base);
     planes(seed, rng, &plane, base);
     bases(seed, rng);
-    colour(seed, rng);
+    tiles(seed, rng);
 }
 
 /// A number under 2^`bits`, as likely to be of one length as of another.
@@ -145,10 +147,16 @@ fn bases(seed: u64, rng: &mut Rng) {
     same!(seed, |twin| twin::dot(entries.as_chunks().0, &weights));
 }
 
-fn colour(seed: u64, rng: &mut Rng) {
+fn tiles(seed: u64, rng: &mut Rng) {
     // The rows may be at any address. If the last is cut short, nothing is read.
     let (buffer, tile) = (bytes::<216>(rng), from_fn(|_| Plane(bytes(rng))));
     let (start, stride, swapped) = (rng.usize(..4), rng.usize(24..=27), rng.bool());
+    same!(seed, |twin| {
+        let (mut buffer, mut plane) = (buffer, tile[0]);
+        twin::gather(grey_tile(&mut buffer[start..], stride), &mut plane);
+        twin::scatter(&tile[1], grey_tile(&mut buffer[start..], stride));
+        (buffer, plane)
+    });
     let end = start + 7 * stride + rng.usize(14..=24);
     same!(seed, |twin| [twin::read_rgb565, twin::read_rgb888, twin::read_yuv].map(|read| {
         let mut tile = tile;

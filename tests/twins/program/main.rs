@@ -7,6 +7,19 @@ mod codec;
 mod frame {
     #[expect(dead_code, reason = "only the conversions are needed")]
     pub mod format;
+    mod grey_tile;
+
+    pub use grey_tile::GreyTile;
+
+    /// The tile at the start of `buffer`.
+    pub fn grey_tile<Buffer>(buffer: &mut [u8], stride: usize) -> GreyTile<Buffer> {
+        assert!(7 * stride + 8 <= buffer.len());
+        GreyTile::at(buffer.as_mut_ptr(), 0, stride)
+    }
+
+    pub fn copy(from: &[u8], to: &mut [u8]) {
+        to.copy_from_slice(from);
+    }
 }
 
 #[cfg(target_os = "none")]

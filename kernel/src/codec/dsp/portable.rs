@@ -5,6 +5,7 @@ mod colour;
 mod edges;
 mod planes;
 mod slices;
+mod tiles;
 mod transform;
 
 pub use bases::*;
@@ -12,4 +13,5 @@ pub use colour::*;
 pub use edges::*;
 pub use planes::*;
 pub use slices::*;
+pub use tiles::*;
 pub use transform::*;

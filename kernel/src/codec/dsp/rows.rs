@@ -1,6 +1,6 @@
-//! The rows of a tile in the caller's buffer, with one check for them all.
+//! The rows of a colour tile in the caller's buffer, with one check for them all.
 
-#![expect(unsafe_code, reason = "a check for each row would double the cost of copying a tile")]
+#![expect(unsafe_code, reason = "a check for each row would slow every conversion")]
 
 use bytemuck::Pod;
 
@@ -20,17 +20,4 @@ pub fn rows<T: Pod>(bytes: &[u8], stride: usize) -> Option<impl Iterator<Item = 
     // SAFETY: `hold` has checked each row's place, and any bytes are a `T`.
     let row = move |y: usize| unsafe { &*bytes.as_ptr().add(y * stride).cast() };
     hold::<T>(bytes, stride).then(|| (0..TILE).map(row))
-}
-
-/// Writes such rows, if they are there and aligned.
-#[inline(always)]
-pub fn write_rows<T: Pod>(bytes: &mut [u8], stride: usize, rows: impl Iterator<Item = T>) -> bool {
-    let held = hold::<T>(bytes, stride);
-    if held {
-        for (y, row) in (0..TILE).zip(rows) {
-            // SAFETY: as above.
-            unsafe { bytes.as_mut_ptr().add(y * stride).cast::<T>().write(row) };
-        }
-    }
-    held
 }

@@ -10,12 +10,10 @@ pub fn read<const COLOUR: bool>(frame: &Frame<'_>, x: usize, y: usize, tile: &mu
     use PixelFormat::*;
     let format = frame.format();
     if !COLOUR {
-        if format == Grey
-            && let Some(bytes) = frame.tile(x, y)
-        {
-            return dsp::gather(bytes, frame.stride(), &mut tile[0]);
-        }
-        return read_luma(frame, x, y, &mut tile[0]);
+        return match frame.grey_tile(x, y) {
+            Some(grey) => dsp::gather(grey, &mut tile[0]),
+            None => read_luma(frame, x, y, &mut tile[0]),
+        };
     }
     let (read, bytes): (fn(_, _, _, _), _) = match (format, frame.tile(x, y)) {
         (Rgb565Be | Rgb565Le, Some(bytes)) => (dsp::read_rgb565, bytes),

@@ -8,23 +8,46 @@ use crate::{FrameMut, PixelFormat, rolled};
 /// Writes the part of a tile that is within the frame. Its top left pixel is (`x`, `y`).
 #[inline(always)]
 pub fn write(tile: &Tile, colour: bool, x: isize, y: isize, frame: &mut FrameMut<'_>) {
+    if colour {
+        return write_colours(tile, x, y, frame);
+    }
     // A negative coordinate becomes too large for a whole tile.
-    let (format, stride, left, top) = (frame.format(), frame.stride(), x as usize, y as usize);
-    match (colour, format == PixelFormat::Grey) {
-        (false, true) if let Some(bytes) = frame.tile(left, top) => {
-            dsp::scatter(&tile[0], bytes, stride)
+    match frame.grey_tile(x as usize, y as usize) {
+        Some(grey) => dsp::scatter(&tile[0], grey),
+        None => paste_grey(&tile[0], x, y, frame),
+    }
+}
+
+#[inline(never)]
+fn write_colours(tile: &Tile, x: isize, y: isize, frame: &mut FrameMut<'_>) {
+    let (format, stride) = (frame.format(), frame.stride());
+    match frame.tile(x as usize, y as usize) {
+        Some(bytes) if format != PixelFormat::Grey => convert(tile, format, bytes, stride),
+        _ => paste_colours(tile, x, y, frame),
+    }
+}
+
+/// Deblocking leaves part of a tile at every edge. Most are a whole tile or half of one across.
+#[inline(never)]
+fn paste_grey(plane: &Plane, x: isize, y: isize, frame: &mut FrameMut<'_>) {
+    let (rows, columns) = (visible(y, frame.height()), visible(x, frame.width()));
+    let halves: &[[[u8; TILE / 2]; 2]; TILE] = bytemuck::cast_ref(plane);
+    let rows = halves.get(rows).unwrap_or_default().iter();
+    let (left, top) = (x.max(0) as usize, y.max(0) as usize);
+    match (frame.format(), columns.start, columns.end) {
+        (PixelFormat::Grey, 0, TILE) => {
+            frame.write_column::<TILE>(left, top, rows.map(|&row| bytemuck::cast(row)));
         }
-        (true, false) if let Some(bytes) = frame.tile(left, top) => {
-            write_colours(tile, format, bytes, stride)
+        (PixelFormat::Grey, 0, 4) | (PixelFormat::Grey, 4, TILE) => {
+            frame.write_column(left, top, rows.map(move |row| row[columns.start / 4 % 2]));
         }
-        (false, _) => paste(&tile[0].0, 1, x, y, frame),
-        (true, _) => paste_colours(tile, x, y, frame),
+        _ => paste(&plane.0, 1, x, y, frame),
     }
 }
 
 /// For a grey frame, this writes RGB888.
 #[inline(always)]
-fn write_colours(tile: &Tile, format: PixelFormat, bytes: &mut [u8], stride: usize) {
+fn convert(tile: &Tile, format: PixelFormat, bytes: &mut [u8], stride: usize) {
     if matches!(format, PixelFormat::Rgb565Be | PixelFormat::Rgb565Le) {
         dsp::write_rgb565(tile, bytes, stride, format.is_swapped());
     } else {
@@ -37,7 +60,7 @@ fn paste_colours(tile: &Tile, x: isize, y: isize, frame: &mut FrameMut<'_>) {
     let size = if frame.format() == PixelFormat::Grey { 3 } else { frame.pixel_bytes() };
     let mut pixels = [Plane::ZERO; 3];
     let pixels = bytemuck::bytes_of_mut(&mut pixels);
-    write_colours(tile, frame.format(), pixels, TILE * size);
+    convert(tile, frame.format(), pixels, TILE * size);
     paste(pixels, size, x, y, frame);
 }
 

@@ -124,18 +124,17 @@
 6:  adr     r2, 8f
     ldm     r2, {{r8-r12}}          @ cosines (2, 6), (1, 7), (3, 5), -(1, 7), (4, 4)
 7:  ldm     r0, {{r2-r5}}
-.irp x, r2, r3, r4, r5
-    bic     \x, #0x00030003
-.endr
-    ror     r4, r4, #16             @ (x6, x4)
-    ror     r5, r5, #16             @ (x7, x5)
+    mvn     lr, #0x00030003
+    and     r2, lr                  @ (x0, x2)
+    and     r3, lr, r3, ror #16     @ (x3, x1)
+    and     r4, lr                  @ (x4, x6)
+    and     r5, lr, r5, ror #16     @ (x7, x5)
     shadd16 r6, r2, r5              @ (s0, s2)
     shsub16 r2, r2, r5
-    shadd16 r7, r3, r4
+    shadd16 r7, r3, r4              @ (s3, s1)
     shsub16 r3, r3, r4
-    ror     r7, r7, #16             @ (s3, s1)
-    pkhbt   r4, r2, r3              @ (d0, d3)
-    pkhbt   r5, r3, r2              @ (d1, d2)
+    pkhbt   r4, r2, r3, lsl #16     @ (d0, d3)
+    pkhtb   r5, r2, r3, asr #16     @ (d1, d2)
     shadd16 r2, r6, r7              @ (outer, inner)
     shsub16 r3, r6, r7              @ (a, -b)
     smusd   r6, r2, r12

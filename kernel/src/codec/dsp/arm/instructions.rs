@@ -18,7 +18,6 @@ macro_rules! instructions {
 }
 
 instructions! {
-    add(a, b) = "sadd16 {out}, {a}, {b}";
     lows(a, b) = "pkhbt {out}, {a}, {b}, lsl #16";
     highs(a, b) = "pkhtb {out}, {b}, {a}, asr #16";
     even_signed(a) = "sxtb16 {out}, {a}";
@@ -27,21 +26,6 @@ instructions! {
     usada8(a, b, c) = "usada8 {out}, {a}, {b}, {c}";
     uqadd8(a, b) = "uqadd8 {out}, {a}, {b}";
     uqsub8(a, b) = "uqsub8 {out}, {a}, {b}";
-}
-
-/// In each half, `yes` if that half of `a` is at least that of `b` as an unsigned number, else `no`.
-#[inline(always)]
-pub fn where_at_least(a: u32, b: u32, yes: u32, no: u32) -> u32 {
-    let mut out = a;
-    // SAFETY: as above.
-    unsafe {
-        core::arch::asm!(
-            "usub16 {out}, {out}, {b}", "sel {out}, {yes}, {no}",
-            out = inout(reg) out, b = in(reg) b, yes = in(reg) yes, no = in(reg) no,
-            options(pure, nomem, nostack),
-        );
-    }
-    out
 }
 
 /// `sum` plus the squares of both halves of `a`.

@@ -11,6 +11,7 @@ mod edges;
 mod instructions;
 mod planes;
 mod slices;
+mod tiles;
 mod transform;
 
 pub use super::portable::*;
@@ -18,5 +19,6 @@ pub use bases::{combine, dot, project};
 pub use colour::{read_rgb565, read_rgb888, read_yuv, write_rgb565, write_rgb888};
 pub use edges::shift_and_smooth;
 pub use planes::{brighten, distance, flat, quarters};
-pub use slices::{are_quiet, find_patterns, patterns};
+pub use slices::{are_quiet, find_patterns};
+pub use tiles::{gather, scatter};
 pub use transform::{forward, inverse};

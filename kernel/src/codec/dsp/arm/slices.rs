@@ -27,14 +27,3 @@ pub fn find_patterns(slices: &Slices, rows: usize, bound: u16, out: &mut [u8; 32
         );
     }
 }
-
-#[inline(always)]
-pub fn patterns(slices: &Slices, rows: usize, bound: u16) -> u32 {
-    // A slice below −bound makes the sum large as an unsigned number.
-    let words = &bytemuck::cast_ref::<_, [[u32; 8]; 4]>(slices)[rows % 4];
-    let bounds = u32::from(bound) * 0x1_0001;
-    let bits = |at: usize| where_at_least(add(words[at], bounds), bounds << 1, 0x2_0001, 0);
-    let two_quads = |u: usize| bits(u) | bits(u + 4) << 2 | bits(u + 1) << 8 | bits(u + 5) << 10;
-    let (left, right) = (two_quads(0), two_quads(2));
-    lows(left, right) | highs(left, right)
-}

@@ -1,44 +1,15 @@
-//! Copying, measuring and brightening planes.
+//! Measuring and brightening planes.
 
-use bytemuck::{Pod, cast_mut, cast_ref};
+use bytemuck::{cast_mut, cast_ref};
 
+use crate::codec::Plane;
 use crate::codec::dsp::Base;
-use crate::codec::dsp::rows::{rows, write_rows};
-use crate::codec::{Plane, TILE};
-
-/// Whether the target moves a word at any address a byte at a time.
-const NEEDS_ALIGNMENT: bool = cfg!(all(target_os = "none", not(arm_dsp)));
+use crate::frame::copy;
 
 /// `sample` in each of a word's four places.
 #[inline(always)]
 pub const fn each(sample: u8) -> u32 {
     sample as u32 * 0x0101_0101
-}
-
-/// Copies a plane from rows that are `stride` apart.
-#[inline(always)]
-pub fn gather(bytes: &[u8], stride: usize, plane: &mut Plane) {
-    #[inline(always)]
-    fn copy<Row: Pod>(bytes: &[u8], stride: usize, to: &mut [Row; TILE]) -> Option<()> {
-        to.iter_mut().zip(rows(bytes, stride)?).for_each(|(to, from)| *to = *from);
-        Some(())
-    }
-    if NEEDS_ALIGNMENT && copy::<[u32; 2]>(bytes, stride, cast_mut(plane)).is_some() {
-        // This keeps the compiler from merging the two ways into the slow one.
-        return core::hint::black_box(());
-    }
-    copy::<[u8; TILE]>(bytes, stride, cast_mut(plane));
-}
-
-/// Copies a plane to rows that are `stride` apart.
-#[inline(always)]
-pub fn scatter(plane: &Plane, bytes: &mut [u8], stride: usize) {
-    let (words, rows): (&[[u32; 2]; TILE], &[[u8; TILE]; TILE]) =
-        (cast_ref(plane), cast_ref(plane));
-    if NEEDS_ALIGNMENT && write_rows(bytes, stride, words.iter().copied()) {
-        return core::hint::black_box(());
-    }
-    write_rows(bytes, stride, rows.iter().copied());
 }
 
 /// The sum of the absolute differences of two planes.
@@ -92,8 +63,7 @@ pub fn brighten(base: Base<'_>, lowest: i16, out: &mut Plane) {
     let moved = |sample: u8| (i16::from(sample) + shift).clamp(0, 255) as u8;
     match base {
         None => *cast_mut(out) = [each(moved(128)); 16],
-        // Seeing the stride, the compiler would call `memcpy`.
-        Some(base) if shift == 0 => gather(base, core::hint::black_box(TILE), out),
+        Some(base) if shift == 0 => copy(base, &mut out.0),
         Some(base) => out.0.iter_mut().zip(base).for_each(|(out, &base)| *out = moved(base)),
     }
 }

@@ -29,7 +29,7 @@ pub fn find_patterns(slices: &Slices, rows: usize, bound: u16, out: &mut [u8; 32
     }
 }
 
-/// The patterns of one row of quads.
+/// The patterns of one row of quads, from 0 to 3, for [`find_patterns`].
 #[inline(always)]
 pub fn patterns(slices: &Slices, rows: usize, bound: u16) -> u32 {
     let words = &bytemuck::cast_ref::<_, [[u32; 8]; 4]>(slices)[rows % 4];

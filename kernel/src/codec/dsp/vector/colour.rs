@@ -10,7 +10,7 @@ use wide::{i8x16, i16x8, u8x16, u16x8, u64x2};
 
 use super::low;
 use crate::codec::Tile;
-use crate::codec::dsp::rows::{rows, write_rows};
+use crate::codec::dsp::rows::rows;
 
 #[inline(always)]
 fn shuffle([a, b, c]: [u8x16; 3]) -> [u8x16; 3] {
@@ -61,5 +61,10 @@ pub fn write_rgb888(tile: &Tile, bytes: &mut [u8], stride: usize, swapped: bool)
         let channels = cast([first ^ signs, g ^ signs, last ^ signs]);
         *two = cast(unshuffle(unshuffle(unshuffle(unshuffle(channels)))));
     }
-    write_rows(bytes, stride, rows.as_flattened().iter().copied());
+    for (y, row) in rows.as_flattened().iter().enumerate() {
+        let Some(out) = bytes.get_mut(y * stride..).and_then(|b| b.first_chunk_mut()) else {
+            return;
+        };
+        *out = *row;
+    }
 }
