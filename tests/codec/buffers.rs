@@ -1,11 +1,12 @@
-//! Buffers that are too small or of the wrong size, and the picture after such an error.
+//! Buffers that are too small, of the wrong size or full of junk, and the picture after an error.
 
+use rand::Rng;
 use tpca::codec::{self, Quality, TILE, parts};
-use tpca::{Error, Frame, Size};
+use tpca::{Error, Frame, Size, paper};
 use tpca_host::Picture;
 
-use crate::scenes::{BASES, BUILT_IN, CODECS, STRIPS};
-use crate::{encode, noise};
+use crate::scenes::{BASES, BUILT_IN, CODECS, PAPER, STRIPS};
+use crate::{encode, mapped, noise, quality, random};
 
 const QUALITY: Quality = Quality::DEFAULT;
 
@@ -43,6 +44,52 @@ fn a_small_scratch_is_told_the_size_that_would_do() {
             assert_eq!(call(needed), Ok(()), "{kind}");
         }
     }
+}
+
+#[test]
+fn junk_in_the_scratch_and_the_output_changes_no_byte_and_no_pixel() {
+    let mut random = random(3);
+    for (kind, scene) in CODECS {
+        let model = scene.model.codec().unwrap();
+        // Noise is not predicted, and an encoder tries more than one way to send it.
+        let stranger = noise(scene.pictures[0].size(), 1);
+        for picture in [&scene.pictures[0], &scene.pictures[1], &stranger] {
+            let size = picture.size();
+            for quality in [0, 30, 60, 100].map(quality) {
+                let round_trip = |fill: &mut dyn FnMut(&mut [u8])| {
+                    let scratch = &mut vec![0; model.scratch_bytes(size)];
+                    let out = &mut vec![0; model.max_stream_bytes(size)];
+                    fill(scratch);
+                    fill(out);
+                    let stream = model.encode(picture.frame(), quality, scratch, out).unwrap();
+                    let mut decoded = Picture::blank(size);
+                    fill(scratch);
+                    fill(decoded.samples_mut());
+                    model.decode(stream, scratch, decoded.frame_mut()).unwrap();
+                    (stream.to_vec(), decoded.samples().to_vec())
+                };
+                let clean = round_trip(&mut |bytes| bytes.fill(0));
+                assert!(round_trip(&mut |bytes| bytes.fill(0xff)) == clean, "{kind}, {quality:?}");
+                assert!(
+                    round_trip(&mut |bytes| random.fill(bytes)) == clean,
+                    "{kind}, {quality:?}"
+                );
+            }
+        }
+    }
+
+    let (model, picture) =
+        (paper::Model::from_bytes(PAPER.model.bytes()).unwrap(), &PAPER.pictures[0]);
+    let round_trip = |number: f32, byte: u8| {
+        let (scratch, out) =
+            (&mut vec![number; model.scratch_len()], &mut vec![byte; model.stream_bytes()]);
+        let stream = model.encode(picture.frame(), scratch, out).unwrap();
+        let mut decoded = mapped(picture, |_| byte);
+        scratch.fill(number);
+        model.decode(stream, scratch, decoded.frame_mut()).unwrap();
+        (stream.to_vec(), decoded.samples().to_vec())
+    };
+    assert!(round_trip(f32::NAN, 0xa5) == round_trip(0.0, 0), "paper");
 }
 
 #[test]
