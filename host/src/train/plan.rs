@@ -38,7 +38,7 @@ impl Plan {
     }
 
     /// Adds the plan's parts to `blank`, fitted on `pictures`. `None` if they do not fit in `flash`.
-    /// With `thorough`, it takes longer to use more of the pictures.
+    /// With `thorough`, it takes longer to fit them better.
     pub fn build(
         self,
         blank: &Layout,
@@ -67,7 +67,7 @@ impl Plan {
         }
         let Some(room) = room(&layout) else { return Ok(None) };
         if let Some(share) = self.bases {
-            bases::fit(&mut layout, pictures, share, room)?;
+            bases::fit(&mut layout, pictures, share, room, thorough)?;
         }
         if self.pixels {
             pixels::fit(&mut layout, pictures, room, if thorough { 8 << 20 } else { 1 << 20 })?;
@@ -85,9 +85,9 @@ impl Plan {
 pub fn handicap(layout: &Layout) -> f64 {
     let costs = [
         (!layout.mean.is_empty(), 1.1),
-        (!layout.filter.is_empty(), 1.6),
+        (!layout.filter.is_empty(), 1.35),
         // The two together take more than a JPEG would.
-        (!layout.filter.is_empty() && !layout.bands.is_empty(), 1.5),
+        (!layout.filter.is_empty() && !layout.bands.is_empty(), 1.8),
         (!layout.bands.is_empty(), 1.05),
         (layout.deblock, 1.02),
     ];

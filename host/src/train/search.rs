@@ -47,7 +47,7 @@ impl Search<'_> {
             if mean.is_some() && !self.blank.strips {
                 keep(&mut best, self.fit(Plan { mean, filter: true, ..Plan::default() })?);
             }
-            let bases = Plan { bases: Some(1.0), ..Plan::default() };
+            let bases = Plan { bases: Some(0.75), ..Plan::default() };
             let mut plans = vec![Plan { mean: Some(Average::Mean), ..bases }];
             if best.plan.filter {
                 plans.push(Plan { mean, filter: true, ..bases });
@@ -56,15 +56,16 @@ impl Search<'_> {
             if 4 * self.sample.pictures[0].samples().len() > self.flash {
                 plans.push(bases);
             }
-            let mut with_bases = None;
-            for plan in plans {
-                with_bases = with_bases.into_iter().chain(self.fit(plan)?).reduce(cheaper);
-            }
-            // Fewer bases are worth trying only in a plan that is close to winning.
-            if let Some(first) = with_bases.filter(|first| first.cost < 1.15 * best.cost) {
-                let fewer = Plan { bases: Some(0.5), ..first.plan };
+            let fitted =
+                plans.into_iter().map(|plan| self.fit(plan)).collect::<Result<Vec<_>>>()?;
+            let first = fitted.into_iter().flatten().min_by(|a, b| a.cost.total_cmp(&b.cost));
+            // Other numbers of bases are worth trying only in a plan that is close to winning.
+            if let Some(first) = first.filter(|first| first.cost < 1.15 * best.cost) {
+                let plan = first.plan;
                 keep(&mut best, Some(first));
-                keep(&mut best, self.fit(fewer)?);
+                for share in [0.5, 1.0] {
+                    keep(&mut best, self.fit(Plan { bases: Some(share), ..plan })?);
+                }
             }
         }
 
@@ -109,10 +110,6 @@ impl Search<'_> {
         let cost = cost(&curve(&fitted, &held, &qualities)?) * handicap(&layout);
         Ok(Some(Candidate { plan, layout, cost }))
     }
-}
-
-fn cheaper(a: Candidate, b: Candidate) -> Candidate {
-    if b.cost < a.cost { b } else { a }
 }
 
 fn keep(best: &mut Candidate, other: Option<Candidate>) {

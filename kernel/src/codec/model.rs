@@ -141,7 +141,10 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
 
         let size =
             Size { width: header.width, height: header.height, colour: header.channels == 3 };
-        let (mean, filter) = (mean.as_chunks().0, Filter(filter.as_chunks().0));
+        let ((mean, []), (filter, [])) = (mean.as_chunks(), filter.as_chunks()) else {
+            return Err(Error::DamagedModel);
+        };
+        let filter = Filter(filter);
         let strips = flags & flags::STRIPS != 0;
         let sound = rest.is_empty()
             && (mean.is_empty() || mean.len() == size.columns() * size.rows() * size.planes())

@@ -25,8 +25,9 @@ use support::{Budget, Support};
 /// The slices that the bases are fitted on.
 const SAMPLES: usize = 32 << 20;
 const MAX_IMAGES: usize = 1000;
-/// The multiplications that one fit may take.
+/// The multiplications, and the turns, that a fit may take. A thorough one has three times as many.
 const EFFORT: usize = 60 << 30;
+const MAX_TURNS: usize = 80;
 
 /// The first slice of each quad, in the order of Y's rows.
 fn quad_slice(quad: usize) -> usize {
@@ -35,7 +36,13 @@ fn quad_slice(quad: usize) -> usize {
 
 /// Gives `layout` bases in at most `flash` bytes, or none if there is no room. It has this
 /// `share` of as many as would fit.
-pub fn fit(layout: &mut Layout, pictures: &[&Picture], share: f64, flash: usize) -> Result<()> {
+pub fn fit(
+    layout: &mut Layout,
+    pictures: &[&Picture],
+    share: f64,
+    flash: usize,
+    thorough: bool,
+) -> Result<()> {
     let (columns, rows, planes) = grid(pictures[0].size());
     let (bands, slices) = (if layout.strips { rows } else { 1 }, 64 * columns * rows * planes);
     let pictures = thin(pictures, SAMPLES.min(MAX_IMAGES * slices));
@@ -65,7 +72,9 @@ pub fn fit(layout: &mut Layout, pictures: &[&Picture], share: f64, flash: usize)
     let rough = Mat::from_fn(slices / 16, columns.len(), |at, i| f32::from(columns[i].1[at]));
     drop(columns);
 
-    let Fit { bases, scores, support } = sparse_bases(y.as_ref(), bands, count, budget)?;
+    let turns = (EFFORT / (slices * (y.ncols() + 500) * count)).clamp(4, MAX_TURNS);
+    let turns = if thorough { 3 * turns } else { turns };
+    let Fit { bases, scores, support } = sparse_bases(y.as_ref(), bands, count, budget, turns)?;
     let band = |band: usize| {
         let rows = |matrix: &Mat<f32>| (band * matrix.nrows() / bands, matrix.nrows() / bands);
         let ((first, height), (rough_first, rough_height)) = (rows(&y), rows(&rough));
@@ -107,7 +116,13 @@ struct Fit {
     support: Vec<Support>,
 }
 
-fn sparse_bases(y: MatRef<'_, f32>, bands: usize, count: usize, budget: Budget) -> Result<Fit> {
+fn sparse_bases(
+    y: MatRef<'_, f32>,
+    bands: usize,
+    count: usize,
+    budget: Budget,
+    mut turns: usize,
+) -> Result<Fit> {
     let height = y.nrows() / bands;
     let of_band = |band: usize| y.subrows(band * height, height);
     let principal = |band| {
@@ -122,7 +137,6 @@ fn sparse_bases(y: MatRef<'_, f32>, bands: usize, count: usize, budget: Budget) 
     let energies: Vec<f32> =
         (0..y.nrows() / 4).map(|quad| y.subrows(4 * quad, 4).squared_norm_l2()).collect();
 
-    let mut turns = (EFFORT / (y.nrows() * (y.ncols() + 500) * count)).clamp(4, 80);
     loop {
         let parts: Vec<Mat<f32>> =
             scores.par_iter().enumerate().map(|(band, s)| of_band(band) * s).collect();

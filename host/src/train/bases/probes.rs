@@ -43,7 +43,7 @@ pub fn choose(rough: MatRef<'_, f32>, scores: MatRef<'_, f32>, planes: usize) ->
         // half guesswork, so it is shrunk towards the diagonal.
         let seen = Mat::from_fn(rows.len(), rough.ncols(), |row, i| left[(rows[row], i)]);
         let mut covariance = &seen * seen.transpose() / f64::from(images);
-        (0..rows.len()).for_each(|i| covariance[(i, i)] += 0.1 * noises[rows[i] / 4]);
+        (0..rows.len()).for_each(|i| covariance[(i, i)] += noises[rows[i] / 4]);
         let filter = covariance
             .llt(Side::Lower)?
             .solve(Mat::from_fn(rows.len(), 1, |row, _| signals[(rows[row], k)]));

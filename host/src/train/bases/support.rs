@@ -9,7 +9,7 @@ use tpca::codec::Quality;
 use tpca::codec::training::step;
 
 /// The instructions that the coarse pairs may take, for each pixel of a grey and of a colour frame.
-const TIME: [f32; 2] = [14.0, 33.0];
+const TIME: [f32; 2] = [14.0, 31.0];
 /// The instructions that a pair takes, and that a plane takes to be transformed at all.
 const PAIR_TIME: f32 = 28.0;
 const PLANE_TIME: f32 = 700.0;

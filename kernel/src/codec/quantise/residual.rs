@@ -49,7 +49,7 @@ impl Residual {
     /// The level of a slice other than the lowest, if its quad is in the extent.
     #[inline(always)]
     pub fn level(&self, at: usize) -> i32 {
-        let (slice, bit) = (self.slices.0[at], 1 << ((at & 1) | (at >> 2 & 2)));
+        let (slice, bit) = (self.slices.0[at], 1 << (at % 2 + at / 8 % 2 * 2));
         if self.patterns[at / 2 & QUADS] & bit == 0 {
             return 0;
         }
