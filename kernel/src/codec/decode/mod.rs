@@ -104,6 +104,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             .and_then(|s| s.split_at_mut_checked(self.model.above_bytes(self.size)));
         let (above, carry) = parts.ok_or(Error::ScratchTooSmall { len, needed })?;
         clear(above);
+        let deblocks = self.model.uses(parts::DEBLOCK);
         let mut deblocker = Deblocker::new(self.size, self.step(0), carry);
 
         let source = Source::new(payload);
@@ -115,7 +116,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             match self.rung().filter(|_| head.predicted) {
                 Some(rung) => rung.read(&mut reader, self.size, above, put),
                 None => self.read_tiles(&mut reader, &this, &head, above, |tile, column, row| {
-                    if self.model.uses(parts::DEBLOCK) {
+                    if deblocks {
                         deblocker.push(&tile[..self.planes()], column, row, put);
                     } else {
                         put(Piece::Tile(tile, (column * TILE) as isize, (row * TILE) as isize));

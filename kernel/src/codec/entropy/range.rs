@@ -161,14 +161,14 @@ impl<'a> Source<'a> {
     /// Shifts two more bytes into the code, and returns it.
     #[inline(always)]
     fn advance(&self) -> u32 {
-        let next = if let Some((&pair, rest)) = self.bytes.get().split_first_chunk() {
+        let [high, low] = if let Some((&pair, rest)) = self.bytes.get().split_first_chunk() {
             self.bytes.set(rest);
-            pair
+            pair.map(u32::from)
         } else {
             core::hint::cold_path();
-            [*self.bytes.take().first().unwrap_or(&0), 0]
+            [self.bytes.take().first().map_or(0, |&last| last.into()), 0]
         };
-        self.code.update(|code| code << 16 | u32::from(u16::from_be_bytes(next)));
+        self.code.update(|code| (code << 8 | high) << 8 | low);
         self.code.get()
     }
 

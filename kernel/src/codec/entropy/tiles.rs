@@ -173,7 +173,7 @@ impl<'a> TileCoder<'a> {
             _ => (1, 5 + self.left[1].columns().min(2)),
         };
         // A lone neighbour counts twice.
-        let around = Neighbour(left.and(above).0 << u32::from(!both));
+        let around = Neighbour(left.and(above).0 << (left.and(above).known() % 2));
         let starts = &table.columns[kind][around.columns().min(8)];
         let columns = coder.symbol(starts, residual.columns.into());
         if C::DECODES {
@@ -190,7 +190,10 @@ impl<'a> TileCoder<'a> {
                 residual.rows = rows as u8;
                 [1, 2, 8, 16].into_iter().for_each(|at| residual.levels[at] = 0);
             }
-            quads::code(coder, table, residual);
+            coder.copied(
+                #[inline(always)]
+                |coder| quads::code(coder, table, residual),
+            );
             let level = |at: usize| match C::DECODES {
                 true => i32::from(residual.levels[at]),
                 false if at == 2 && columns == 1 || at == 16 && rows == 1 => 0,
