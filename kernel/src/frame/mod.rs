@@ -176,3 +176,23 @@ impl<'a> FrameMut<'a> {
         Some(GreyTile::at(self.data.as_mut_ptr(), offset, self.stride()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::PixelFormat::*;
+    use super::*;
+
+    #[test]
+    fn a_window_of_a_window_has_the_frame_s_pixels() {
+        let bytes: [u8; 96] = core::array::from_fn(|at| (at * at) as u8);
+        for format in [Grey, Rgb565Le, Bgr888, Yuyv, Uyvy] {
+            let frame = Frame::new(format, &bytes, 8, 4).unwrap();
+            for [outer, inner] in [[0, 1], [1, 0], [1, 1], [3, 2]] {
+                let window = frame.window(outer, 1, 5, 3).unwrap().window(inner, 1, 3, 2).unwrap();
+                for (x, y) in [(0, 0), (1, 0), (2, 1)] {
+                    assert_eq!(window.pixel(x, y), frame.pixel(outer + inner + x, 2 + y));
+                }
+            }
+        }
+    }
+}
