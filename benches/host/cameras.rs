@@ -2,12 +2,10 @@
 
 use std::sync::OnceLock;
 
-use tpca::stream::Size;
-use tpca_host::Picture;
-use tpca_host::demo::Dial;
-use tpca_host::demo::samples::{self, Split};
-use tpca_host::model::Model;
+use tpca::Size;
+use tpca_host::samples::{self, Dial, Split};
 use tpca_host::train::{Options, train};
+use tpca_host::{Model, Picture};
 
 pub struct Camera {
     pub name: &'static str,

@@ -6,8 +6,8 @@ use std::hint::black_box;
 use criterion::Criterion;
 use tpca::paper::extend::{Channel, Extension};
 use tpca::paper::{Model, Shape, project, reconstruct, transform};
-use tpca_host::demo::samples;
 use tpca_host::paper::{Options, train};
+use tpca_host::samples;
 
 pub fn bench(criterion: &mut Criterion) {
     let digits = samples::digits();

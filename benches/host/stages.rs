@@ -6,8 +6,7 @@ use criterion::Criterion;
 use tpca::codec::{self, MAX_FEATURES, Quality, TILE, training};
 use tpca::packet::{Options, Repair};
 use tpca::{Frame, PixelFormat};
-use tpca_host::model::{Model, Rate};
-use tpca_host::{Picture, packets};
+use tpca_host::{Model, Picture, Rate, packets};
 
 use crate::cameras::{Camera, DIAL, STREET};
 

@@ -9,8 +9,7 @@ use tpca::packet::{Options, Repair};
 use tpca::stream;
 use tpca::{Kind, Size};
 use tpca_fuzz::{Pick, decode, is_large};
-use tpca_host::model::Kernel;
-use tpca_host::{Model, Picture, Rate, packets};
+use tpca_host::{Kernel, Model, Picture, Rate, packets};
 
 fuzz_target!(|bytes: &[u8]| {
     let _ = ModelFile::parse(bytes);

@@ -7,9 +7,8 @@ use libfuzzer_sys::fuzz_target;
 use tpca::packet::receiving::Tag;
 use tpca::packet::{MIN_BYTES, Options, Packets};
 use tpca_fuzz::{FIXTURES, Pick, is_large, packet_options};
-use tpca_host::Model;
-use tpca_host::model::Kernel;
 use tpca_host::packets::{Missing, reassemble};
+use tpca_host::{Kernel, Model};
 
 #[derive(Arbitrary, Debug)]
 struct Input {

@@ -8,8 +8,7 @@ use tpca::codec::{self, Quality, TILE};
 use tpca::packet::Options;
 use tpca::{Error, Frame, PixelFormat, Size};
 use tpca_fuzz::{FIXTURES, FORMATS, Pick, packet_options};
-use tpca_host::model::Kernel;
-use tpca_host::{Distortion, Picture, Rate, packets};
+use tpca_host::{Distortion, Kernel, Picture, Rate, packets};
 
 #[derive(Arbitrary, Debug)]
 struct Input<'a> {

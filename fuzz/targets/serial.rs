@@ -12,7 +12,7 @@ use tpca::link::wire::{Wire, WireError};
 use tpca::link::{self, Board};
 use tpca::{Frame, PixelFormat};
 use tpca_fuzz::{FIXTURES, FORMATS, Fixture, Pick};
-use tpca_host::model::Kernel;
+use tpca_host::Kernel;
 
 #[derive(Arbitrary, Debug)]
 struct Input {

@@ -6,7 +6,7 @@ use libfuzzer_sys::fuzz_target;
 use tpca::packet::Options;
 use tpca::stream;
 use tpca_fuzz::{FIXTURES, Pick, decode, is_large};
-use tpca_host::model::Kernel;
+use tpca_host::Kernel;
 use tpca_host::packets;
 
 fuzz_target!(|bytes: &[u8]| {

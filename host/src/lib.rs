@@ -39,8 +39,7 @@ pub mod files;
 mod html;
 mod images;
 mod layout;
-#[doc(hidden)]
-pub mod model;
+mod model;
 pub mod packets;
 pub mod paper;
 mod picture;
@@ -49,18 +48,10 @@ pub mod samples;
 pub mod train;
 pub mod verify;
 
-#[doc(hidden)]
-pub mod demo {
-    pub use crate::samples::{self, Dial};
-}
-#[doc(hidden)]
-pub mod quality {
-    pub use crate::Distortion;
-}
-
 pub use distortion::Distortion;
 pub use images::Images;
-#[doc(inline)]
+#[doc(hidden)]
+pub use model::Kernel;
 pub use model::{Decoded, Model, Rate, Trial};
 pub use picture::Picture;
 /// The kernel, whose types appear here.

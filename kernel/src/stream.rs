@@ -10,8 +10,7 @@
 //!
 //! The CRC starts from the model's fingerprint, so it catches a wrong model as it does damage.
 
-use crate::Error;
-pub use crate::Size;
+use crate::{Error, Size};
 
 /// The lead byte of a `paper` model's stream, which has no quality.
 pub const PAPER: u8 = 127;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use tpca::Error;
 use tpca::codec::{self, BUILT_IN_BYTES};
 use tpca::header::VERSION;
-use tpca_host::model::Model;
+use tpca_host::Model;
 use tpca_host::packets::{self, Missing};
 
 use crate::scenes::CODECS;

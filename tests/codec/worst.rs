@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use rand::Rng;
+use tpca::Size;
 use tpca::codec::Quality;
 use tpca::header::{Header, ModelFile};
-use tpca::stream::Size;
-use tpca_host::Picture;
-use tpca_host::model::Model;
+use tpca_host::{Model, Picture};
 
 use crate::scenes::CODECS;
 use crate::{drawn, mapped, noise, quality, random, sealed, trial};

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use tpca_host::model::Kernel;
 use tpca_host::verify::{Core, Options};
-use tpca_host::{Model, Picture, Rate, export};
+use tpca_host::{Kernel, Model, Picture, Rate, export};
 
 use crate::scenes::{BUILT_IN, DIAL, PAPER, camera_log, hex};
 use crate::tools::{emulate, examples, folder, project, run, write};

@@ -199,16 +199,6 @@ impl Images for ImageFiles {
     }
 }
 
-impl crate::train::Images for ImageFiles {
-    fn count(&self) -> usize {
-        Images::count(self)
-    }
-
-    fn load(&self, index: usize) -> Result<Picture> {
-        Images::load(self, index)
-    }
-}
-
 impl Source {
     /// The number of images, if they are numbered.
     fn stack(&self) -> Option<usize> {

@@ -3,8 +3,6 @@
 use std::array::from_fn;
 use std::iter::repeat_n;
 
-pub use tpca::codec::training::QUAD;
-
 use super::input::Input;
 
 /// The trained bases of one band.

@@ -1,10 +1,10 @@
 //! The model file: its header, and the order of its sections.
 
 use anyhow::Result;
-use tpca::Error;
 use tpca::codec::Model;
 use tpca::codec::training::flags;
-use tpca::header::{Header, Kind, ModelFile};
+use tpca::header::{Header, ModelFile};
+use tpca::{Error, Kind};
 
 use super::input::Input;
 use super::{Band, Derived, Layout, Rung, grid};

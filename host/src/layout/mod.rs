@@ -8,9 +8,9 @@ mod filter;
 mod input;
 mod rung;
 
-use tpca::stream::Size;
+use tpca::Size;
 
-pub use bases::{Band, Entries, Feature, Pair, QUAD};
+pub use bases::{Band, Entries, Feature, Pair};
 pub use filter::Derived;
 pub use rung::Rung;
 

@@ -1,6 +1,6 @@
 //! The tables of the pixel coder.
 
-use tpca::stream::Size;
+use tpca::Size;
 
 use super::input::Input;
 

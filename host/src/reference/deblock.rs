@@ -1,6 +1,6 @@
 //! Smoothing the luma across the tiles' edges: the vertical ones first.
 
-use tpca::stream::Size;
+use tpca::Size;
 
 use super::Block;
 use super::planes::locate;

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use tpca::stream::Size;
+use tpca::Size;
 
 use super::Block;
 use crate::Picture;

@@ -2,14 +2,14 @@
 
 use std::array::from_fn;
 
+use tpca::Size;
 use tpca::codec::Quality;
 use tpca::codec::training::{
-    ANALYSIS_BITS, CONSTANT, OFFSETS, OUTLIERS, SYNTHESIS_BITS, TAPS, sampled,
+    ANALYSIS_BITS, CONSTANT, OFFSETS, OUTLIERS, QUAD, SYNTHESIS_BITS, TAPS, sampled,
 };
-use tpca::stream::Size;
 
 use super::{Block, transform};
-use crate::layout::{Band, Layout, Pair, QUAD, grid};
+use crate::layout::{Band, Layout, Pair, grid};
 
 /// The prediction of each of the band's `tiles`. Features here are at the orthonormal scale.
 pub fn band(

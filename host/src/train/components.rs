@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use anyhow::Result;
-use tpca::stream::Size;
+use tpca::Size;
 
 use crate::layout::{Layout, grid};
 use crate::{Picture, reference};

@@ -6,9 +6,8 @@ use tpca::Error;
 use tpca::codec::training::Counts;
 use tpca::codec::{Model, Quality};
 
-use crate::Picture;
 use crate::layout::Layout;
-use crate::quality::Distortion;
+use crate::{Distortion, Picture};
 
 /// A model with buffers that are kept between pictures.
 pub struct Bench<'a> {

@@ -6,7 +6,7 @@
 //! a model predicts the images that it was fitted on better than it will any other.
 //!
 //! ```
-//! use tpca_host::demo::samples;
+//! use tpca_host::samples;
 //! use tpca_host::train::{Options, train};
 //!
 //! let frames = samples::dial(false).train[..40].to_vec();
@@ -19,7 +19,6 @@
 
 mod bases;
 mod components;
-mod images;
 mod mean;
 mod measure;
 mod pixels;
@@ -33,20 +32,16 @@ use anyhow::{Result, bail, ensure};
 use tpca::codec::{Model, Quality};
 use tpca::header::MAX_MODEL_BYTES;
 
-use crate::Picture;
 use crate::layout::Layout;
+use crate::{Images, Picture, Progress};
+#[doc(hidden)]
 pub use components::Components;
 pub(crate) use components::{hash, known_hashes};
-pub use images::Images;
-pub use measure::Point;
-use measure::{curve, qualities};
-pub use plan::ram_bytes;
+use measure::{Point, curve, qualities};
+pub(crate) use plan::ram_bytes;
 use sample::{Sample, thin};
 use search::Search;
 pub use summary::Summary;
-
-/// Told what the trainer is doing, and how much of its work is done, from 0 to 1.
-pub type Progress<'a> = &'a (dyn Fn(&str, f32) + Sync);
 
 /// The limits on a model.
 #[derive(Clone, Debug)]
@@ -69,6 +64,7 @@ impl Default for Options {
 
 /// What training gives.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Trained {
     /// The model file.
     pub bytes: Vec<u8>,
@@ -140,6 +136,7 @@ pub fn train(images: &dyn Images, options: &Options, progress: Progress<'_>) -> 
 
 /// Makes a model for pictures of any size, as the built-in one was made: probabilities alone,
 /// counted on `pictures` in grey and in colour.
+#[doc(hidden)]
 pub fn train_generic(pictures: &[Picture]) -> Result<Vec<u8>> {
     let grey: Vec<_> =
         pictures.iter().map(|picture| Picture::from_frame(picture.frame(), false)).collect();

@@ -1,8 +1,8 @@
 //! The kinds of model that the trainer chooses among, and how each is built.
 
 use anyhow::Result;
+use tpca::Size;
 use tpca::codec::{Model, parts};
-use tpca::stream::Size;
 
 use super::mean::Average;
 use super::sample::Sample;

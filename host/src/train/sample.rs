@@ -4,12 +4,11 @@ use anyhow::{Result, ensure};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
+use tpca::Size;
 use tpca::codec::training;
-use tpca::stream::Size;
 
-use super::Images;
-use crate::Picture;
 use crate::layout::{Plane, grid};
+use crate::{Images, Picture};
 
 /// The sample stops growing at this many pixels, or at this many images.
 const MAX_PIXELS: usize = 24 << 20;

@@ -3,36 +3,35 @@
 use std::fmt;
 
 use anyhow::Result;
+use tpca::Size;
 use tpca::codec::{self, Model, Quality};
-use tpca::stream::Size;
 
 use super::sample::Sample;
 use super::{Point, ram_bytes};
 
 /// What training chose, and what it achieves. It displays as a few lines for a terminal.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Summary {
     /// The size of the model's frames.
-    pub size: Size,
+    size: Size,
     /// What the model holds.
-    pub model: codec::Summary,
+    model: codec::Summary,
     /// The model file's bytes.
-    pub bytes: usize,
+    bytes: usize,
     /// The bytes that it was allowed.
-    pub flash: usize,
+    flash: usize,
     /// A bound on the scratch and stack that it takes.
-    pub ram: usize,
+    ram: usize,
     /// The images given.
-    pub images: usize,
+    images: usize,
     /// The images that were read.
-    pub sampled: usize,
+    sampled: usize,
     /// The images that `points` were measured on, before the model was fitted on them too.
-    pub held: usize,
+    held: usize,
     /// Whether some of those were made up, by disturbing real ones.
-    pub disturbed: bool,
+    disturbed: bool,
     /// Bytes and error at a few qualities.
-    pub points: Vec<Point>,
+    points: Vec<Point>,
 }
 
 impl Summary {

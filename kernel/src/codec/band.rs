@@ -13,8 +13,7 @@ use super::project::Features;
 use super::project::bases::Bases;
 use super::quantise::Step;
 use super::{Model, Quality, TILE, Tile, extend, parts};
-use crate::Frame;
-use crate::stream::Size;
+use crate::{Frame, Size};
 
 /// The class of a tile that is not predicted.
 const PLAIN_CLASS: u8 = 40;

@@ -10,10 +10,11 @@
 //! | `quantise` | turn features and residual into whole levels |
 //! | `entropy` | turn levels into bytes |
 //!
+//! `encode` and `decode` drive them, a `band` at a time, with what the `model` holds.
+//!
 //! ```
 //! use tpca::codec::{BUILT_IN, Quality};
-//! use tpca::stream::Size;
-//! use tpca::{Frame, FrameMut, PixelFormat};
+//! use tpca::{Frame, FrameMut, PixelFormat, Size};
 //!
 //! const SIZE: Size = Size { width: 96, height: 96, colour: false };
 //! let mut scratch = [0; BUILT_IN.scratch_bytes(SIZE)];
@@ -29,10 +30,7 @@
 //! ```
 
 pub(crate) mod band;
-mod deblock;
 mod decode;
-#[cfg(feature = "embedded-graphics")]
-mod display;
 mod dsp;
 mod encode;
 pub(crate) mod entropy;
@@ -47,7 +45,7 @@ pub mod training;
 
 pub use decode::Report;
 #[cfg(feature = "embedded-graphics")]
-pub use display::DrawError;
+pub use decode::display::DrawError;
 pub use encode::StripEncoder;
 pub use model::{BUILT_IN, BUILT_IN_BYTES, Model, Summary, parts};
 pub use project::MAX_FEATURES;

@@ -1,13 +1,13 @@
 //! From the segments that arrived back to a stream: the reverse of [`cut`](super::cut).
 
 use super::wire::Tag;
-use crate::Error;
 use crate::codec::band::{Band, Head, Job};
 use crate::codec::entropy::Coder;
 use crate::codec::entropy::range::{Interval, Reader, Sink, Source, Writer};
 use crate::codec::quantise::Residual;
 use crate::codec::{Model, Quality};
-use crate::stream::{Lead, Size};
+use crate::stream::Lead;
+use crate::{Error, Size};
 
 /// What a head says in plain bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,6 +99,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
     }
 }
 
+#[doc(hidden)]
 impl Model<'_> {
     /// Splits a segment that holds the head into its preamble and its code, if it vouches for `tag`.
     pub fn preamble<'b>(&self, tag: Tag, bytes: &'b [u8]) -> Option<(Preamble, &'b [u8])> {

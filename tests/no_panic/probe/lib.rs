@@ -8,9 +8,9 @@ use core::hint::black_box;
 use embedded_graphics_core::pixelcolor::Rgb565;
 use embedded_graphics_core::prelude::{DrawTarget, OriginDimensions, Pixel, Size};
 use embedded_io::{ErrorKind, ErrorType, Read, Write};
-use tpca::codec::{self, Quality, parts};
+use tpca::codec::{self, parts};
 use tpca::link::{self, Board, Cost};
-use tpca::{Error, Frame, FrameMut, PixelFormat, packet, paper};
+use tpca::{Frame, FrameMut, PixelFormat, packet, paper};
 
 /// Keeps a type's methods, or a module's functions.
 macro_rules! keep {
@@ -39,14 +39,11 @@ fn tpca_frames() {
 macro_rules! codec {
     ($parts:expr) => {
         type Model<'a> = codec::Model<'a, { $parts }>;
-        keep!(codec::Model<{ $parts }>: from_bytes, parts, fingerprint, size, summary, usual_bytes);
+        keep!(codec::Model<{ $parts }>: from_bytes, parts, fingerprint, size);
         keep!(codec::Model<{ $parts }>: scratch_bytes, max_stream_bytes, stream_size, features);
         keep!(codec::Model<{ $parts }>: encode, encode_to_fit, strip_encoder, decode, decode_with);
         keep!(codec::Model<{ $parts }>: packets, packet_bytes, encode_to_fit_packets);
         keep!(codec::StripEncoder<{ $parts }>: push, is_done);
-        call!(|model: &Model, limit: usize, bytes: fn(Quality) -> Result<usize, Error>| {
-            codec::Model::finest_quality(model, limit, bytes)
-        });
         call!(|model: &Model, stream: &[u8], scratch: &mut [u8], display: &mut Unknown| {
             codec::Model::draw(model, stream, scratch, black_box(Default::default()), display)
         });

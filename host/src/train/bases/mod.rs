@@ -14,12 +14,12 @@ use std::array::from_fn;
 use anyhow::{Context, Result};
 use faer::{Mat, MatRef, Side};
 use rayon::prelude::*;
-use tpca::codec::training::{self, MAX_BASES};
+use tpca::codec::training::{self, MAX_BASES, QUAD};
 
 use super::mean::each_with_base;
 use super::sample::thin;
 use crate::Picture;
-use crate::layout::{Layout, Plane, QUAD, grid};
+use crate::layout::{Layout, Plane, grid};
 use support::{Budget, Support};
 
 /// The slices that the bases are fitted on.

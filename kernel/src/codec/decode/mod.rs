@@ -1,12 +1,15 @@
 //! The decoder's public face: a stream to a frame, or to a display piece by piece.
 
 mod band;
+pub(super) mod deblock;
+#[cfg(feature = "embedded-graphics")]
+pub(super) mod display;
 
 use super::band::{Head, Job};
-use super::deblock::Deblocker;
 use super::entropy::range::{Reader, Source};
 use super::{Model, Quality, TILE, Tile, clear, extend, parts};
 use crate::{Error, Frame, FrameMut, PixelFormat};
+use deblock::Deblocker;
 
 /// What a decoder learned of a stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -51,7 +51,7 @@ impl<const PARTS: u8> Model<'_, PARTS> {
 
     /// The search behind [`Self::encode_to_fit`], for a caller who counts `bytes` in another way,
     /// such as with the overhead of packets.
-    pub fn finest_quality(
+    pub(crate) fn finest_quality(
         &self,
         limit: usize,
         mut bytes: impl FnMut(Quality) -> Result<usize, Error>,

@@ -11,8 +11,7 @@ use crate::{Error, Frame, Size, rolled};
 ///
 /// ```
 /// use tpca::codec::{BUILT_IN, Quality};
-/// use tpca::stream::Size;
-/// use tpca::{Frame, PixelFormat};
+/// use tpca::{Frame, PixelFormat, Size};
 ///
 /// const VGA: Size = Size { width: 640, height: 480, colour: true };
 /// let (mut scratch, mut out) = ([0; BUILT_IN.scratch_bytes(VGA)], [0; 2048]);

@@ -50,7 +50,7 @@ impl Residual {
     #[inline(always)]
     pub fn level(&self, at: usize) -> i32 {
         let (slice, bit) = (self.slices.0[at], 1 << (at % 2 + at / 8 % 2 * 2));
-        if self.patterns[at / 2 & QUADS] & bit == 0 {
+        if self.patterns[(at / 2) & QUADS] & bit == 0 {
             return 0;
         }
         let size = 1 + self.step.steps(self.step.excess(slice)) as i32;

@@ -1,12 +1,11 @@
 //! The stages on their own, for the benchmarks.
 
+use crate::Size;
 use crate::codec::band::Job;
-use crate::codec::deblock::Deblocker;
+use crate::codec::decode::deblock::Deblocker;
 use crate::codec::entropy::range::{Interval, Sink, Writer};
-use crate::codec::quantise::Residual;
-use crate::codec::quantise::Step;
+use crate::codec::quantise::{Residual, Step};
 use crate::codec::{Model, Plane, Quality, Slices, TILE, dsp};
-use crate::stream::Size;
 
 /// The levels of one grey tile.
 pub struct Quantised(Residual);
@@ -47,6 +46,7 @@ pub fn deblock(size: Size, quality: Quality, tiles: &[[u8; 64]], scratch: &mut [
     }
 }
 
+#[doc(hidden)]
 impl Model<'_> {
     /// Entropy-codes the tiles of a grey picture that is not predicted, and counts the bytes.
     pub fn write_levels(

@@ -16,8 +16,7 @@ mod row;
 use super::range::{Reader, Writer};
 use crate::codec::Quality;
 use crate::codec::decode::Piece;
-use crate::stream::Size;
-use crate::{Frame, PixelFormat, rolled};
+use crate::{Frame, PixelFormat, Size, rolled};
 #[cfg(feature = "training")]
 pub use row::{AFTER_GAP, GAP_AFTER, GAP_BEFORE, GAP_WHOLE};
 

@@ -4,19 +4,18 @@
 //! 3/32 of the step. A tile's right and bottom edges wait for the next tile, so
 //! tiles come out shifted: left by half a tile, which keeps words whole, and up by one row.
 
-use super::decode::Piece;
-use super::dsp::{self, Left};
-use super::quantise::Step;
-use super::{Plane, TILE, Tile};
-use crate::rolled;
-use crate::stream::Size;
+use super::Piece;
+use crate::codec::dsp::{self, Left};
+use crate::codec::quantise::Step;
+use crate::codec::{Plane, TILE, Tile};
+use crate::{Size, rolled};
 
 /// The scratch for one row of samples.
-pub(super) const fn carry_bytes(size: Size) -> usize {
+pub(crate) const fn carry_bytes(size: Size) -> usize {
     (size.columns() + 1) * size.planes() * TILE
 }
 
-pub(super) struct Deblocker<'s> {
+pub(crate) struct Deblocker<'s> {
     columns: usize,
     rows: usize,
     /// The most that a sample moves.

@@ -6,7 +6,7 @@ use embedded_graphics_core::pixelcolor::Rgb888;
 use embedded_graphics_core::prelude::{DrawTarget, Point, Size};
 use embedded_graphics_core::primitives::Rectangle;
 
-use super::{Model, Report};
+use crate::codec::{Model, Report};
 use crate::{Error, PixelFormat};
 
 /// Why a stream was not drawn.
@@ -41,8 +41,8 @@ impl<const PARTS: u8> Model<'_, PARTS> {
     /// where
     ///     D: DrawTarget<Color = Rgb565>,
     /// {
-    ///     const LARGEST: tpca::stream::Size =
-    ///         tpca::stream::Size { width: 320, height: 240, colour: true };
+    ///     const LARGEST: tpca::Size =
+    ///         tpca::Size { width: 320, height: 240, colour: true };
     ///     let mut scratch = [0; BUILT_IN.scratch_bytes(LARGEST)];
     ///     BUILT_IN.draw(stream, &mut scratch, Point::zero(), display)?;
     ///     Ok(())

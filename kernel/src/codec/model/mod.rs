@@ -7,35 +7,16 @@
 //! Each section is its length as a `u32`, then its bytes. They come in the order of [`Model`]'s
 //! fields, and most may be empty.
 
-use super::entropy::pixels::Rung;
+pub mod parts;
+mod sizes;
+
 use super::entropy::table::CheckedTable;
-use super::entropy::tiles::ABOVE_BYTES;
 use super::project::bases::Bases;
 use super::project::filter::{Filter, TAPS};
-use super::{Quality, TILE, deblock};
-use crate::Error;
+use super::{Quality, TILE};
 use crate::header::{Kind, ModelFile};
-use crate::stream::{self, CHECK_BYTES, Lead, Size};
-
-/// The optional stages of the codec, as bits of [`Model`]'s `PARTS`.
-pub mod parts {
-    /// Grey pictures.
-    pub const GREY: u8 = 1;
-    /// Colour pictures.
-    pub const COLOUR: u8 = 2;
-    /// A mean picture.
-    pub const MEAN: u8 = 4;
-    /// Trained bases.
-    pub const BASES: u8 = 8;
-    /// Components derived from the mean.
-    pub const FILTER: u8 = 16;
-    /// Tiles of one pixel.
-    pub const PIXELS: u8 = 32;
-    /// Smoothing of the tiles' edges in the decoder.
-    pub const DEBLOCK: u8 = 64;
-    /// Everything.
-    pub const ALL: u8 = 127;
-}
+use crate::stream::{self, Lead};
+use crate::{Error, Size};
 
 /// The bits of a model's `flags`.
 pub mod flags {
@@ -46,7 +27,8 @@ pub mod flags {
 }
 
 /// The file of [`BUILT_IN`].
-pub const BUILT_IN_BYTES: &[u8] = include_bytes!("built_in.tpcm");
+#[doc(hidden)]
+pub const BUILT_IN_BYTES: &[u8] = include_bytes!("../built_in.tpcm");
 
 /// The model for any picture of any size. It codes a grey frame in grey, and any other in colour.
 pub const BUILT_IN: Model<'static, { parts::GREY | parts::COLOUR | parts::DEBLOCK }> =
@@ -88,6 +70,7 @@ pub struct Model<'a, const PARTS: u8 = { parts::ALL }> {
 /// What a model holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Summary {
     /// Whether it takes a frame strip by strip.
     pub strips: bool,
@@ -216,46 +199,9 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
         }
     }
 
-    /// The scratch that it takes to encode or to decode a picture of this size.
-    pub const fn scratch_bytes(&self, size: Size) -> usize {
-        let (encode, decode) = (self.encode_scratch_bytes(size), self.decode_scratch_bytes(size));
-        if encode > decode { encode } else { decode }
-    }
-
-    pub(super) const fn encode_scratch_bytes(&self, size: Size) -> usize {
-        3 * self.above_bytes(size)
-    }
-
-    pub(super) const fn decode_scratch_bytes(&self, size: Size) -> usize {
-        self.above_bytes(size)
-            + if self.uses(parts::DEBLOCK) { deblock::carry_bytes(size) } else { 0 }
-    }
-
-    /// What the entropy coder remembers of the row above. For pixels, the current row is there too.
-    pub(crate) const fn above_bytes(&self, size: Size) -> usize {
-        if self.uses(parts::PIXELS) {
-            Rung::work_bytes(size.width as usize)
-        } else {
-            ABOVE_BYTES * size.columns() * size.planes()
-        }
-    }
-
-    /// A size that no stream for such a picture exceeds. With a height of 8, it bounds what one
-    /// strip gives. It allows for the worst possible tables, so it is far too large to reserve on a
-    /// device. Give [`Self::encode`] what you can spare, and it will say if that is too little.
-    pub const fn max_stream_bytes(&self, size: Size) -> usize {
-        // A symbol costs at most 8 bits, an even bit 1.1, and giving up part of the interval 1 in 16.
-        // A slice takes 2¼ symbols and 21 even bits, a pixel less, and a feature 2 and 52.
-        let sample = 6;
-        let samples = size.columns() * size.rows() * size.planes() * TILE * TILE;
-        let bands = if self.flags & flags::STRIPS != 0 { size.rows() } else { 1 };
-        let features =
-            if self.bases.is_empty() && self.mean.is_empty() { 0 } else { super::MAX_FEATURES };
-        sample * samples + bands * (10 * features + 2) + Lead::MAX_BYTES + 4 + CHECK_BYTES
-    }
-
     /// The size of a usual stream at this quality, as training measured it. `None` for a model of
     /// no scene in particular.
+    #[doc(hidden)]
     pub fn usual_bytes(&self, quality: Quality) -> Option<usize> {
         let (index, part) = (usize::from(quality.get() / 10), u64::from(quality.get() % 10));
         let at =
@@ -266,6 +212,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
     }
 
     /// What the model holds.
+    #[doc(hidden)]
     pub fn summary(&self) -> Summary {
         let bands = core::iter::successors(Some(self.bases), |&rest| Some(Bases::after(rest)));
         let bands = bands.take_while(|records| !records.is_empty()).map(Bases::new);
@@ -286,21 +233,5 @@ impl<const PARTS: u8> core::fmt::Debug for Model<'_, PARTS> {
             .field("fingerprint", &self.fingerprint)
             .field("size", &self.size)
             .finish_non_exhaustive()
-    }
-}
-
-impl Size {
-    /// Tiles across.
-    pub(crate) const fn columns(self) -> usize {
-        (self.width as usize).div_ceil(TILE)
-    }
-
-    /// Tiles down.
-    pub(crate) const fn rows(self) -> usize {
-        (self.height as usize).div_ceil(TILE)
-    }
-
-    pub(crate) const fn planes(self) -> usize {
-        if self.colour { 3 } else { 1 }
     }
 }

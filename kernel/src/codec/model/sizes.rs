@@ -1,0 +1,64 @@
+//! The buffers that a picture takes, known at compile time.
+
+use super::{Model, flags, parts};
+use crate::Size;
+use crate::codec::decode::deblock;
+use crate::codec::entropy::pixels::Rung;
+use crate::codec::entropy::tiles::ABOVE_BYTES;
+use crate::codec::{MAX_FEATURES, TILE};
+use crate::stream::{CHECK_BYTES, Lead};
+
+impl<const PARTS: u8> Model<'_, PARTS> {
+    /// The scratch that it takes to encode or to decode a picture of this size.
+    pub const fn scratch_bytes(&self, size: Size) -> usize {
+        let (encode, decode) = (self.encode_scratch_bytes(size), self.decode_scratch_bytes(size));
+        if encode > decode { encode } else { decode }
+    }
+
+    pub(crate) const fn encode_scratch_bytes(&self, size: Size) -> usize {
+        3 * self.above_bytes(size)
+    }
+
+    pub(crate) const fn decode_scratch_bytes(&self, size: Size) -> usize {
+        self.above_bytes(size)
+            + if self.uses(parts::DEBLOCK) { deblock::carry_bytes(size) } else { 0 }
+    }
+
+    /// What the entropy coder remembers of the row above. For pixels, the current row is there too.
+    pub(crate) const fn above_bytes(&self, size: Size) -> usize {
+        if self.uses(parts::PIXELS) {
+            Rung::work_bytes(size.width as usize)
+        } else {
+            ABOVE_BYTES * size.columns() * size.planes()
+        }
+    }
+
+    /// A size that no stream for such a picture exceeds. With a height of 8, it bounds what one
+    /// strip gives. It allows for the worst possible tables, so it is far too large to reserve on a
+    /// device. Give [`Self::encode`] what you can spare, and it will say if that is too little.
+    pub const fn max_stream_bytes(&self, size: Size) -> usize {
+        // A symbol costs at most 8 bits, an even bit 1.1, and giving up part of the interval 1 in 16.
+        // A slice takes 2¼ symbols and 21 even bits, a pixel less, and a feature 2 and 52.
+        let sample = 6;
+        let samples = size.columns() * size.rows() * size.planes() * TILE * TILE;
+        let bands = if self.flags & flags::STRIPS != 0 { size.rows() } else { 1 };
+        let features = if self.bases.is_empty() && self.mean.is_empty() { 0 } else { MAX_FEATURES };
+        sample * samples + bands * (10 * features + 2) + Lead::MAX_BYTES + 4 + CHECK_BYTES
+    }
+}
+
+impl Size {
+    /// Tiles across.
+    pub(crate) const fn columns(self) -> usize {
+        (self.width as usize).div_ceil(TILE)
+    }
+
+    /// Tiles down.
+    pub(crate) const fn rows(self) -> usize {
+        (self.height as usize).div_ceil(TILE)
+    }
+
+    pub(crate) const fn planes(self) -> usize {
+        if self.colour { 3 } else { 1 }
+    }
+}
