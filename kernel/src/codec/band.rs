@@ -159,11 +159,7 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
         };
         let class = *classes.first().unwrap_or(&PLAIN_CLASS);
         let classes = classes.get(self.index(0, band.rows.start, 0)..).unwrap_or_default().iter();
-        TileCoder::new(
-            Expected { table, predicted, continuity, classes, class },
-            self.quality,
-            above,
-        )
+        TileCoder::new(Expected { table, continuity, classes, class }, self.quality, above)
     }
 
     /// The number of a plane in the picture.

@@ -88,8 +88,8 @@ impl<const PARTS: u8> Job<'_, PARTS> {
                         self.code_head(&mut writer, &band, &mut head);
                     }
                     for plane in 0..self.planes() {
-                        from.code(&mut reader, plane, &mut residual);
-                        to.code(&mut writer, plane, &mut residual);
+                        from.code(&mut reader, head.predicted, plane, &mut residual);
+                        to.code(&mut writer, head.predicted, plane, &mut residual);
                     }
                 }
             }

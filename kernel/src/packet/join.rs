@@ -181,14 +181,14 @@ impl Model<'_> {
                         from.forget();
                     }
                     for (plane, residual) in planes.iter_mut().enumerate().take(job.planes()) {
-                        from.code(&mut reader, plane, residual);
+                        from.code(&mut reader, predicted, plane, residual);
                     }
                     if !reader.certain {
                         missing(tile, predicted);
                         planes = [Residual::PASSING; 3];
                     }
                     for (plane, residual) in planes.iter_mut().enumerate().take(job.planes()) {
-                        to.code(&mut writer, plane, residual);
+                        to.code(&mut writer, predicted, plane, residual);
                     }
                 }
             }

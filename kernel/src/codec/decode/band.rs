@@ -28,7 +28,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
             for column in 0..self.size.columns() {
                 for plane in 0..self.planes() {
                     residual.step = steps[plane % 2];
-                    coder.code(reader, plane, &mut residual);
+                    coder.code(reader, predicted, plane, &mut residual);
                     let prediction = predictor.next(column, row, plane);
                     prediction.reconstruct(&mut residual, &mut tile[plane]);
                 }

@@ -92,7 +92,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
                         residual.choose(rows);
                         !predicted || residual.is_worth_coding(coder.is_beside_coded(plane))
                     });
-                    coder.code(writer, plane, &mut residual);
+                    coder.code(writer, predicted, plane, &mut residual);
                 }
                 if writer.sink.len.get() >= limit {
                     return;

@@ -5,6 +5,8 @@
 //! encoder answers each question from its levels, and the decoder from its bytes.
 
 pub(crate) mod features;
+mod lowest;
+mod neighbour;
 pub(crate) mod pixels;
 mod quads;
 pub(crate) mod range;

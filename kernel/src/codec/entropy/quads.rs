@@ -93,7 +93,11 @@ fn code_levels<C: Coder>(
             let size = 1 + coder.number(&sizes[i], step.steps(step.excess(slice)));
             let level = coder.signed(size, slice.into());
             if C::DECODES {
-                (levels[at], slices[at]) = (level as i16, step.value(level) as i16);
+                slices[at] = step.value(level) as i16;
+                // No edge is shaped by a quad's last slice.
+                if i < 3 {
+                    levels[at] = level as i16;
+                }
             }
             sum += size as i32;
         }

@@ -2,7 +2,7 @@
 //! are worth their bits.
 
 use super::step::size;
-use super::{QUAD, QUADS, Residual, Step};
+use super::{QUADS, Residual, Step};
 use crate::codec::dsp;
 
 /// When the encoder spends bits. All are in 256ths of the step.
@@ -90,40 +90,34 @@ impl Residual {
         }
     }
 
+    /// Whether a quad is worth adding to the extent.
     #[inline(always)]
     fn pays(&self, quad: usize) -> bool {
-        let slices = &self.slices.0[2 * (quad & QUADS)..];
-        let excess: i32 = QUAD.iter().map(|&at| self.step.excess(slices[at]).max(0)).sum();
-        excess >= self.step.share(thrift::OUTLYING_QUAD)
-    }
-
-    /// A slice is on average half a unit larger than its [`size`], which tells at a small step.
-    #[inline(always)]
-    fn doubled_excess(&self, slice: i16) -> i32 {
-        (2 * self.step.excess(slice) + 1).max(0)
-    }
-
-    /// Twice the sum of the excesses of a quad's slices.
-    #[inline(always)]
-    fn excess(&self, quad: usize) -> i32 {
-        let slices = &self.slices.0[2 * (quad & QUADS)..];
-        QUAD.iter().map(|&at| self.doubled_excess(slices[at])).sum()
+        let excesses = self.quad(quad).map(|slice| self.step.excess(slice).max(0));
+        excesses.iter().sum::<i32>() >= self.step.share(thrift::OUTLYING_QUAD)
     }
 
     /// Whether a predicted plane is better off with the levels that were chosen than with none.
     #[inline(never)]
     pub fn is_worth_coding(&self, beside_coded: bool) -> bool {
+        // This counts in halves. A slice is on average half a unit larger than its size, and over
+        // a plane of noise, at a small step, that adds up.
+        let halves = |excess: i32| (2 * excess + 1).max(0);
+        let price = |share: u32| self.step.share(2 * share);
+        let excess = |slice: i16| halves(self.step.excess(slice));
+
         // The lowest slice has no dead zone, and is not counted with its quad.
         let lowest = self.slices.0[0];
-        let mut worth = (2 * size(lowest) + 1 - self.step.value(1)).max(0);
+        let mut worth = (halves(size(lowest)) - price(128)).max(0);
         let mut quad = 8 * usize::from(self.rows);
         while quad != 0 {
             quad = (quad - 1) & QUADS;
             if self.patterns[quad] != 0 {
-                let counted = if quad == 0 { self.doubled_excess(lowest) } else { 0 };
-                worth += self.excess(quad) - counted - self.step.share(2 * thrift::EACH_QUAD);
+                worth +=
+                    self.quad(quad).into_iter().map(excess).sum::<i32>() - price(thrift::EACH_QUAD);
+                worth -= if quad == 0 { excess(lowest) } else { 0 };
             }
         }
-        worth > self.step.share(2 * thrift::PLANE[usize::from(beside_coded)])
+        worth > price(thrift::PLANE[usize::from(beside_coded)])
     }
 }

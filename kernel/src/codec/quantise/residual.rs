@@ -17,7 +17,7 @@ pub(crate) const QUADS: usize = 0o33;
 #[repr(C)]
 pub(crate) struct Residual {
     pub slices: Slices,
-    /// The lowest level. A decoder also leaves here each other one that it reads.
+    /// The lowest level. A decoder also leaves here those that shape the edges.
     pub levels: [i16; 64],
     /// For each quad in the extent, a bit for each slice that has a level. The lowest has no bit.
     pub patterns: [u8; 32],
@@ -45,6 +45,13 @@ impl Residual {
     };
     /// The same, for levels that are read only to be written again.
     pub const PASSING: Self = Self { step: Step::LOSSLESS, ..Self::ZERO };
+
+    /// The slices of one quad.
+    #[inline(always)]
+    pub(super) fn quad(&self, quad: usize) -> [i16; 4] {
+        let slices = &self.slices.0[2 * (quad & QUADS)..];
+        QUAD.map(|at| slices[at])
+    }
 
     /// The level of a slice other than the lowest, if its quad is in the extent.
     #[inline(always)]

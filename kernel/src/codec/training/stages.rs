@@ -65,7 +65,7 @@ impl Model<'_> {
         for tiles in tiles.chunks_mut(size.columns()) {
             coder.start_row();
             for Quantised(levels) in tiles {
-                coder.code(&mut writer, 0, levels);
+                coder.code(&mut writer, false, 0, levels);
             }
         }
         sink.len.get()

@@ -97,7 +97,7 @@ impl Model<'_> {
             for _ in this.rows.clone() {
                 coder.start_row();
                 for slot in 0..size.columns() * size.planes() {
-                    coder.code(&mut tally, slot % size.planes(), &mut residual);
+                    coder.code(&mut tally, head.predicted, slot % size.planes(), &mut residual);
                 }
             }
             band = job.band_after(Some(&this));
