@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use rand::Rng;
-use tpca::Size;
-use tpca::codec::Quality;
+use tpca::codec::{self, Quality};
 use tpca::header::{Header, ModelFile};
+use tpca::{Error, Size};
 use tpca_host::{Model, Picture};
 
 use crate::scenes::CODECS;
@@ -41,13 +41,17 @@ fn extremes(size: Size) -> Vec<Picture> {
 
 /// The model with one section changed in place, and a checksum to match.
 fn edited(model: &Model, section: usize, edit: impl FnOnce(&mut [u8])) -> Model {
+    Model::new(edited_file(model, section, edit)).unwrap()
+}
+
+fn edited_file(model: &Model, section: usize, edit: impl FnOnce(&mut [u8])) -> Vec<u8> {
     let ModelFile { header, body, .. } = ModelFile::parse(model.bytes()).unwrap();
     let length = |at: usize| u32::from_le_bytes(*body[at..].first_chunk().unwrap()) as usize;
     let start = (0..section).fold(3, |at, _| at + 4 + length(at));
     let mut body = body.to_vec();
     edit(&mut body[start + 4..][..length(start)]);
     let header: [u8; Header::BYTES] = header.to_bytes(&body);
-    Model::new([&header[..], &body].concat()).unwrap()
+    [&header[..], &body].concat()
 }
 
 /// Takes each picture there and back, within the bound on a stream's size.
@@ -75,6 +79,20 @@ fn black_and_white_clamp_and_never_wrap_round() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn a_table_in_which_an_answer_has_no_share_is_refused() {
+    let edits: [fn(&mut [u8]); 4] = [
+        |table| table[0] = 0,
+        |table| table[table.iter().position(|&byte| byte == 0).unwrap()] = 1,
+        |table| table[table.len() / 2..][..2].fill(7),
+        |table| table[table.len() - 1] = table[table.len() - 2],
+    ];
+    for edit in edits {
+        let file = edited_file(&Model::built_in(), TABLES.start, edit);
+        assert_eq!(<codec::Model<'_>>::from_bytes(&file).unwrap_err(), Error::DamagedModel);
     }
 }
 
