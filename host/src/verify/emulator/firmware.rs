@@ -99,6 +99,8 @@ fn compile(work: &Path, core: Core, tables: &str, kind: Kind) -> Result<PathBuf>
     run(Command::new("cargo")
         .current_dir(work.join("runner"))
         .env("CARGO_ENCODED_RUSTFLAGS", machine + &cpu)
+        // An incremental build inlines less, and would give other counts.
+        .env("CARGO_INCREMENTAL", "0")
         .args(["build", "--quiet", "--profile=firmware", "--target-dir=../target"])
         .args(["--target", target])
         .args((kind == Kind::Paper).then_some("--features=paper")))
