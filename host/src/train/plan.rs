@@ -51,8 +51,6 @@ impl Plan {
         let (columns, rows, planes) = grid(sample.size);
         let tiles = columns * rows * planes;
         if self.predicts() {
-            // A frame that the model does not suit is coded as by the built-in model.
-            layout.plain_table.clone_from(&blank.table);
             layout.classes = vec![0; if flash >= 16 * tiles { tiles } else { 1 }];
         }
         let room = |layout: &Layout| flash.checked_sub(layout.to_bytes().len());
@@ -64,6 +62,11 @@ impl Plan {
             if self.filter {
                 mean::fit_filter(&mut layout, pictures, sample.disturbed(), average)?;
             }
+        }
+        // A frame that the model does not suit is coded as by the built-in model. If there is room to
+        // keep that table apart, all of the first can be trained.
+        if self.predicts() && room(&layout) >= Some(blank.table.len()) {
+            layout.plain_table.clone_from(&blank.table);
         }
         let Some(room) = room(&layout) else { return Ok(None) };
         if let Some(share) = self.bases {

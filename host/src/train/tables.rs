@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use tpca::codec::training::{Counts, TABLE_BYTES, TABLE_SHAPE};
+use tpca::codec::training::{Counts, PREDICTED_BYTES, TABLE_BYTES, TABLE_SHAPE};
 use tpca::codec::{BUILT_IN_BYTES, Model, Quality};
 
 use super::mean::each_with_base;
@@ -43,7 +43,9 @@ pub fn fit(layout: &mut Layout, pictures: &[&Picture], qualities: &[Quality]) ->
     let count = |at: usize, answer: usize| {
         parts.iter().map(|part| f64::from(part[at][answer])).sum::<f64>()
     };
-    for entry in entries() {
+    // Where one table has to serve strangers too, what they use of it stays as it is.
+    let shared = !layout.classes.is_empty() && layout.plain_table.is_empty();
+    for entry in entries().take_while(|entry| !shared || entry.start < PREDICTED_BYTES) {
         match (entry.start, &mut layout.table[entry]) {
             (at, [prior]) => {
                 let no = count(at, 0) + PRIOR_WEIGHT * f64::from(*prior) / 256.0;

@@ -34,6 +34,10 @@ pub(crate) struct Table {
 /// The size of a table.
 pub const TABLE_BYTES: usize = size_of::<Table>();
 
+/// The start of a table, which only predicted bands use.
+#[cfg(feature = "training")]
+pub const PREDICTED_BYTES: usize = offset_of!(Table, sizes);
+
 /// The width of a table's entries, and where those of that width end. A chance has a width of 1.
 pub const TABLE_SHAPE: [(usize, usize); 4] = [
     (1, offset_of!(Table, features)),

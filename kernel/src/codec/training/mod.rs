@@ -10,7 +10,7 @@ use super::{Model, Plane, Quality, Slices, TILE, dsp, extend};
 use crate::{Error, Frame};
 
 pub use super::entropy::pixels::*;
-pub use super::entropy::table::{TABLE_BYTES, TABLE_SHAPE};
+pub use super::entropy::table::{PREDICTED_BYTES, TABLE_BYTES, TABLE_SHAPE};
 pub use super::model::flags;
 pub use super::project::filter::*;
 pub use super::quantise::{QUAD, thrift};
