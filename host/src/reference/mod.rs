@@ -1,7 +1,7 @@
 //! The codec in `f64`, to check the kernel against.
 //!
-//! It repeats the mathematics on purpose, and shares none of the kernel's arithmetic: the
-//! transform from its definition, and projection, quantisation and reconstruction with no fixed point. It
+//! It repeats the mathematics on purpose, and shares none of the kernel's arithmetic: the transform
+//! from its definition, and projection, quantisation and reconstruction with no fixed point. It
 //! leaves out entropy coding, which loses nothing. So the one choice that depends on a count of
 //! bytes, whether to predict a band, is read from the kernel's stream.
 
@@ -51,24 +51,21 @@ pub fn round_trip(model: &[u8], picture: &Picture, quality: Quality) -> Result<P
     for (band, (tiles, predicted)) in tiles.chunks_mut(length).zip(predicted).enumerate() {
         let prediction = predicted.then(|| predict::band(&layout, band, tiles, steps[0], quality));
         for (index, tile) in tiles.iter_mut().enumerate() {
+            let (at, row, step) = (coded.len(), columns * planes, steps[index % planes]);
             let base = prediction.as_ref().map_or([128.0; 64], |prediction| prediction[index]);
-            let mut slices = transform::forward(&std::array::from_fn(|i| tile[i] - base[i]));
-            let (at, row) = (coded.len(), columns * planes);
-            let beside_coded =
-                at % row >= planes && coded[at - planes] || at >= row && coded[at - row];
-            let step = steps[at % planes];
-            if !predicted && at % planes != 0 && residual::is_flat(tile, step) {
-                slices[1..].fill(0.0);
-            }
-            let distance: f64 =
-                tile.iter().zip(&base).map(|(sample, base)| (sample - base).abs()).sum();
-            let skipped = predicted
-                && predict_rows(&layout, band, index, quality) == 0
-                && residual::is_close(distance, step);
-            let reach = if predicted { predict_rows(&layout, band, index, quality) } else { 0 };
-            let slices =
-                residual::quantise(&slices, step, reach, predicted.then_some(beside_coded))
-                    .filter(|_| !skipped);
+            let difference = std::array::from_fn(|i| tile[i] - base[i]);
+            let slices = if predicted {
+                let beside_coded =
+                    at % row >= planes && coded[at - planes] || at >= row && coded[at - row];
+                residual::predicted(
+                    &difference,
+                    step,
+                    reach(&layout, band, index, quality),
+                    beside_coded,
+                )
+            } else {
+                Some(residual::plain(&difference, step, index % planes != 0))
+            };
             coded.push(slices.is_some());
             let residual = slices.as_ref().map_or([0.0; 64], inverse);
             *tile = std::array::from_fn(|i| (base[i] + residual[i]).clamp(0.0, 255.0));
@@ -81,7 +78,7 @@ pub fn round_trip(model: &[u8], picture: &Picture, quality: Quality) -> Result<P
 }
 
 /// The rows of slices that the bases reach in a band's plane number `index`.
-fn predict_rows(layout: &Layout, band: usize, index: usize, quality: Quality) -> usize {
+fn reach(layout: &Layout, band: usize, index: usize, quality: Quality) -> usize {
     let pairs = layout
         .bands
         .get(band)

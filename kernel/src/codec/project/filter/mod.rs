@@ -35,7 +35,8 @@ pub const ANALYSIS_BITS: i32 = 26;
 pub const SYNTHESIS_BITS: i32 = 36;
 
 /// A separable filter.
-#[repr(C)]
+// Aligned to a word, it is moved without `memcpy`.
+#[repr(C, align(4))]
 pub(crate) struct Taps {
     /// Scaled by 2⁶, and summing to 1. Their sizes sum to at most 4.
     down: [i16; 5],
