@@ -87,7 +87,7 @@ fn a_table_in_which_an_answer_has_no_share_is_refused() {
     let edits: [fn(&mut [u8]); 4] = [
         |table| table[0] = 0,
         |table| table[table.iter().position(|&byte| byte == 0).unwrap()] = 1,
-        |table| table[table.len() / 2..][..2].fill(7),
+        |table| table[table.len() / 2] = table[table.len() / 2 - 1],
         |table| table[table.len() - 1] = table[table.len() - 2],
     ];
     for edit in edits {
