@@ -42,7 +42,7 @@ pub static MEAN: LazyLock<Scene> =
 pub static FILTER: LazyLock<Scene> = LazyLock::new(|| Scene::trained(swaying(), flash(20)));
 pub static BASES: LazyLock<Scene> = LazyLock::new(|| Scene::trained(dial(false), flash(36)));
 /// It has no room for a mean.
-pub static BASES_ALONE: LazyLock<Scene> = LazyLock::new(|| Scene::trained(dial(true), flash(12)));
+pub static BASES_ALONE: LazyLock<Scene> = LazyLock::new(|| Scene::trained(dial(true), flash(10)));
 pub static STRIPS: LazyLock<Scene> =
     LazyLock::new(|| Scene::trained(dial(true), train::Options { strips: true, ..flash(36) }));
 pub static PIXELS: LazyLock<Scene> = LazyLock::new(|| Scene::trained(samples::digits(), flash(16)));
