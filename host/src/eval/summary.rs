@@ -43,7 +43,7 @@ impl Evaluation<'_> {
             String::new()
         };
         format!(
-            "{took}. The best of the others, {codec}, takes {:.0}{how}: {ratio}.{but}",
+            "{took}. The best other codec to reach that, {codec}, takes {:.0}{how}: {ratio}.{but}",
             point.bytes
         )
     }

@@ -63,9 +63,10 @@ impl Plan {
                 mean::fit_filter(&mut layout, pictures, sample.disturbed(), average)?;
             }
         }
-        // A frame that the model does not suit is coded as by the built-in model. If there is room to
-        // keep that table apart, all of the first can be trained.
-        if self.predicts() && room(&layout) >= Some(blank.table.len()) {
+        // A frame that the model does not suit is coded as by the built-in model. With that table kept
+        // apart, all of the first can be trained. But bases have more use for their first few KB.
+        let wanted = blank.table.len() * if self.bases.is_some() { 3 } else { 1 };
+        if self.predicts() && room(&layout) >= Some(wanted) {
             layout.plain_table.clone_from(&blank.table);
         }
         let Some(room) = room(&layout) else { return Ok(None) };
