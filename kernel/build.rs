@@ -9,7 +9,6 @@ fn main() {
     let chosen = ["cortex-m33", "cortex-m35p", "cortex-m55", "cortex-m85", "+dsp"];
     let optional = chosen.iter().any(|name| flags.contains(name)) && !flags.contains("-dsp");
 
-    println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-check-cfg=cfg(arm_dsp, thumb1, vector)");
     if target.starts_with("thumbv7em") || target.starts_with("thumbv8m.main") && optional {
         println!("cargo::rustc-cfg=arm_dsp");
@@ -20,5 +19,7 @@ fn main() {
     {
         println!("cargo::rustc-cfg=vector");
     }
+    // The host embeds the sources that are here. This script names no `rerun-if-changed`: with one,
+    // Cargo keeps its output from one git revision to the next, and the old sources would go in.
     println!("cargo::metadata=root={}", var("CARGO_MANIFEST_DIR"));
 }
