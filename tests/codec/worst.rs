@@ -18,7 +18,7 @@ const CLASSES: usize = 3;
 const MEAN: usize = 4;
 const FILTER: usize = 5;
 const BASES: usize = 6;
-const RUNGS: usize = 7;
+const PALETTES: usize = 7;
 
 /// Black and white: flat, as checkerboards and stripes of each period, and at random.
 fn extremes(size: Size) -> Vec<Picture> {
@@ -131,8 +131,8 @@ fn extreme_tables_overflow_nothing() {
     for (_, scene) in CODECS {
         let mut pictures = extremes(scene.pictures[1].size());
         pictures.extend_from_slice(&scene.pictures[..3]);
-        for section in [USUAL_BYTES, CLASSES, MEAN, FILTER, BASES, RUNGS] {
-            // The counts at the start of bases and rungs are kept, or the rest would not be read.
+        for section in [USUAL_BYTES, CLASSES, MEAN, FILTER, BASES, PALETTES] {
+            // The counts at the start of bases and palettes are kept, or the rest would not be read.
             let kept = if section < BASES {
                 0
             } else if section == BASES {

@@ -7,7 +7,7 @@ use tpca::header::{Header, ModelFile};
 use tpca::{Error, Kind};
 
 use super::input::Input;
-use super::{Band, Derived, Layout, Rung, grid};
+use super::{Band, Derived, Layout, Palette, grid};
 
 impl Layout {
     /// Reads a codec model's file.
@@ -32,7 +32,7 @@ impl Layout {
             mean: body.section()?.all(Input::array)?,
             filter: body.section()?.all(Derived::read)?,
             bands: body.section()?.all(Band::read)?,
-            rungs: body.section()?.all(|input| Rung::read(input, size?))?,
+            palettes: body.section()?.all(|input| Palette::read(input, size?))?,
             hashes: body.section()?.all(Input::u32)?,
         };
         let (columns, rows, planes) = size.map_or((0, 0, 0), grid);
@@ -54,7 +54,7 @@ impl Layout {
             self.mean.concat(),
             self.filter.iter().flat_map(Derived::bytes).collect(),
             self.bands.iter().flat_map(Band::bytes).collect(),
-            self.rungs.iter().flat_map(Rung::bytes).collect(),
+            self.palettes.iter().flat_map(Palette::bytes).collect(),
             words(&self.hashes),
         ];
         let mut body = vec![flags, self.fine_from, self.continuity];

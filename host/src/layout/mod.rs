@@ -6,13 +6,13 @@ mod bases;
 mod file;
 mod filter;
 mod input;
-mod rung;
+mod palette;
 
 use tpca::Size;
 
 pub use bases::{Band, Entries, Feature, Pair};
 pub use filter::Derived;
-pub use rung::Rung;
+pub use palette::Palette;
 
 /// One plane of one tile.
 pub type Plane = [u8; 64];
@@ -33,7 +33,7 @@ pub struct Layout {
     pub mean: Vec<Plane>,
     pub filter: Vec<Derived>,
     pub bands: Vec<Band>,
-    pub rungs: Vec<Rung>,
+    pub palettes: Vec<Palette>,
     pub hashes: Vec<u32>,
 }
 

@@ -35,10 +35,11 @@ pub fn round_trip(model: &[u8], picture: &Picture, quality: Quality) -> Result<P
     let mut predicted = Vec::new();
     kernel.bands_predicted(stream, &mut scratch, &mut |band| predicted.push(band))?;
 
-    let rung = layout.rungs.iter().find(|rung| quality.get() <= rung.top);
-    if let Some(rung) = rung.filter(|_| predicted[0]) {
-        let grey =
-            |&grey: &u8| rung.grey_of.get(usize::from(rung.level_of[usize::from(grey)])).copied();
+    let palette = layout.palettes.iter().find(|palette| quality.get() <= palette.top);
+    if let Some(palette) = palette.filter(|_| predicted[0]) {
+        let grey = |&grey: &u8| {
+            palette.grey_of.get(usize::from(palette.level_of[usize::from(grey)])).copied()
+        };
         let samples = picture.samples().iter().map(|sample| grey(sample).unwrap_or(0));
         return Ok(Picture::grey(picture.width(), picture.height(), samples.collect())?);
     }

@@ -80,7 +80,7 @@ impl Plan {
             tables::fit_classes(&mut layout, pictures)?;
         }
         let whole = self.bases.is_some() != layout.bands.is_empty()
-            && self.pixels != layout.rungs.is_empty();
+            && self.pixels != layout.palettes.is_empty();
         Ok(whole.then_some(layout))
     }
 }

@@ -25,7 +25,8 @@ pub fn built_in() -> Result<Vec<u8>> {
 pub fn fit(layout: &mut Layout, pictures: &[&Picture], qualities: &[Quality]) -> Result<()> {
     let bytes = layout.to_bytes();
     let model: Model<'_> = Model::from_bytes(&bytes)?;
-    let tiled = |quality: &&Quality| layout.rungs.iter().all(|rung| rung.top < quality.get());
+    let tiled =
+        |quality: &&Quality| layout.palettes.iter().all(|palette| palette.top < quality.get());
     let jobs: Vec<_> = qualities
         .iter()
         .filter(tiled)

@@ -5,7 +5,7 @@
 
 use core::ops::Range;
 
-use super::entropy::pixels::Rung;
+use super::entropy::pixels::Palette;
 use super::entropy::tiles::{Expected, TileCoder};
 use super::entropy::{Coder, features};
 use super::model::flags;
@@ -94,15 +94,15 @@ impl<'m, const PARTS: u8> Job<'m, PARTS> {
 
     /// The pixel coder's tables, if a predicted band is coded with them and not as tiles.
     #[inline(always)]
-    pub fn rung(&self) -> Option<Rung<'m>> {
-        let find = || Rung::find(self.model.rungs, self.size.height.into(), self.quality);
+    pub fn palette(&self) -> Option<Palette<'m>> {
+        let find = || Palette::find(self.model.palettes, self.size.height.into(), self.quality);
         self.model.uses(parts::PIXELS).then(find)?
     }
 
     /// Whether a band can be predicted at all.
     #[inline(always)]
     pub fn can_predict(&self) -> bool {
-        self.model.uses(parts::MEAN | parts::BASES) || self.rung().is_some()
+        self.model.uses(parts::MEAN | parts::BASES) || self.palette().is_some()
     }
 
     /// Whether the tiles of a band with this head are predicted. If the parts for that are not

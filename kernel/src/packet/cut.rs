@@ -47,7 +47,7 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         self.code_head(&mut Reader::new(&Source::new(payload)), &band, &mut head);
         let mut writer = Writer { interval: Interval::WHOLE, sink: &count };
         self.code_head(&mut writer, &band, &mut head);
-        let pixels = head.predicted && self.rung().is_some();
+        let pixels = head.predicted && self.palette().is_some();
         !pixels && 4 * (TAG_BYTES + LOOKAHEAD + count.len.get()) < payload.len()
     }
 

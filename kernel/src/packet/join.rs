@@ -160,7 +160,7 @@ impl Model<'_> {
                 };
             }
             predicted = head.predicted;
-            if predicted && job.rung().is_some() {
+            if predicted && job.palette().is_some() {
                 return Err(Error::DamagedPacket);
             }
             job.code_head(&mut writer, &band, &mut head);

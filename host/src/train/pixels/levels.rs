@@ -1,4 +1,4 @@
-//! The grey levels of a rung.
+//! The grey levels of a palette.
 
 use crate::Picture;
 

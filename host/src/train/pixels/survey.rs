@@ -30,7 +30,7 @@ impl Answers {
     }
 }
 
-/// The answers to each of a rung's questions.
+/// The answers to each of a palette's questions.
 pub struct Survey {
     pub blank: Vec<[Answers; 4]>,
     pub further: Vec<[Answers; 4]>,

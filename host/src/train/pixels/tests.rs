@@ -11,24 +11,24 @@ fn fitted(pictures: &[&Picture], flash: usize) -> Layout {
     layout
 }
 
-fn bytes(layout: &Layout, pictures: &[&Picture], rung: &Rung) -> f64 {
-    curve(layout, pictures, &[Quality::new(rung.top).unwrap()]).unwrap()[0].bytes
+fn bytes(layout: &Layout, pictures: &[&Picture], palette: &Palette) -> f64 {
+    curve(layout, pictures, &[Quality::new(palette.top).unwrap()]).unwrap()[0].bytes
 }
 
-/// The bits that a survey's answers take with a rung's probabilities.
-fn bits(survey: &Survey, rung: &Rung) -> f64 {
+/// The bits that a survey's answers take with a palette's probabilities.
+fn bits(survey: &Survey, palette: &Palette) -> f64 {
     let cost = |share: u8| 8.0 - f64::from(share).log2();
     let decisions = |(&Answers([no, yes]), &chance): (&Answers, &u8)| {
         f64::from(no) * cost(chance) + f64::from(yes) * cost(chance.wrapping_neg())
     };
     let symbol = |&Case { cells, level }: &Case| {
-        let class = |role: usize| usize::from(rung.classes[usize::from(cells[role])][role]);
-        let place = class(0) + class(1) + usize::from(rung.stride) * (class(2) + class(3));
-        let at = LEAF_UNIT * usize::from(rung.map[place]) + usize::from(level);
-        cost(rung.leaves[at + 1] - rung.leaves[at])
+        let class = |role: usize| usize::from(palette.classes[usize::from(cells[role])][role]);
+        let place = class(0) + class(1) + usize::from(palette.stride) * (class(2) + class(3));
+        let at = LEAF_UNIT * usize::from(palette.map[place]) + usize::from(level);
+        cost(palette.leaves[at + 1] - palette.leaves[at])
     };
     let answers = survey.blank.iter().chain(&survey.further).flatten();
-    let chances = rung.blank.iter().chain(&rung.further).flatten();
+    let chances = palette.blank.iter().chain(&palette.further).flatten();
     answers.zip(chances).map(decisions).chain(survey.cases.iter().map(symbol)).sum()
 }
 
@@ -37,12 +37,12 @@ fn the_survey_asks_what_the_kernel_asks() {
     let digits = samples::digits().train;
     let pictures: Vec<_> = digits.iter().take(100).collect();
     let layout = fitted(&pictures, 32 << 10);
-    assert!(layout.rungs.len() > 5);
-    for rung in &layout.rungs {
-        let surveyed = bits(&Survey::of(&pictures, &rung.level_of), rung) / 800.0;
+    assert!(layout.palettes.len() > 5);
+    for palette in &layout.palettes {
+        let surveyed = bits(&Survey::of(&pictures, &palette.level_of), palette) / 800.0;
         // The envelope takes three bytes, and the range coder about one.
-        let more = bytes(&layout, &pictures, rung) - surveyed;
-        assert!((3.0..4.5).contains(&more), "{more} bytes more at {}", rung.top);
+        let more = bytes(&layout, &pictures, palette) - surveyed;
+        assert!((3.0..4.5).contains(&more), "{more} bytes more at {}", palette.top);
     }
 }
 
@@ -52,7 +52,7 @@ fn black_on_white_takes_the_bytes_of_white_on_black() {
     let [plain, inverted] = [(); 2].map(|()| {
         let pictures: Vec<_> = digits.iter().collect();
         let layout = fitted(&pictures, 32 << 10);
-        let bytes = bytes(&layout, &pictures, &layout.rungs[2]);
+        let bytes = bytes(&layout, &pictures, &layout.palettes[2]);
         digits.iter_mut().flat_map(Picture::samples_mut).for_each(|grey| *grey = !*grey);
         bytes
     });
@@ -60,14 +60,14 @@ fn black_on_white_takes_the_bytes_of_white_on_black() {
 }
 
 #[test]
-fn rungs_keep_to_the_flash_and_the_coarsest_goes_last() {
+fn palettes_keep_to_the_flash_and_the_coarsest_goes_last() {
     let digits = samples::digits().train;
     let pictures: Vec<_> = digits.iter().take(50).collect();
-    let coarsest = fitted(&pictures, 64 << 10).rungs[0].top;
-    assert!(fitted(&pictures, 2000).rungs.is_empty());
+    let coarsest = fitted(&pictures, 64 << 10).palettes[0].top;
+    assert!(fitted(&pictures, 2000).palettes.is_empty());
     for flash in [3000, 5000, 9000] {
-        let rungs = fitted(&pictures, flash).rungs;
-        assert!(rungs.iter().map(|rung| rung.bytes().len()).sum::<usize>() <= flash);
-        assert_eq!(rungs[0].top, coarsest);
+        let palettes = fitted(&pictures, flash).palettes;
+        assert!(palettes.iter().map(|palette| palette.bytes().len()).sum::<usize>() <= flash);
+        assert_eq!(palettes[0].top, coarsest);
     }
 }

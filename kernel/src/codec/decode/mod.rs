@@ -116,8 +116,8 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         while let Some(this) = band {
             self.code_head(&mut reader, &this, &mut head);
             predicted |= head.predicted;
-            match self.rung().filter(|_| head.predicted) {
-                Some(rung) => rung.read(&mut reader, self.size, above, put),
+            match self.palette().filter(|_| head.predicted) {
+                Some(palette) => palette.read(&mut reader, self.size, above, put),
                 None => self.read_tiles(&mut reader, &this, &head, above, |tile, column, row| {
                     if deblocks {
                         deblocker.push(&tile[..self.planes()], column, row, put);

@@ -20,29 +20,29 @@ impl<const PARTS: u8> Job<'_, PARTS> {
         sink: &Sink<'_>,
     ) -> Interval {
         let (work, spare) = work.split_at_mut_checked(above.len()).unwrap_or_default();
-        let (before, rung, mut head) = (sink.len.get(), self.rung(), Head::PLAIN);
+        let (before, palette, mut head) = (sink.len.get(), self.palette(), Head::PLAIN);
         // Returns the interval and, for pixels, their squared error. Tiles stop at `limit` bytes.
         let write = |head: &mut Head, work: &mut [u8], sink: &Sink<'_>, limit: usize| {
             copy(above, work);
             let mut writer = Writer { interval: start, sink };
             self.code_head(&mut writer, band, head);
             let mut error = 0;
-            match rung.as_ref().filter(|_| PARTS & parts::PIXELS != 0 && head.predicted) {
-                Some(rung) => error = rung.write(&mut writer, &rows.frame, work),
+            match palette.as_ref().filter(|_| PARTS & parts::PIXELS != 0 && head.predicted) {
+                Some(palette) => error = palette.write(&mut writer, &rows.frame, work),
                 None => self.write_tiles(&mut writer, band, head, rows, work, limit),
             }
             (writer.interval, error)
         };
 
-        if rung.is_some() || self.can_predict() {
+        if palette.is_some() || self.can_predict() {
             head.predicted = true;
             self.feature_levels(band, rows, &mut head.levels);
             let (end, error) = write(&mut head, work, sink, usize::MAX);
 
             let spent = sink.len.get() - before;
             head.predicted = false;
-            let suits = if let Some(rung) = &rung {
-                rung.is_usual(spent, error)
+            let suits = if let Some(palette) = &palette {
+                palette.is_usual(spent, error)
             } else {
                 // While the scene is the usual one, this gives up after a few tiles.
                 let (trial, bits) = (Sink::new(&mut []), 8 * spent + end.pending_bits());

@@ -63,7 +63,7 @@ pub struct Model<'a, const PARTS: u8 = { parts::ALL }> {
     pub(super) mean: &'a [[u8; 64]],
     pub(super) filter: Filter<'a>,
     pub(super) bases: &'a [u8],
-    pub(super) rungs: &'a [u8],
+    pub(super) palettes: &'a [u8],
     // The last section holds hashes of training images, which only the host reads.
 }
 
@@ -114,7 +114,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
         };
         let (usual_bytes, first, second) = (section!(rest), section!(rest), section!(rest));
         let (classes, mean, filter) = (section!(rest), section!(rest), section!(rest));
-        let (bases, rungs, _hashes) = (section!(rest), section!(rest), section!(rest));
+        let (bases, palettes, _hashes) = (section!(rest), section!(rest), section!(rest));
         let second = if second.is_empty() { first } else { second };
         let (Some(table), Some(plain_table)) =
             (CheckedTable::new(first), CheckedTable::new(second))
@@ -132,9 +132,9 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
         let sound = rest.is_empty()
             && (mean.is_empty() || mean.len() == size.columns() * size.rows() * size.planes())
             && (filter.0.is_empty() || filter.0.len() <= TAPS && !mean.is_empty() && !strips)
-            && (rungs.is_empty()
+            && (palettes.is_empty()
                 || !(size.colour || strips) && mean.is_empty() && bases.is_empty())
-            && (header.width != 0 || bases.is_empty() && rungs.is_empty());
+            && (header.width != 0 || bases.is_empty() && palettes.is_empty());
         if !sound {
             return Err(Error::DamagedModel);
         }
@@ -151,7 +151,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
             mean,
             filter,
             bases,
-            rungs,
+            palettes,
         };
         if model.parts() & !PARTS == 0 { Ok(model) } else { Err(Error::UnsupportedModel) }
     }
@@ -165,7 +165,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
             | (parts::MEAN * !self.mean.is_empty() as u8)
             | (parts::BASES * !self.bases.is_empty() as u8)
             | (parts::FILTER * !self.filter.0.is_empty() as u8)
-            | (parts::PIXELS * !self.rungs.is_empty() as u8)
+            | (parts::PIXELS * !self.palettes.is_empty() as u8)
             | (parts::DEBLOCK * (self.flags & flags::DEBLOCK != 0) as u8)
     }
 
@@ -221,7 +221,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
             mean: !self.mean.is_empty(),
             derived: self.filter.0.len(),
             bases: bands.map(|bases| bases.classes().count()).sum(),
-            tile: if self.rungs.is_empty() { TILE } else { 1 },
+            tile: if self.palettes.is_empty() { TILE } else { 1 },
         }
     }
 }

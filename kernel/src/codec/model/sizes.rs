@@ -3,7 +3,7 @@
 use super::{Model, flags, parts};
 use crate::Size;
 use crate::codec::decode::deblock;
-use crate::codec::entropy::pixels::Rung;
+use crate::codec::entropy::pixels::Palette;
 use crate::codec::entropy::tiles::ABOVE_BYTES;
 use crate::codec::{MAX_FEATURES, TILE};
 use crate::stream::{CHECK_BYTES, Lead};
@@ -27,7 +27,7 @@ impl<const PARTS: u8> Model<'_, PARTS> {
     /// What the entropy coder remembers of the row above. For pixels, the current row is there too.
     pub(crate) const fn above_bytes(&self, size: Size) -> usize {
         if self.uses(parts::PIXELS) {
-            Rung::work_bytes(size.width as usize)
+            Palette::work_bytes(size.width as usize)
         } else {
             ABOVE_BYTES * size.columns() * size.planes()
         }

@@ -9,7 +9,7 @@ use crate::codec::dsp;
 ///
 /// A slice's *excess* is how far it is outside the dead zone. The error that a level of one saves,
 /// less the price of its bits, is in proportion to that.
-pub mod thrift {
+pub mod thresholds {
     #[cfg(feature = "training")]
     pub use super::super::step::DEAD_ZONE;
 
@@ -32,7 +32,7 @@ pub mod thrift {
     pub const FLAT: u32 = 2048;
 }
 
-/// [`thrift`] at one step.
+/// [`thresholds`] at one step.
 #[derive(Clone, Copy)]
 pub(crate) struct Quantiser {
     pub step: Step,
@@ -40,7 +40,7 @@ pub(crate) struct Quantiser {
     pub quiet_row: u32,
     /// The energy of a quiet plane's slices.
     pub quiet_plane: u32,
-    /// [`thrift::CLOSE`] and [`thrift::FLAT`] in grey levels.
+    /// [`thresholds::CLOSE`] and [`thresholds::FLAT`] in grey levels.
     pub close: u32,
     pub flat: u32,
 }
@@ -51,10 +51,10 @@ impl Quantiser {
         let square = |share: u32| step.share(share).pow(2) as u32;
         Self {
             step,
-            quiet_row: 2 * square(thrift::QUIET_ROW),
-            quiet_plane: square(thrift::QUIET_PLANE),
-            close: step.share(thrift::CLOSE) as u32 / 8,
-            flat: step.share(thrift::FLAT) as u32 / 8,
+            quiet_row: 2 * square(thresholds::QUIET_ROW),
+            quiet_plane: square(thresholds::QUIET_PLANE),
+            close: step.share(thresholds::CLOSE) as u32 / 8,
+            flat: step.share(thresholds::FLAT) as u32 / 8,
         }
     }
 }
@@ -94,7 +94,7 @@ impl Residual {
     #[inline(always)]
     fn pays(&self, quad: usize) -> bool {
         let excesses = self.quad(quad).map(|slice| self.step.excess(slice).max(0));
-        excesses.iter().sum::<i32>() >= self.step.share(thrift::OUTLYING_QUAD)
+        excesses.iter().sum::<i32>() >= self.step.share(thresholds::OUTLYING_QUAD)
     }
 
     /// Whether a predicted plane is better off with the levels that were chosen than with none.
@@ -113,11 +113,11 @@ impl Residual {
         while quad != 0 {
             quad = (quad - 1) & QUADS;
             if self.patterns[quad] != 0 {
-                worth +=
-                    self.quad(quad).into_iter().map(excess).sum::<i32>() - price(thrift::EACH_QUAD);
+                worth += self.quad(quad).into_iter().map(excess).sum::<i32>()
+                    - price(thresholds::EACH_QUAD);
                 worth -= if quad == 0 { excess(lowest) } else { 0 };
             }
         }
-        worth > price(thrift::PLANE[usize::from(beside_coded)])
+        worth > price(thresholds::PLANE[usize::from(beside_coded)])
     }
 }

@@ -9,7 +9,7 @@ mod step;
 
 pub(crate) use choose::Quantiser;
 #[cfg(feature = "training")]
-pub use choose::thrift;
+pub use choose::thresholds;
 pub use residual::QUAD;
 pub(crate) use residual::{QUADS, Residual};
 pub(crate) use step::Step;

@@ -13,7 +13,7 @@ pub use super::entropy::pixels::*;
 pub use super::entropy::table::{PREDICTED_BYTES, TABLE_BYTES, TABLE_SHAPE};
 pub use super::model::flags;
 pub use super::project::filter::*;
-pub use super::quantise::{QUAD, thrift};
+pub use super::quantise::{QUAD, thresholds};
 pub use stages::{Quantised, deblock, inverse, quantise};
 pub use tally::Counts;
 

@@ -90,7 +90,7 @@ impl Model<'_> {
         while let Some(this) = band {
             job.code_head(&mut tally, &this, &mut head);
             visit(head.predicted);
-            if head.predicted && job.rung().is_some() {
+            if head.predicted && job.palette().is_some() {
                 break;
             }
             let mut coder = job.tile_coder(&this, head.predicted, scratch);

@@ -1,10 +1,10 @@
 //! The second residual coder, for small hard-edged pictures: tiles of one pixel.
 //!
-//! A *rung* has up to 15 trained grey levels, and serves a range of qualities. Level 0 is the
-//! background. This module reads a rung's tables, and [`row`] codes levels with them.
+//! A *palette* has up to 15 trained grey levels, and serves a range of qualities. Level 0 is the
+//! background. This module reads a palette's tables, and [`row`] codes levels with them.
 //!
 //! ```text
-//! rung  top:u8  stride:u8  length:u16  further:u16  classes:u16  leaves:u16
+//! palette  top:u8  stride:u8  length:u16  further:u16  classes:u16  leaves:u16
 //!       fewest:u16  most:u16  error:u32
 //!       level_of:u8×256  grey_of:u8×16  blank:u8×4×height  further…  classes…  leaves…  map…
 //! ```
@@ -22,7 +22,7 @@ pub use row::{AFTER_GAP, GAP_AFTER, GAP_BEFORE, GAP_WHOLE};
 
 /// A byte of the map, times this, is a leaf's offset.
 pub const LEAF_UNIT: usize = 8;
-/// The bytes that a model has from a rung's first leaf on. They run on into whatever follows the
+/// The bytes that a model has from a palette's first leaf on. They run on into whatever follows the
 /// leaves, so that any byte of the map is a safe index.
 pub const LEAF_REACH: usize = 255 * LEAF_UNIT + size_of::<Leaf>();
 
@@ -31,7 +31,7 @@ pub const fn is_checked(y: usize) -> bool {
     y % 4 == 1
 }
 
-/// What comes before a rung's tables.
+/// What comes before a palette's tables.
 type Head = [u8; 18];
 /// A chance for each kind of gap.
 type PerGap = [u8; 4];
@@ -40,7 +40,7 @@ type Leaf = [u8; 16];
 
 /// The levels and probabilities for a range of qualities.
 #[derive(Clone, Copy)]
-pub(crate) struct Rung<'a> {
+pub(crate) struct Palette<'a> {
     head: &'a Head,
     level_of: &'a [u8; 256],
     grey_of: &'a [u8; 16],
@@ -60,17 +60,17 @@ fn numbers(head: &Head) -> [usize; 6] {
     core::array::from_fn(|at| u16::from_le_bytes([head[2 * at + 2], head[2 * at + 3]]).into())
 }
 
-impl<'a> Rung<'a> {
-    /// The first rung whose `top` is at least `quality`.
+impl<'a> Palette<'a> {
+    /// The first palette whose `top` is at least `quality`.
     #[inline(never)]
-    pub fn find(mut rungs: &'a [u8], height: usize, quality: Quality) -> Option<Self> {
+    pub fn find(mut palettes: &'a [u8], height: usize, quality: Quality) -> Option<Self> {
         let (head, rest) = loop {
-            let (head @ [top, ..], rest): (&Head, _) = rungs.split_first_chunk()?;
+            let (head @ [top, ..], rest): (&Head, _) = palettes.split_first_chunk()?;
             if quality.get() <= *top {
                 break (head, rest);
             }
             let [length, ..] = numbers(head);
-            rungs = rest.get(length..)?;
+            palettes = rest.get(length..)?;
         };
         let [_, further_bytes, class_bytes, leaf_bytes, ..] = numbers(head);
         let (level_of, rest) = rest.split_first_chunk()?;

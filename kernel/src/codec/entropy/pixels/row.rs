@@ -23,7 +23,7 @@
 
 use core::ops::Range;
 
-use super::{PerGap, Rung};
+use super::{Palette, PerGap};
 use crate::codec::entropy::Coder;
 
 /// The kind of the gap to the left of the hull.
@@ -41,7 +41,7 @@ const N: usize = 2;
 const W: usize = 1;
 const WW: usize = 0;
 
-impl Rung<'_> {
+impl Palette<'_> {
     /// Codes a row. Takes the hull of the cells, and returns the next.
     ///
     /// A pixel in a gap is background like the one above it, so neither its cell nor `out` changes.

@@ -6,7 +6,7 @@ use super::input::Input;
 
 /// The pixel coder's tables for a range of qualities.
 #[derive(Clone, Default)]
-pub struct Rung {
+pub struct Palette {
     pub top: u8,
     pub usual_bytes: (u16, u16),
     pub usual_error: u32,
@@ -24,7 +24,7 @@ pub struct Rung {
     pub map: Vec<u8>,
 }
 
-impl Rung {
+impl Palette {
     pub(super) fn read(input: &mut Input<'_>, size: Size) -> Option<Self> {
         let ([top, stride], length) = (input.array()?, input.u16()?);
         let (further, classes, leaves) = (input.u16()?, input.u16()?, input.u16()?);
