@@ -6,7 +6,8 @@ mod dsp;
 
 use core::array::from_fn;
 
-use dsp::{Base, Pairs, Reach, portable};
+use dsp::filter::{Taps, Window};
+use dsp::{Base, Extent, Pairs, portable};
 use fastrand::Rng;
 
 use crate::frame::grey_tile;
@@ -68,6 +69,7 @@ pub fn compare(seed: u64) {
 
     transforms(seed, rng, &plane, base);
     planes(seed, rng, &plane, base);
+    filters(seed, rng, &plane);
     bases(seed, rng);
     tiles(seed, rng);
 }
@@ -86,12 +88,12 @@ fn transforms(seed: u64, rng: &mut Rng, plane: &Plane, base: Base<'_>) {
         (rows, slices)
     });
 
-    let reach = Reach { rows: 2 * rng.usize(1..=4), columns: 2 * rng.usize(1..=4) };
+    let extent = Extent { rows: 2 * rng.usize(1..=4), columns: 2 * rng.usize(1..=4) };
     let all: [i16; 64] = numbers(rng);
-    let within = from_fn(|at| all[at] * i16::from(at / 8 < reach.rows && at % 8 < reach.columns));
+    let within = from_fn(|at| all[at] * i16::from(at / 8 < extent.rows && at % 8 < extent.columns));
     same!(seed, |twin| {
         let (mut slices, mut out) = (Slices(within), *plane);
-        twin::inverse(&mut slices, reach, base, &mut out);
+        twin::inverse(&mut slices, extent, base, &mut out);
         (slices, out)
     });
 
@@ -106,18 +108,18 @@ fn transforms(seed: u64, rng: &mut Rng, plane: &Plane, base: Base<'_>) {
 }
 
 fn planes(seed: u64, rng: &mut Rng, plane: &Plane, base: Base<'_>) {
-    let (limit, [lowest]) = (any_size(rng, 14), numbers(rng));
+    let (limit, [dc]) = (any_size(rng, 14), numbers(rng));
     same!(seed, |twin| base.map(|base| twin::distance(plane, base)));
     same!(seed, |twin| (twin::quarters(plane), twin::flat(plane, limit)));
     same!(seed, |twin| {
         let mut out = *plane;
-        twin::brighten(base, lowest, &mut out);
+        twin::brighten(base, dc, &mut out);
         out
     });
-    let (lowest, mut brightened, mut transformed) = (lowest / 2, *plane, *plane);
-    let slices = &mut Slices(from_fn(|at| if at == 0 { lowest } else { 0 }));
-    dsp::inverse(slices, Reach { rows: 2, columns: 2 }, base, &mut transformed);
-    dsp::brighten(base, lowest, &mut brightened);
+    let (dc, mut brightened, mut transformed) = (dc / 2, *plane, *plane);
+    let slices = &mut Slices(from_fn(|at| if at == 0 { dc } else { 0 }));
+    dsp::inverse(slices, Extent { rows: 2, columns: 2 }, base, &mut transformed);
+    dsp::brighten(base, dc, &mut brightened);
     assert_eq!(brightened, transformed, "seed {seed}");
 
     let (left, above, limits) =
@@ -127,6 +129,27 @@ fn planes(seed: u64, rng: &mut Rng, plane: &Plane, base: Base<'_>) {
         twin::shift_and_smooth(plane, &mut left, &mut above, limits, &mut out[0]);
         twin::shift(plane, &mut left, &mut above, &mut out[1]);
         (left, above, out)
+    });
+}
+
+fn filters(seed: u64, rng: &mut Rng, plane: &Plane) {
+    // Taps down the columns sum to 64, and their magnitudes to at most 256.
+    let down = loop {
+        let [p, q, r, s] = from_fn(|_| rng.i16(-96..=160) >> rng.u8(..4));
+        let down = [p, q, 64 - p - q - r - s, r, s];
+        if down.iter().map(|tap| tap.abs()).sum::<i16>() <= 256 {
+            break down;
+        }
+    };
+    let taps = Taps { down, across: numbers(rng), constant: 0 };
+    let (samples, limit) = (bytes::<144>(rng), any_size(rng, 8) as u8);
+    let start = if rng.bool() { 1 << 25 } else { rng.i32(..) };
+    same!(seed, |twin| {
+        let samples = from_fn(|y| samples.as_chunks().0[y]);
+        let (mut window, mut sums) = (Window { samples, filtered: *plane }, [-1; 9]);
+        twin::convolve(&mut window, &taps, start);
+        let total = twin::correlate(&window, plane, limit, &mut sums);
+        (window.filtered, total, sums)
     });
 }
 

@@ -54,6 +54,6 @@ impl Prediction<'_> {
         if !self.entries.is_empty() {
             dsp::combine(self.entries.pairs, self.weights, slices);
         }
-        dsp::inverse(slices, dsp::Reach { rows, columns }, self.base, out);
+        dsp::inverse(slices, dsp::Extent { rows, columns }, self.base, out);
     }
 }

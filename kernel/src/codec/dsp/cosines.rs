@@ -21,11 +21,11 @@ pub const INVERSE_DOWN: Cosines = [23271, 21186, 19015, 16384, 12917, 8475, 4024
 /// 2¹² √2 cos(kπ/16)
 pub const INVERSE_ACROSS: Cosines = [5681, 5352, 4816, 4096, 3218, 2217, 1130];
 
-/// The lowest slice as the inverse takes it: raised by half a level, so that samples round, and by
+/// The DC coefficient as the inverse takes it: raised by half a level, so that samples round, and by
 /// grey if there is no base to add.
 #[inline(always)]
-pub const fn raised(lowest: i16, base: Base<'_>) -> i16 {
-    lowest.wrapping_add(if base.is_some() { 32 } else { 32 + 64 * 128 })
+pub const fn raised(dc: i16, base: Base<'_>) -> i16 {
+    dc.wrapping_add(if base.is_some() { 32 } else { 32 + 64 * 128 })
 }
 
 /// A row's energy after [`FORWARD_DOWN`], from that at 4 √8 times the orthonormal scale.

@@ -12,6 +12,7 @@
 #[cfg(arm_dsp)]
 mod arm;
 mod cosines;
+pub(super) mod filter;
 #[allow(dead_code, unused_imports, reason = "each target replaces some")]
 pub(super) mod portable;
 mod rows;
@@ -32,7 +33,7 @@ pub(super) type Base<'a> = Option<&'a [u8; 64]>;
 
 /// The top left corner of a plane's slices, outside which all are zero.
 #[derive(Clone, Copy)]
-pub(super) struct Reach {
+pub(super) struct Extent {
     /// 2, 4, 6 or 8.
     #[cfg_attr(vector, allow(dead_code, reason = "vectors gain too little by it"))]
     pub rows: usize,

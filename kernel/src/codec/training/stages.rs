@@ -30,7 +30,7 @@ pub fn inverse(slices: &[i16; 64], base: &[u8; 64]) -> [u8; 64] {
     let mut plane = Plane::ZERO;
     dsp::inverse(
         &mut Slices(*slices),
-        dsp::Reach { rows: TILE, columns: TILE },
+        dsp::Extent { rows: TILE, columns: TILE },
         Some(base),
         &mut plane,
     );

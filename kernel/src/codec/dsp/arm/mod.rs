@@ -8,6 +8,7 @@
 mod bases;
 mod colour;
 mod edges;
+mod filter;
 mod instructions;
 mod planes;
 mod slices;
@@ -18,6 +19,7 @@ pub use super::portable::*;
 pub use bases::{combine, dot, project};
 pub use colour::{read_rgb565, read_rgb888, read_yuv, write_rgb565, write_rgb888};
 pub use edges::shift_and_smooth;
+pub use filter::{convolve, correlate};
 pub use planes::{brighten, distance, flat, quarters};
 pub use slices::{are_quiet, find_patterns};
 pub use tiles::{gather, scatter};

@@ -61,8 +61,8 @@ fn distance_from(plane: &Plane, level: u32) -> u32 {
 }
 
 #[inline(never)]
-pub fn brighten(base: Base<'_>, lowest: i16, out: &mut Plane) {
-    let (out, shift): (&mut [u32; 16], _) = (cast_mut(out), brightness(lowest));
+pub fn brighten(base: Base<'_>, dc: i16, out: &mut Plane) {
+    let (out, shift): (&mut [u32; 16], _) = (cast_mut(out), brightness(dc));
     let byte = |value: i16| each(value.clamp(0, 255) as u8);
     let Some(base) = base else { return *out = [byte(128 + shift); 16] };
     if shift == 0 {

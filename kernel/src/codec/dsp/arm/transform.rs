@@ -1,7 +1,7 @@
 //! From samples to slices, and back.
 
 use crate::codec::dsp::cosines::*;
-use crate::codec::dsp::{Base, Reach};
+use crate::codec::dsp::{Base, Extent};
 use crate::codec::{Plane, Slices};
 
 #[inline(never)]
@@ -25,7 +25,7 @@ pub fn forward(plane: &Plane, base: Base<'_>, quiet: u32, least: usize, out: &mu
 }
 
 #[inline(never)]
-pub fn inverse(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plane) {
+pub fn inverse(slices: &mut Slices, extent: Extent, base: Base<'_>, out: &mut Plane) {
     slices.0[0] = raised(slices.0[0], base);
     // SAFETY: it writes only the 128 bytes at r0 and the 64 at r2, both aligned, and reads 64 at r1 if
     // that is not null. r3 is within a row. It restores r4 to r11, lr and the stack.
@@ -35,8 +35,8 @@ pub fn inverse(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plan
             inout("r0") slices.0.as_mut_ptr() => _,
             inout("r1") base.map_or(core::ptr::null(), core::ptr::from_ref) => _,
             inout("r2") out.0.as_mut_ptr() => _,
-            inout("r3") reach.columns.min(8) => _,
-            inout("r12") reach.rows => _,
+            inout("r3") extent.columns.min(8) => _,
+            inout("r12") extent.rows => _,
         );
     }
 }

@@ -3,6 +3,7 @@
 mod bases;
 mod colour;
 mod edges;
+mod filter;
 mod planes;
 mod slices;
 mod tiles;
@@ -11,6 +12,7 @@ mod transform;
 pub use bases::*;
 pub use colour::*;
 pub use edges::*;
+pub use filter::*;
 pub use planes::*;
 pub use slices::*;
 pub use tiles::*;

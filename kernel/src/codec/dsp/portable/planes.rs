@@ -28,7 +28,7 @@ pub fn quarters(plane: &Plane) -> [i32; 4] {
     [quarter(0), quarter(1), quarter(8), quarter(9)]
 }
 
-/// The lowest slice of a plane with no base, if its samples' distances from their mean sum to less
+/// The DC coefficient of a plane with no base, if its samples' distances from their mean sum to less
 /// than `limit`.
 #[inline(never)]
 pub fn flat(plane: &Plane, limit: u32) -> Option<i16> {
@@ -50,16 +50,16 @@ pub fn flat(plane: &Plane, limit: u32) -> Option<i16> {
     (2 * above + 64 * mean - total < limit).then_some(total as i16 - 64 * 128)
 }
 
-/// How far the inverse transform of this lowest slice moves every sample.
+/// How far the inverse transform of this DC coefficient moves every sample.
 #[inline(always)]
-pub fn brightness(lowest: i16) -> i16 {
-    ((i32::from(lowest) + 34) >> 6) as i16
+pub fn brightness(dc: i16) -> i16 {
+    ((i32::from(dc) + 34) >> 6) as i16
 }
 
-/// The inverse transform of the lowest slice alone.
+/// The inverse transform of the DC coefficient alone.
 #[inline(never)]
-pub fn brighten(base: Base<'_>, lowest: i16, out: &mut Plane) {
-    let shift = brightness(lowest);
+pub fn brighten(base: Base<'_>, dc: i16, out: &mut Plane) {
+    let shift = brightness(dc);
     let moved = |sample: u8| (i16::from(sample) + shift).clamp(0, 255) as u8;
     match base {
         None => *cast_mut(out) = [each(moved(128)); 16],

@@ -4,7 +4,7 @@ use core::array::from_fn;
 use core::ops::{Add, Mul, Sub};
 
 use crate::codec::dsp::cosines::*;
-use crate::codec::dsp::{Base, Reach};
+use crate::codec::dsp::{Base, Extent};
 use crate::codec::{Plane, Slices};
 
 /// An integer, or a vector of them.
@@ -83,15 +83,15 @@ fn synthesise<const N: usize>(cosines: Cosines, x: impl Fn(usize) -> i16) -> ([i
 
 /// Adds the inverse transform of `slices` to `base`, and sets them to zero.
 #[inline(never)]
-pub fn inverse(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plane) {
+pub fn inverse(slices: &mut Slices, extent: Extent, base: Base<'_>, out: &mut Plane) {
     slices.0[0] = raised(slices.0[0], base);
     let slices = bytemuck::cast_mut(slices);
-    match reach.rows {
-        ..=4 => inverse_down::<4>(slices, reach.columns),
-        _ => inverse_down::<8>(slices, reach.columns),
+    match extent.rows {
+        ..=4 => inverse_down::<4>(slices, extent.columns),
+        _ => inverse_down::<8>(slices, extent.columns),
     }
     let (base, out) = (bytemuck::cast_ref(base.unwrap_or(&[0; 64])), bytemuck::cast_mut(out));
-    match reach.columns {
+    match extent.columns {
         ..=2 => inverse_across::<2>(slices, base, out),
         3..=4 => inverse_across::<4>(slices, base, out),
         _ => inverse_across::<8>(slices, base, out),

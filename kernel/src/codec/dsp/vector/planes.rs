@@ -24,9 +24,9 @@ pub fn flat(plane: &Plane, limit: u32) -> Option<i16> {
 }
 
 #[inline]
-pub fn brighten(base: Base<'_>, lowest: i16, out: &mut Plane) {
+pub fn brighten(base: Base<'_>, dc: i16, out: &mut Plane) {
     let bytes = |value: i16| u8x16::narrow_i16x8(i16x8::splat(value), i16x8::splat(value));
-    let (up, down) = (bytes(brightness(lowest)), bytes(-brightness(lowest)));
+    let (up, down) = (bytes(brightness(dc)), bytes(-brightness(dc)));
     let mut rows: [u8x16; 4] = cast(*base.unwrap_or(&Plane::GREY.0));
     rows.iter_mut().for_each(|rows| *rows = rows.saturating_add(up).saturating_sub(down));
     *out = cast(rows);

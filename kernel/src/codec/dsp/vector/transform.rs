@@ -8,7 +8,7 @@ use wide::{i16x8, i32x4, u8x16, u64x2};
 use super::{energy, low, tops};
 use crate::codec::dsp::cosines::*;
 use crate::codec::dsp::portable::analyse;
-use crate::codec::dsp::{Base, Reach};
+use crate::codec::dsp::{Base, Extent};
 use crate::codec::{Plane, Slices};
 
 /// The entry of a pass's matrix for a frequency at a place.
@@ -74,12 +74,12 @@ pub fn forward(plane: &Plane, base: Base<'_>, quiet: u32, least: usize, out: &mu
     count
 }
 
-pub fn inverse(slices: &mut Slices, reach: Reach, base: Base<'_>, out: &mut Plane) {
+pub fn inverse(slices: &mut Slices, extent: Extent, base: Base<'_>, out: &mut Plane) {
     let mut rows: [i16x8; 8] = cast(core::mem::replace(&mut slices.0, [0; 64]));
     rows[0] += i16x8::from_array([raised(0, base), 0, 0, 0, 0, 0, 0, 0]);
     let base = base.unwrap_or(&[0; 64]);
     *out =
-        if reach.columns <= 4 { synthesise::<2>(rows, base) } else { synthesise::<4>(rows, base) };
+        if extent.columns <= 4 { synthesise::<2>(rows, base) } else { synthesise::<4>(rows, base) };
 }
 
 /// What frequencies `first`, `first + 2` and so on give to row `y`, in the first `2 PAIRS` columns.

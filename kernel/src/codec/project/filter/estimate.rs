@@ -4,10 +4,10 @@
 //! each offset of the cross. A cross is only close to the true filter, and things pass through the
 //! scene, so it then corrects them twice from the residual that is left.
 
-use super::correlate::correlate;
 use super::{CONSTANT, TAPS, Taps, Window};
 use crate::codec::Plane;
 use crate::codec::band::Job;
+use crate::codec::dsp::correlate;
 use crate::{Frame, rolled};
 
 /// What each round of the estimate clamps the residual to, so that something passing through the

@@ -11,20 +11,17 @@
 //! feature  class:u8  analysis:i32×10  synthesis:i32×10
 //! ```
 
-mod convolve;
-mod correlate;
 mod estimate;
 mod window;
 
+#[cfg(feature = "training")]
+pub use crate::codec::dsp::filter::OFFSETS;
+pub(crate) use crate::codec::dsp::filter::{Taps, Window};
 use crate::codec::quantise::Step;
 use crate::rolled;
 #[cfg(feature = "training")]
 pub use estimate::{OUTLIERS, sampled};
-pub(crate) use window::Window;
 
-/// The offset (x, y) of each tap of the cross. One more tap adds a constant.
-pub const OFFSETS: [(isize, isize); TAPS - 1] =
-    [(-2, 0), (-1, 0), (0, 0), (1, 0), (2, 0), (0, -2), (0, -1), (0, 1), (0, 2)];
 /// The number of taps, which is also the most features that a filter has.
 pub const TAPS: usize = 10;
 /// What the last tap is multiplied by, in place of a sample of the mean.
@@ -33,17 +30,6 @@ pub const CONSTANT: i32 = 64;
 pub const ANALYSIS_BITS: i32 = 26;
 /// Synthesis rows are scaled by 2 to this power.
 pub const SYNTHESIS_BITS: i32 = 36;
-
-/// A separable filter.
-// Aligned to a word, it is moved without `memcpy`.
-#[repr(C, align(4))]
-pub(crate) struct Taps {
-    /// Scaled by 2⁶, and summing to 1. Their sizes sum to at most 4.
-    down: [i16; 5],
-    /// Scaled by 2¹², as is the constant's tap.
-    across: [i16; 5],
-    constant: i16,
-}
 
 impl Taps {
     /// What each sum of the second pass starts from: 128, a half, and for `luma` the constant.

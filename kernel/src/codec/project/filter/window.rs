@@ -1,23 +1,10 @@
 //! One tile of the mean, with the samples around it that the filter reaches.
 
-use super::Taps;
-use super::convolve::convolve;
 use crate::codec::band::Job;
+use crate::codec::dsp::convolve;
+use crate::codec::dsp::filter::{MARGIN, SIDE, Taps, Window};
 use crate::codec::{Plane, TILE};
 use crate::rolled;
-
-pub(super) const REACH: usize = 2;
-pub(super) const SIDE: usize = TILE + 2 * REACH;
-
-/// Room to filter a tile in.
-#[repr(C)]
-pub(crate) struct Window {
-    pub(super) samples: [[u8; SIDE]; SIDE],
-    pub(super) filtered: Plane,
-}
-
-// The assembly counts on this.
-const _: () = assert!(core::mem::offset_of!(Window, filtered) == 144 && align_of::<Window>() >= 4);
 
 impl<const PARTS: u8> Job<'_, PARTS> {
     /// One plane of one tile of the mean, through the filter.
@@ -58,14 +45,14 @@ impl Window {
             let [Some(left), Some(middle), Some(right)] = planes else { return };
             for y in 0..count {
                 let (out, start) = (&mut self.samples[to + y], TILE * (from + y));
-                out[..REACH].copy_from_slice(&left[start..][TILE - REACH..TILE]);
-                out[REACH..][..TILE].copy_from_slice(&middle[start..][..TILE]);
-                out[REACH + TILE..].copy_from_slice(&right[start..][..REACH]);
+                out[..MARGIN].copy_from_slice(&left[start..][TILE - MARGIN..TILE]);
+                out[MARGIN..][..TILE].copy_from_slice(&middle[start..][..TILE]);
+                out[MARGIN + TILE..].copy_from_slice(&right[start..][..MARGIN]);
             }
         };
-        copy(index - up, TILE - REACH, 0, REACH);
-        copy(index, 0, REACH, TILE);
-        copy(index + down, 0, REACH + TILE, REACH);
+        copy(index - up, TILE - MARGIN, 0, MARGIN);
+        copy(index, 0, MARGIN, TILE);
+        copy(index + down, 0, MARGIN + TILE, MARGIN);
     }
 
     /// Repeats the tile's own samples over each side that is missing.
@@ -75,17 +62,17 @@ impl Window {
         let rows = &mut self.samples;
         for row in rolled(&mut *rows) {
             if left {
-                [row[0], row[1]] = [row[REACH]; REACH];
+                [row[0], row[1]] = [row[MARGIN]; MARGIN];
             }
             if right {
-                [row[SIDE - 2], row[SIDE - 1]] = [row[SIDE - 1 - REACH]; REACH];
+                [row[SIDE - 2], row[SIDE - 1]] = [row[SIDE - 1 - MARGIN]; MARGIN];
             }
         }
         if above {
-            [rows[0], rows[1]] = [rows[REACH]; REACH];
+            [rows[0], rows[1]] = [rows[MARGIN]; MARGIN];
         }
         if below {
-            [rows[SIDE - 2], rows[SIDE - 1]] = [rows[SIDE - 1 - REACH]; REACH];
+            [rows[SIDE - 2], rows[SIDE - 1]] = [rows[SIDE - 1 - MARGIN]; MARGIN];
         }
     }
 }
