@@ -25,7 +25,7 @@ fn main() -> Result<()> {
     let [model, images] = &arguments[..] else { bail!("usage: packet_figures MODEL.tpcm IMAGES") };
     let model = Model::read(model.as_ref())?;
     let images = ImageFiles::open(&[images], ReadOptions::default())?;
-    let pictures = (0..images.count()).map(|index| model.prepare(&images.load(index)?));
+    let pictures = (0..images.count()).map(|index| Ok(model.prepare(&images.load(index)?)?));
     let pictures = pictures.collect::<Result<_>>()?;
     let mut set = Set { model, pictures, streams: Vec::new() };
     set.encode()?;
@@ -57,7 +57,7 @@ impl Set {
         for quality in 0..=100 {
             let rate = Rate::Quality(Quality::new(quality)?);
             let trials = self.pictures.iter().map(|picture| self.model.trial(picture, rate));
-            let trials: Vec<Trial> = trials.collect::<Result<_>>()?;
+            let trials: Vec<Trial> = trials.collect::<Result<_, _>>()?;
             let psnr = trials.iter().map(|trial| trial.distortion).sum::<Distortion>().psnr();
             if psnr >= TARGET_DB {
                 self.streams = trials.into_iter().map(|trial| trial.stream).collect();

@@ -1,6 +1,5 @@
 //! How far a decoded picture is from its original.
 
-use std::fmt;
 use std::iter::Sum;
 
 use tpca::codec::TILE;
@@ -90,10 +89,12 @@ fn decibels(mean_squared_error: f64) -> f64 {
 }
 
 /// A PSNR in words.
+#[cfg(feature = "full")]
 pub(crate) struct Decibels(pub f64);
 
-impl fmt::Display for Decibels {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+#[cfg(feature = "full")]
+impl std::fmt::Display for Decibels {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         if self.0.is_finite() { write!(f, "{:.1} dB", self.0) } else { f.write_str("exact") }
     }
 }

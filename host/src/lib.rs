@@ -23,6 +23,13 @@
 //! | send and receive radio packets | [`packets`] |
 //! | compute the TPCA paper's features, in f64 | [`paper`] |
 //!
+//! # Decoding alone
+//!
+//! With `default-features = false` the crate has only [`Picture`], [`Model`], [`Distortion`] and
+//! [`packets`] without its gateway. That is pure Rust with few dependencies, builds for
+//! `wasm32-unknown-unknown`, and fails with an [`Error`] that a program can match on. The default
+//! feature, `full`, adds all the rest.
+//!
 //! # Stability
 //!
 //! What these pages show follows semantic versioning, and so do the fields of the JSON that results
@@ -30,25 +37,41 @@
 //! So may the text of errors and summaries, and the model that training picks. A struct of options
 //! may gain fields, so end it with `..Default::default()`.
 
-#[doc(hidden)]
-pub mod cli;
 mod distortion;
-pub mod eval;
-pub mod export;
-pub mod files;
-mod html;
-mod images;
-mod layout;
+mod error;
 mod model;
 pub mod packets;
-pub mod paper;
 mod picture;
+
+#[cfg(feature = "full")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "full")]
+pub mod eval;
+#[cfg(feature = "full")]
+pub mod export;
+#[cfg(feature = "full")]
+pub mod files;
+#[cfg(feature = "full")]
+mod html;
+#[cfg(feature = "full")]
+mod images;
+#[cfg(feature = "full")]
+mod layout;
+#[cfg(feature = "full")]
+pub mod paper;
+#[cfg(feature = "full")]
 mod reference;
+#[cfg(feature = "full")]
 pub mod samples;
+#[cfg(feature = "full")]
 pub mod train;
+#[cfg(feature = "full")]
 pub mod verify;
 
 pub use distortion::Distortion;
+pub use error::{Error, Result};
+#[cfg(feature = "full")]
 pub use images::Images;
 #[doc(hidden)]
 pub use model::Kernel;

@@ -1,6 +1,8 @@
 //! A picture that owns its pixels.
 
-use tpca::{Error, Frame, FrameMut, PixelFormat, Size};
+use tpca::{Frame, FrameMut, PixelFormat, Size};
+
+use crate::{Error, Result};
 
 /// A grey or RGB picture with 8-bit samples, row by row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,20 +21,21 @@ impl Picture {
         Self { size, samples: vec![0; size.pixels() * size.channels()] }
     }
 
-    /// A picture of one byte a pixel.
-    pub fn grey(width: usize, height: usize, samples: Vec<u8>) -> Result<Self, Error> {
-        Self { size: Size::new(width, height, false)?, samples }.checked()
+    /// A picture of one byte a pixel. There must be exactly `width` × `height` samples.
+    pub fn grey(width: usize, height: usize, samples: Vec<u8>) -> Result<Self> {
+        Self::new(Size::new(width, height, false)?, samples)
     }
 
-    /// A picture of three bytes a pixel.
-    pub fn rgb(width: usize, height: usize, samples: Vec<u8>) -> Result<Self, Error> {
-        Self { size: Size::new(width, height, true)?, samples }.checked()
+    /// A picture of three bytes a pixel. There must be exactly 3 × `width` × `height` samples.
+    pub fn rgb(width: usize, height: usize, samples: Vec<u8>) -> Result<Self> {
+        Self::new(Size::new(width, height, true)?, samples)
     }
 
-    fn checked(mut self) -> Result<Self, Error> {
-        Frame::new(self.format(), &self.samples, self.width(), self.height())?;
-        self.samples.truncate(self.size.pixels() * self.channels());
-        Ok(self)
+    fn new(size: Size, samples: Vec<u8>) -> Result<Self> {
+        match samples.len() {
+            len if len == size.pixels() * size.channels() => Ok(Self { size, samples }),
+            len => Err(Error::SampleCount { len, size }),
+        }
     }
 
     /// Copies `frame` as the kernel sees it: in colour, or as its luma.
@@ -94,5 +97,20 @@ impl Picture {
 
     fn format(&self) -> PixelFormat {
         if self.size.colour { PixelFormat::Rgb888 } else { PixelFormat::Grey }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_of_the_wrong_length_is_refused() {
+        let size = Size::new(4, 2, false).unwrap();
+        for len in [0, 7, 9, 24] {
+            assert_eq!(Picture::grey(4, 2, vec![0; len]), Err(Error::SampleCount { len, size }));
+        }
+        assert!(Picture::rgb(4, 2, vec![0; 32]).is_err());
+        assert_eq!(Picture::grey(4, 2, vec![0; 8]), Ok(Picture::blank(size)));
     }
 }

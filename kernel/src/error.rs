@@ -100,9 +100,7 @@ impl fmt::Display for Error {
             Self::UnsupportedModel => {
                 f.write_str("the model needs a part that this firmware was built without")
             }
-            Self::NotAStripModel => {
-                f.write_str("the model needs whole frames; train it with --strips")
-            }
+            Self::NotAStripModel => f.write_str("the model needs whole frames, not strips"),
             Self::DamagedStream => {
                 f.write_str("the stream is damaged or cut short, or was made with another model")
             }

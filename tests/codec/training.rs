@@ -11,7 +11,7 @@ use crate::scenes::{self, BUILT_IN, CODECS, Scene};
 use crate::{drawn, quality, score, trial};
 
 fn try_train(frames: &[Picture], options: Options) -> anyhow::Result<Model> {
-    Model::new(train::train(&frames.to_vec(), &options, &|_, _| {})?.bytes)
+    Ok(Model::new(train::train(&frames.to_vec(), &options, &|_, _| {})?.bytes)?)
 }
 
 fn trained(frames: &[Picture]) -> Model {

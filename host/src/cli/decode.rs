@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             if is_packet {
                 anyhow!("{error}; for packets, give their folder to --packets")
             } else {
-                error
+                error.into()
             }
         })?;
         outputs.write(path, &files::decoded_png(&decoded.picture))?;

@@ -18,6 +18,7 @@ mod encode;
 mod eval;
 mod export;
 mod features;
+mod hints;
 mod info;
 mod paper;
 mod reassemble;

@@ -77,7 +77,7 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
     Ok(if partial { PARTS_MISSING.into() } else { batch.finish() })
 }
 
-fn warn(reasons: &[anyhow::Error], before: &str) {
+fn warn(reasons: &[impl std::fmt::Display], before: &str) {
     reasons.iter().take(NAMED).for_each(|why| eprintln!("warning: {before}{why:#}"));
     if reasons.len() > NAMED {
         eprintln!("warning: and {} more like those", reasons.len() - NAMED);

@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 
 use super::PARTS_MISSING;
 use super::args::{missing, seconds};
+use super::hints::explained;
 use super::terminal::complain;
 use crate::packets::gateway::{Event, Gateway, Options};
 
@@ -60,7 +61,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 partial |= !record.arrival.whole;
                 outln!("{}", serde_json::to_string(&record)?);
             }
-            Event::Refused(why) => eprintln!("warning: {why:#}"),
+            Event::Refused(why) => eprintln!("warning: {}", explained(&why)),
             Event::Failed(error) => {
                 failed = true;
                 complain(&error);

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::hints::explained;
 use crate::files::is_stdout;
 
 /// Prints the result of a command that wrote `output`: on stdout, unless the output went there.
@@ -32,7 +33,7 @@ pub fn progress(doing: &str, steps: usize) -> ProgressBar {
 /// Prints an error. It may quote a file or its name, which must not steer the terminal.
 pub fn complain(error: &Error) {
     let steers = |character: char| character.is_control() && character != '\n';
-    eprintln!("error: {}", format!("{error:#}").replace(steers, "\u{fffd}"));
+    eprintln!("error: {}", explained(error).replace(steers, "\u{fffd}"));
 }
 
 /// `1 image`, `2 images`.

@@ -60,7 +60,7 @@ impl Subject<'_> {
     pub(super) fn messages(&self, pictures: &[Picture]) -> Result<[Option<f64>; 2]> {
         let Self { model, rate, .. } = *self;
         let streams = pictures.par_iter().map(|picture| model.encode(picture, rate));
-        let streams: Vec<_> = streams.collect::<Result<_>>()?;
+        let streams: Vec<_> = streams.collect::<crate::Result<_>>()?;
         Ok(MESSAGE_BYTES.map(|size| {
             let split =
                 |stream: &Vec<u8>| packets::split(model, stream, packets::Options::new(size));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use tpca::Size;
 use tpca::stream::{self, CHECK_BYTES, Lead};
@@ -66,9 +66,7 @@ impl Info {
         let Some((Lead { quality, size }, _)) = lead else { bail!(NEITHER) };
         let decoded = match (model, size) {
             (Some(model), _) => Some(decode(model)?),
-            (None, Some(_)) => {
-                Some(decode(&Model::built_in()).map_err(|error| error.context(NEITHER))?)
-            }
+            (None, Some(_)) => Some(decode(&Model::built_in()).context(NEITHER)?),
             // A stream has no signature, so only the likeliest mistake can be ruled out.
             (None, None) if image::guess_format(&file).is_ok() => bail!(NEITHER),
             (None, None) => None,

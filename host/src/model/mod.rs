@@ -1,21 +1,23 @@
 //! A model of either kind, with the buffers that the kernel leaves to its caller.
 
+#[cfg(feature = "full")]
 mod info;
 mod rate;
+#[cfg(feature = "full")]
 mod score;
 
 use std::fmt;
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
 use tpca::codec::{self, Quality, Report};
-use tpca::header::{MAX_MODEL_BYTES, ModelFile};
+use tpca::header::ModelFile;
 use tpca::stream::Lead;
-use tpca::{Error, Frame, FrameMut, Kind, PixelFormat, Size, paper};
+use tpca::{Frame, FrameMut, Kind, PixelFormat, Size, paper};
 
-use crate::{Picture, files};
+use crate::{Error, Picture, Result};
+#[cfg(feature = "full")]
 pub(crate) use info::{Info, ModelInfo};
 pub use rate::{Rate, Trial};
+#[cfg(feature = "full")]
 pub(crate) use score::{Score, Scores};
 
 /// The kernel's view of a model's bytes.
@@ -61,9 +63,11 @@ impl Model {
     }
 
     /// Reads a model file. An error names it.
-    pub fn read(path: &Path) -> Result<Self> {
-        let model = files::read(path, MAX_MODEL_BYTES as u64).and_then(Self::new);
-        model.with_context(|| path.display().to_string())
+    #[cfg(feature = "full")]
+    pub fn read(path: &std::path::Path) -> anyhow::Result<Self> {
+        let bytes = crate::files::read(path, tpca::header::MAX_MODEL_BYTES as u64);
+        let model = bytes.and_then(|bytes| Ok(Self::new(bytes)?));
+        model.map_err(|error| error.context(path.display().to_string()))
     }
 
     /// The model for any picture of any size.
@@ -84,10 +88,10 @@ impl Model {
 
     /// The kernel's model, for what only a `codec` model can do.
     #[doc(hidden)]
-    pub fn codec(&self) -> Result<codec::Model<'_>, Error> {
+    pub fn codec(&self) -> Result<codec::Model<'_>, tpca::Error> {
         match self.kernel() {
             Kernel::Codec(model) => Ok(model),
-            Kernel::Paper(_) => Err(Error::ModelKind(Kind::Paper)),
+            Kernel::Paper(_) => Err(tpca::Error::ModelKind(Kind::Paper)),
         }
     }
 
@@ -133,6 +137,7 @@ impl Model {
     }
 
     /// An estimate of all the RAM that a device needs for such a picture, beside frame and stream.
+    #[cfg(feature = "full")]
     pub fn ram_bytes(&self, size: Size) -> usize {
         match self.kernel() {
             Kernel::Codec(model) => crate::train::ram_bytes(&model, size),
@@ -148,16 +153,12 @@ impl Model {
 
     /// The size that the model codes this frame at, if it takes the frame.
     pub(crate) fn size_for(&self, frame: Frame<'_>) -> Result<Size> {
-        let own = Size::new(frame.width(), frame.height(), frame.format() != PixelFormat::Grey)?;
-        let size @ Size { width, height, .. } = self.size().unwrap_or(own);
-        let Size { width: w, height: h, .. } = own;
-        let remedy = if w >= width && h >= height { "crop it with --crop" } else { "resize it" };
-        ensure!(
-            (w, h) == (width, height),
-            "the picture is {w}×{h}, but this model was trained on {width}×{height}; {remedy} or \
-             train again"
-        );
-        Ok(size)
+        let actual = Size::new(frame.width(), frame.height(), frame.format() != PixelFormat::Grey)?;
+        let expected = self.size().unwrap_or(actual);
+        if (actual.width, actual.height) != (expected.width, expected.height) {
+            return Err(Error::PictureSize { actual, expected });
+        }
+        Ok(expected)
     }
 
     fn encode_at(&self, frame: Frame<'_>, quality: Quality) -> Result<Vec<u8>> {
@@ -188,7 +189,7 @@ impl Model {
     }
 
     /// The size of a stream's picture.
-    pub(crate) fn stream_size(&self, stream: &[u8]) -> Result<Size, Error> {
+    pub(crate) fn stream_size(&self, stream: &[u8]) -> Result<Size, tpca::Error> {
         match self.kernel() {
             Kernel::Codec(model) => model.stream_size(stream),
             Kernel::Paper(model) => Ok(model.size()),
@@ -201,7 +202,7 @@ impl Model {
         stream: &[u8],
         size: Size,
         frame: FrameMut<'_>,
-    ) -> Result<Option<Report>, Error> {
+    ) -> Result<Option<Report>, tpca::Error> {
         match self.kernel() {
             Kernel::Codec(model) => {
                 model.decode(stream, &mut vec![0; model.scratch_bytes(size)], frame).map(Some)
@@ -212,16 +213,13 @@ impl Model {
         }
     }
 
-    /// Adds what a stream's lead suggests, though it cannot be trusted.
-    fn explain(&self, error: Error, stream: &[u8]) -> anyhow::Error {
+    /// Only the built-in model's streams state their size, so a stream's first bytes suggest which
+    /// kind of model made it. They may be damaged too.
+    fn explain(&self, error: tpca::Error, stream: &[u8]) -> Error {
         let sized = Lead::parse(stream).ok().map(|(lead, _)| lead.size.is_some());
-        match (sized, self.size()) {
-            (Some(false), None) => {
-                anyhow::anyhow!("{error}; if a trained model made it, name that with -m")
-            }
-            (Some(true), Some(_)) => {
-                anyhow::anyhow!("{error}; if the built-in model made it, leave out -m")
-            }
+        match (error, sized, self.size()) {
+            (tpca::Error::DamagedStream, Some(false), None) => Error::StreamOfTrainedModel,
+            (tpca::Error::DamagedStream, Some(true), Some(_)) => Error::StreamOfBuiltInModel,
             _ => error.into(),
         }
     }
@@ -243,7 +241,8 @@ impl Model {
 
     /// What the f64 reference makes of `picture`, at the quality of its `stream`.
     #[doc(hidden)]
-    pub fn reference(&self, picture: &Picture, stream: &[u8]) -> Result<Picture> {
+    #[cfg(feature = "full")]
+    pub fn reference(&self, picture: &Picture, stream: &[u8]) -> anyhow::Result<Picture> {
         let picture = self.prepare(picture)?;
         match self.kernel() {
             Kernel::Codec(_) => {
@@ -258,20 +257,22 @@ impl Model {
 /// Gives `work` a buffer of the `usual` size, and if that is too small, one of the size it asks for.
 pub(crate) fn with_room<T>(
     usual: usize,
-    mut work: impl FnMut(&mut [u8]) -> Result<T, Error>,
-) -> Result<T, Error> {
+    mut work: impl FnMut(&mut [u8]) -> Result<T, tpca::Error>,
+) -> Result<T, tpca::Error> {
     match work(&mut vec![0; usual]) {
-        Err(Error::OutputTooSmall { needed, .. }) => work(&mut vec![0; needed]),
+        Err(tpca::Error::OutputTooSmall { needed, .. }) => work(&mut vec![0; needed]),
         result => result,
     }
 }
 
 impl Decoded {
-    pub(crate) fn quality(&self) -> Option<u8> {
+    /// The quality that the picture was encoded at, unless a `paper` model encoded it.
+    pub fn quality(&self) -> Option<u8> {
         self.report.map(|report| report.quality.get())
     }
 
-    pub(crate) fn fit(&self) -> Option<u8> {
+    /// How well a trained model fits the picture: a usual stream's bytes over this one's, in percent.
+    pub fn fit(&self) -> Option<u8> {
         self.report?.fit
     }
 }

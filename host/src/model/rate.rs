@@ -1,11 +1,10 @@
 //! Choosing a picture's quality from a limit on its bytes or its error.
 
-use anyhow::{Result, bail};
+use tpca::Frame;
 use tpca::codec::Quality;
-use tpca::{Error, Frame};
 
 use super::{Decoded, Kernel, Model};
-use crate::{Distortion, Picture};
+use crate::{Distortion, Error, Picture, Result};
 
 /// PSNR does not quite rise with quality. It dips over fewer steps than this.
 const DIP: u8 = 4;
@@ -56,7 +55,7 @@ impl Model {
             Rate::MaxBytes(limit) => self.encode_to_fit(frame, limit),
             Rate::Psnr(target) => {
                 let picture = Picture::from_frame(frame, self.size_for(frame)?.colour);
-                Ok(self.reach(&picture, target)?.stream)
+                Ok(self.search_psnr(&picture, target)?.stream)
             }
         }
     }
@@ -65,7 +64,7 @@ impl Model {
     pub fn trial(&self, picture: &Picture, rate: Rate) -> Result<Trial> {
         let picture = self.prepare(picture)?;
         match rate {
-            Rate::Psnr(target) => self.reach(&picture, target),
+            Rate::Psnr(target) => self.search_psnr(&picture, target),
             _ => self.measure(&picture, self.encode(&picture, rate)?),
         }
     }
@@ -78,13 +77,13 @@ impl Model {
 
     /// Bisects the qualities, and tries those just under where that ends. Only a stream that was
     /// seen to reach the target is returned.
-    fn reach(&self, picture: &Picture, target: f64) -> Result<Trial> {
-        let (mut smallest, mut most): (Option<Trial>, f64) = (None, 0.0);
+    fn search_psnr(&self, picture: &Picture, target: f64) -> Result<Trial> {
+        let (mut smallest, mut best): (Option<Trial>, f64) = (None, 0.0);
         let mut reaches = |quality: u8| -> Result<bool> {
             let stream = self.encode_at(picture.frame(), Quality::new(quality)?)?;
             let trial = self.measure(picture, stream)?;
             let psnr = trial.distortion.psnr();
-            most = most.max(psnr);
+            best = best.max(psnr);
             if psnr >= target
                 && smallest.as_ref().is_none_or(|s| trial.stream.len() < s.stream.len())
             {
@@ -106,10 +105,7 @@ impl Model {
         for quality in low.saturating_sub(dip)..low.saturating_sub(1) {
             reaches(quality)?;
         }
-        match smallest {
-            Some(trial) => Ok(trial),
-            None => bail!("{target} dB cannot be reached; this model's best here is {most:.2} dB"),
-        }
+        smallest.ok_or(Error::PsnrOutOfReach { target, best })
     }
 
     fn encode_to_fit(&self, frame: Frame<'_>, limit: usize) -> Result<Vec<u8>> {
@@ -119,16 +115,13 @@ impl Model {
                 let mut scratch = vec![0; model.scratch_bytes(size)];
                 let mut out = vec![0; limit.min(model.max_stream_bytes(size))];
                 match model.encode_to_fit(frame, &mut scratch, &mut out) {
-                    Err(Error::OutputTooSmall { needed, .. }) => needed,
+                    Err(tpca::Error::OutputTooSmall { needed, .. }) => needed,
                     stream => return Ok(stream?.to_vec()),
                 }
             }
             Kernel::Paper(model) if model.stream_bytes() > limit => model.stream_bytes(),
             Kernel::Paper(_) => return self.encode_at(frame, Quality::DEFAULT),
         };
-        bail!(
-            "the picture needs {needed} bytes, but the limit is {limit}; raise that, and if one \
-             message is too small, add --packet-size"
-        )
+        Err(Error::StreamOverLimit { needed, limit })
     }
 }

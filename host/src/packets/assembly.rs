@@ -2,17 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Error, Result, bail, ensure};
-use tpca::Size;
 use tpca::packet::MAX_BYTES;
 use tpca::packet::receiving::{Address, Tag, is_stream};
 use tpca::stream;
 
 use super::blocks::{self, Blocks};
-use super::received::{Gap, Received};
+use super::received::{Gap, Received, check_pixels};
 use super::segments;
-use crate::Model;
 use crate::model::with_room;
+use crate::{Error, Model, Result};
 
 /// All that it takes of a model to sort its packets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,49 +81,39 @@ impl Assembly {
         self.blocks.footprint
     }
 
-    /// Makes what can be made of the packets. `admit` may refuse a size before it costs anything.
-    pub fn finish(&self, model: &Model, admit: &dyn Fn(Size) -> Result<()>) -> Result<Received> {
-        let (mut content, gaps) = match self.join(model, admit)? {
+    /// Makes what can be made of the packets. A size over `max_pixels` is refused before it costs
+    /// anything.
+    pub fn finish(&self, model: &Model, max_pixels: usize) -> Result<Received> {
+        let packets = self.packets;
+        let (mut content, gaps) = match self.join(model, max_pixels)? {
             Some(joined) => joined,
             None if self.is_complete() => {
                 (self.blocks.prefixes().flat_map(|prefix| prefix.bytes).collect(), Vec::new())
             }
-            None if self.packets == 1 => bail!(
-                "a packet is damaged, was made with another model, or is all that came of its picture"
-            ),
-            None => bail!(
-                "{} packets make no picture: its features are lost, or it was made with another model",
-                self.packets
-            ),
+            None => return Err(Error::TooFewPackets { packets }),
         };
         let fingerprint = model.fingerprint();
         let counter = if gaps.is_empty() {
             let check = |block_bytes| self.tag.counter(fingerprint, &content, block_bytes);
             let counter = self.blocks.block_bytes().and_then(check);
-            Some(counter.with_context(|| {
-                format!("the picture in {} packets fails its checksum", self.packets)
-            })?)
+            Some(counter.ok_or(Error::PictureChecksum { packets })?)
+        } else if self.mixed {
+            return Err(Error::MixedPackets { packets });
         } else {
-            ensure!(!self.mixed, "{} packets with one tag are of two pictures", self.packets);
             None
         };
         content.extend(stream::checksum(fingerprint, &content));
-        let received = Received::of_stream(model, content, admit)?;
-        let (packets, repaired) = (self.packets, self.blocks.repaired);
-        Ok(Received { packets, repaired, counter, gaps, ..received })
+        let received = Received::of_stream(model, content, max_pixels)?;
+        Ok(Received { packets, repaired: self.blocks.repaired, counter, gaps, ..received })
     }
 
     /// The stream without its checksum, if the blocks hold segments and one of those the head.
-    fn join(
-        &self,
-        model: &Model,
-        admit: &dyn Fn(Size) -> Result<()>,
-    ) -> Result<Option<(Vec<u8>, Vec<Gap>)>> {
+    fn join(&self, model: &Model, max_pixels: usize) -> Result<Option<(Vec<u8>, Vec<Gap>)>> {
         let (Ok(codec), mut found) = (model.codec(), segments::find(&self.blocks)) else {
             return Ok(None);
         };
         let Some(preamble) = segments::preamble(&codec, self.tag, &found) else { return Ok(None) };
-        admit(preamble.size)?;
+        check_pixels(model, preamble.size, max_pixels)?;
         let segments = segments::read(&codec, (self.tag, preamble), &mut found);
         let mut scratch = vec![0; codec.scratch_bytes(preamble.size)];
         let joined = with_room(2 * self.footprint(), |out| {
@@ -177,11 +165,10 @@ pub fn reassemble(model: &Model, packets: &[impl AsRef<[u8]>]) -> Reassembled {
             }
         }
     }
-    let any_size = |_| Ok(());
     for entry in entries {
         let (picture, packets) = match &entry {
-            Entry::Stream(stream) => (Received::of_stream(model, stream.to_vec(), &any_size), 1),
-            Entry::Parts(assembly) => (assembly.finish(model, &any_size), assembly.packets),
+            Entry::Stream(stream) => (Received::of_stream(model, stream.to_vec(), usize::MAX), 1),
+            Entry::Parts(assembly) => (assembly.finish(model, usize::MAX), assembly.packets),
         };
         match picture {
             // It was sent whole, and then again in parts when the payload shrank.

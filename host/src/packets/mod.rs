@@ -18,17 +18,22 @@
 mod assembly;
 mod blocks;
 mod erasure;
+#[cfg(feature = "full")]
 pub mod gateway;
+#[cfg(feature = "full")]
 mod input;
 mod received;
 mod segments;
 mod send;
 
 pub use assembly::{Reassembled, reassemble};
+#[cfg(feature = "full")]
 pub(crate) use input::Recording;
+#[cfg(feature = "full")]
 #[doc(hidden)]
 pub use input::parse_payload;
 pub use received::{Arrival, Missing, Received};
+#[cfg(feature = "full")]
 pub(crate) use send::rate_for;
 pub use send::{Sent, send, split};
 #[doc(no_inline)]

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
 use serde::Serialize;
 use tpca::Size;
 use tpca::codec::TILE;
 
-use crate::{Decoded, Model, Picture};
+use crate::{Decoded, Error, Model, Picture, Result};
 
 /// What to show in place of tiles that did not arrive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,14 +72,18 @@ impl Gap {
     }
 }
 
+/// Refuses a size that a sender chose, if it is over the `limit`. A trained model fixes its own size.
+pub(super) fn check_pixels(model: &Model, size: Size, limit: usize) -> Result<()> {
+    if model.size().is_none() && size.pixels() > limit {
+        return Err(Error::PixelsOverLimit { size, limit });
+    }
+    Ok(())
+}
+
 impl Received {
-    pub(super) fn of_stream(
-        model: &Model,
-        stream: Vec<u8>,
-        admit: &dyn Fn(Size) -> Result<()>,
-    ) -> Result<Self> {
+    pub(super) fn of_stream(model: &Model, stream: Vec<u8>, max_pixels: usize) -> Result<Self> {
         let size = model.stream_size(&stream)?;
-        admit(size)?;
+        check_pixels(model, size, max_pixels)?;
         Ok(Self { size, packets: 1, repaired: false, counter: None, stream, gaps: Vec::new() })
     }
 
@@ -120,7 +123,7 @@ impl Received {
     }
 
     /// Sums it up, given what [`Self::decode`] returned.
-    pub(crate) fn arrival(&self, decoded: &Decoded) -> Arrival {
+    pub fn arrival(&self, decoded: &Decoded) -> Arrival {
         let Self { packets, repaired, counter, .. } = *self;
         let (whole, missing) = (self.is_whole(), self.missing_share());
         let (quality, fit) = (decoded.quality(), decoded.fit());

@@ -1,11 +1,10 @@
 //! What a device would send.
 
-use anyhow::{Result, bail};
+use tpca::Frame;
 use tpca::packet::{MAX_BYTES, MAX_PACKETS, Options, Packets};
-use tpca::{Error, Frame};
 
 use crate::model::{Kernel, with_room};
-use crate::{Model, Picture, Rate, Trial};
+use crate::{Error, Model, Picture, Rate, Result, Trial};
 
 /// A picture's packets, and what comes back if all of them arrive.
 #[derive(Clone, Debug)]
@@ -44,10 +43,10 @@ pub(crate) fn rate_for(
             let scratch = &mut vec![0; codec.scratch_bytes(size)];
             let out = &mut vec![0; codec.max_stream_bytes(size)];
             match codec.quality_to_fit_packets(frame, options, limit, scratch, out) {
-                Err(Error::OutputTooSmall { needed: usize::MAX, .. }) => {
-                    bail!(Error::TooManyPackets { limit: MAX_PACKETS })
+                Err(tpca::Error::OutputTooSmall { needed: usize::MAX, .. }) => {
+                    return Err(tpca::Error::TooManyPackets { limit: MAX_PACKETS }.into());
                 }
-                Err(Error::OutputTooSmall { needed, .. }) => needed,
+                Err(tpca::Error::OutputTooSmall { needed, .. }) => needed,
                 quality => return Ok(Rate::Quality(quality?)),
             }
         }
@@ -59,11 +58,11 @@ pub(crate) fn rate_for(
             }
         }
     };
-    bail!("the picture needs {needed} bytes of packets to stay true, and the limit is {limit}")
+    Err(Error::PacketsOverLimit { needed, limit })
 }
 
 /// The packets of one of the model's streams.
-pub fn split(model: &Model, stream: &[u8], options: Options) -> Result<Vec<Vec<u8>>, Error> {
+pub fn split(model: &Model, stream: &[u8], options: Options) -> Result<Vec<Vec<u8>>, tpca::Error> {
     let drain = |mut packets: Packets<'_>| {
         let mut out = vec![0; options.size.min(MAX_BYTES)];
         let next = || packets.next(&mut out).map(|packet| packet.map(<[u8]>::to_vec)).transpose();

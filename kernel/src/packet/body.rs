@@ -35,7 +35,7 @@ impl Pointer {
     }
 
     /// Reads a block's first byte.
-    #[cfg(feature = "training")]
+    #[cfg(feature = "receiving")]
     pub fn parse(byte: u8) -> Option<Self> {
         let (offset, has_head) = (byte & !Self::HEAD, byte & Self::HEAD != 0);
         (offset != Self::NONE).then_some(Self { offset: offset.into(), has_head })

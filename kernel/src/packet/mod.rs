@@ -35,7 +35,7 @@
 
 mod body;
 mod cut;
-#[cfg(feature = "training")]
+#[cfg(feature = "receiving")]
 mod join;
 mod repair;
 mod send;
@@ -44,7 +44,7 @@ mod wire;
 pub use send::Packets;
 
 /// What the receiver needs of the kernel. This is not part of the stable interface.
-#[cfg(feature = "training")]
+#[cfg(feature = "receiving")]
 #[doc(hidden)]
 pub mod receiving {
     pub use super::body::{PADDING, Pointer};

@@ -145,12 +145,12 @@ impl Address {
 }
 
 /// Whether a packet is a plain stream. `sized` says that the model's streams carry their size.
-#[cfg(feature = "training")]
+#[cfg(feature = "receiving")]
 pub fn is_stream(packet: &[u8], sized: bool) -> bool {
     packet.first().is_some_and(|first| (first & NOT_A_STREAM != 0) == sized)
 }
 
-#[cfg(feature = "training")]
+#[cfg(feature = "receiving")]
 impl Tag {
     /// Splits a packet into the tag that its seal implies, and the rest.
     pub fn unseal(fingerprint: u32, packet: &[u8]) -> Option<(Self, &[u8])> {
@@ -166,7 +166,7 @@ impl Tag {
     }
 }
 
-#[cfg(feature = "training")]
+#[cfg(feature = "receiving")]
 impl Address {
     /// Splits `bytes` into an address and what follows it.
     pub fn parse(bytes: &[u8]) -> Option<(Self, &[u8])> {

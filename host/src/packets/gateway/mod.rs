@@ -13,9 +13,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result};
 use serde::Serialize;
-use tpca::Size;
 use tpca::packet::receiving::Role;
 
 use super::assembly::{Assembly, Packet};
@@ -142,7 +141,7 @@ impl Gateway {
             Packet::Stream(stream) if self.recent.has_stream(device, stream, now) => {}
             Packet::Stream(stream) => {
                 let model = self.models.load(&source)?;
-                let received = Received::of_stream(&model, stream.into(), &self.admit(&model))?;
+                let received = Received::of_stream(&model, stream.into(), self.options.max_pixels)?;
                 if self.write(device, &model, &received, now)? {
                     self.recent.add_stream(device, stream, now);
                 }
@@ -177,7 +176,7 @@ impl Gateway {
     /// Writes what there is of a picture, or says why there is nothing.
     fn finish(&mut self, Waiting { device, source, assembly, .. }: &Waiting, now: Instant) {
         let outcome = self.models.load(source).and_then(|model| {
-            let received = assembly.finish(&model, &self.admit(&model))?;
+            let received = assembly.finish(&model, self.options.max_pixels)?;
             // It may have come in one packet before the payload shrank.
             let is_repeat = self.recent.has_stream(device, &received.stream, now);
             if (is_repeat || self.write(device, &model, &received, now)?) && received.is_whole() {
@@ -187,18 +186,6 @@ impl Gateway {
         });
         if let Err(error) = outcome {
             self.events.push(Event::Refused(error.context(device.as_str().to_owned())));
-        }
-    }
-
-    fn admit(&self, model: &Model) -> impl Fn(Size) -> Result<()> + use<> {
-        let limit = if model.size().is_some() { usize::MAX } else { self.options.max_pixels };
-        move |size @ Size { width, height, .. }| {
-            ensure!(
-                size.pixels() <= limit,
-                "the picture is {width}×{height}, over the limit of {limit} pixels; raise it with \
-                 --max-pixels"
-            );
-            Ok(())
         }
     }
 
