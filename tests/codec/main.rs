@@ -3,6 +3,7 @@
 mod buffers;
 mod changed_scene;
 mod damage;
+mod fixtures;
 mod format;
 mod frames;
 mod properties;

@@ -7,7 +7,7 @@ use tpca_host::train::{self, Options};
 use tpca_host::{Model, Picture, Rate};
 
 use crate::changed_scene::{DIAL, STREET};
-use crate::scenes::{self, BUILT_IN, CODECS, Scene};
+use crate::scenes::{self, BUILT_IN, Scene, flash};
 use crate::{drawn, quality, score, trial};
 
 fn try_train(frames: &[Picture], options: Options) -> anyhow::Result<Model> {
@@ -35,10 +35,18 @@ fn least(error: anyhow::Error) -> usize {
 
 #[test]
 fn each_scene_gets_the_kind_of_model_that_suits_it() {
-    for (kind, scene) in &CODECS[1..] {
+    for (kind, frames, options) in [
+        ("mean", scenes::corner(), Options { projection: false, ..flash(16) }),
+        ("filter", scenes::swaying(), flash(20)),
+        ("bases", scenes::dial(false), flash(36)),
+        ("bases-alone", scenes::dial(true), flash(10)),
+        ("strips", scenes::dial(true), Options { strips: true, ..flash(36) }),
+        ("pixels", tpca_host::samples::digits(), flash(16)),
+    ] {
+        let scene = Scene::trained(frames, options);
         let model = scene.model.codec().unwrap();
         let stages = model.parts() & (parts::BASES | parts::FILTER | parts::PIXELS);
-        let suits = match *kind {
+        let suits = match kind {
             "mean" => stages == 0 && model.summary().mean,
             "filter" => stages & parts::FILTER != 0,
             "bases" => stages & parts::BASES != 0 && model.summary().mean,
@@ -47,7 +55,7 @@ fn each_scene_gets_the_kind_of_model_that_suits_it() {
             _ => stages == parts::PIXELS,
         };
         assert!(suits, "{kind}: {:?}", model.summary());
-        let [own, plain] = [scene, &&BUILT_IN].map(|s| cost(&s.model, &scene.pictures));
+        let [own, plain] = [&scene, &BUILT_IN].map(|s| cost(&s.model, &scene.pictures));
         assert!(3 * own < 2 * plain, "{kind}: {own} bytes against {plain}");
     }
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use tpca_host::verify::{Core, Options};
 use tpca_host::{Kernel, Model, Picture, Rate, export};
 
-use crate::scenes::{BUILT_IN, DIAL, PAPER, camera_log, hex};
+use crate::scenes::{BUILT_IN, DIAL, PAPER, camera_log, hex, stored};
 use crate::tools::{emulate, examples, folder, project, run, write};
 
 /// Builds the example and `check.c`, with these options for CMake.
@@ -56,6 +56,17 @@ fn results(folder: &Path, arguments: &str) -> HashMap<String, String> {
 #[test]
 fn the_example_sends_the_packets_that_rust_does() {
     assert_eq!(emulate_c(&WHOLE, "example/camera", ""), camera_log(&DIAL.images));
+}
+
+#[test]
+fn headers_that_version_1_exported_still_work() {
+    let printed = emulate_c(&stored::path(""), WHOLE.join("stored").to_str().unwrap(), "");
+    let line = |kind: &str| {
+        let read = |name| fs::read(stored::path(kind).join(name)).unwrap();
+        let decoded = Model::new(read("model.tpcm")).unwrap().decode(&read("usual.tpca")).unwrap();
+        format!("{kind} {}\n", hex(decoded.picture.samples()))
+    };
+    assert_eq!(printed, ["built-in", "filter-and-bases", "pixels", "paper"].map(line).concat());
 }
 
 #[test]

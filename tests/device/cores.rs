@@ -62,6 +62,21 @@ fn check_codec_models(core: Core) {
     }
 }
 
+/// The models that are in the field. The M33 runs the M4's code, so it is left out.
+#[test]
+fn stored_version_1_models() {
+    for (kind, scene) in &stored::VERSION_1[1..] {
+        let strips = *kind == "strips";
+        let images = [&scene.pictures[..3], &harsh(&scene.pictures[0])].concat();
+        for core in [Core::CORTEX_M4, Core::CORTEX_M0, Core::RISCV32] {
+            let packets = Options { strips, ..in_packets(51, Repair::Packets(1)) };
+            for options in [at(0), at(100), packets] {
+                emulate(core, &scene.model, options, &images);
+            }
+        }
+    }
+}
+
 fn check_odd_sizes(core: Core) {
     let sizes = [(1, 1), (15, 16), (19, 16), (17, 1), (324, 244)];
     let images = sizes.map(|(width, height)| dial_of(width, height, true));

@@ -1,5 +1,9 @@
 //! A model of each kind, trained once on the bundled and drawn samples.
 
+#[path = "../fixtures/scenes.rs"]
+#[expect(dead_code, reason = "the stored paper model is for the host's tests")]
+pub mod stored;
+
 use std::sync::LazyLock;
 
 use tpca::{Size, packet};
