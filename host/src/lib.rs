@@ -68,6 +68,7 @@ pub mod samples;
 pub mod train;
 #[cfg(feature = "full")]
 pub mod verify;
+pub mod view;
 
 pub use distortion::Distortion;
 pub use error::{Error, Result};

@@ -35,6 +35,7 @@ pub mod paper;
 mod size;
 #[doc(hidden)]
 pub mod stream;
+pub mod view;
 
 pub use error::Error;
 pub use frame::{Frame, FrameMut, MAX_SIDE, PixelFormat};

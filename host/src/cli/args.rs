@@ -8,9 +8,9 @@ use clap::CommandFactory;
 use clap::error::ErrorKind;
 use tpca::Kind;
 use tpca::codec::Quality;
-use tpca::packet::{self, MIN_BYTES, Repair};
+use tpca::packet::{self, MAX_BYTES, MIN_BYTES, Repair};
 
-use crate::files::{Background, Crop, ImageFiles, Outputs, Raw, ReadOptions};
+use crate::files::{Background, Crop, ImageFiles, Outputs, Raw, ReadOptions, Span};
 use crate::packets::Missing;
 use crate::{Model, Rate};
 
@@ -40,18 +40,27 @@ pub struct ReadArgs {
     /// What is behind transparent pixels [default: refuse them]
     #[arg(long, value_name = "black|white", help_heading = "Reading images")]
     background: Option<Background>,
+    /// The 16-bit or floating-point samples that are black and white
+    #[arg(
+        long,
+        value_name = "LOW:HIGH",
+        allow_hyphen_values = true,
+        help_heading = "Reading images"
+    )]
+    range: Option<Span>,
 }
 
 impl ReadArgs {
     pub fn open(&self, paths: &[PathBuf]) -> Result<ImageFiles> {
-        let Self { raw, crop, background } = *self;
-        ImageFiles::open(paths, ReadOptions { raw, crop, background })
+        let Self { raw, crop, background, range } = *self;
+        let range = range.map(|span| span.range(false)).transpose()?;
+        ImageFiles::open(paths, ReadOptions { raw, crop, background, range })
     }
 }
 
 #[derive(clap::Args)]
 pub struct ForceArg {
-    /// Replace an existing model, or a picture that tpca did not decode
+    /// Replace a model, or a file of another kind than the output
     #[arg(long)]
     force: bool,
 }
@@ -106,7 +115,7 @@ impl RateArgs {
 
 #[derive(clap::Args)]
 pub struct SendArgs {
-    /// Send radio packets of at most N bytes, from 11; --max-bytes then bounds them all together
+    /// Send radio packets of at most N bytes, 11 to 2048; --max-bytes then bounds them all together
     #[arg(long, value_name = "N", value_parser = packet_size, help_heading = "Packets")]
     packet_size: Option<usize>,
     /// Add repair packets, so many or such a share; each makes up for any one that is lost
@@ -129,6 +138,7 @@ impl SendArgs {
 fn packet_size(text: &str) -> Result<usize> {
     let size = bytes(text)?;
     ensure!(size >= MIN_BYTES, "the smallest packet has {MIN_BYTES} bytes");
+    ensure!(size <= MAX_BYTES, "the largest packet has {MAX_BYTES} bytes");
     Ok(size)
 }
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::terminal::{complain, progress};
+use super::terminal::{complain_of_all, progress};
 
 /// What came of the inputs that did not fail, in their order.
 pub struct Batch<T> {
@@ -21,9 +21,11 @@ impl<T: Send> Batch<T> {
         // Errors wait for the end, so that they come in the inputs' order.
         let results: Vec<_> = results.collect();
         drop(bar);
-        let done: Vec<_> =
-            results.into_iter().filter_map(|result| result.inspect_err(complain).ok()).collect();
-        Self { failed: count - done.len(), done }
+        let mut errors = Vec::new();
+        let done = results.into_iter().filter_map(|result| result.map_err(|e| errors.push(e)).ok());
+        let done = done.collect();
+        complain_of_all(&errors);
+        Self { failed: errors.len(), done }
     }
 
     /// Success if nothing failed. Says how many did.

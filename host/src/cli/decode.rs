@@ -10,8 +10,8 @@ use serde_json::json;
 use super::args::{ForceArg, ModelArg};
 use super::batch::Batch;
 use super::reassemble;
-use super::terminal::{counted, tell};
-use crate::files::{self, Destinations};
+use super::terminal::{counted, note_set_aside, tell};
+use crate::files::{self, Destinations, Kind};
 
 /// A fit that stays under this many percent calls for training again.
 const POOR_FIT: u8 = 50;
@@ -84,7 +84,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let (stream, picture) = (label(index), path.display().to_string());
         Ok(Written { stream, picture, quality: decoded.quality(), fit: decoded.fit() })
     };
-    let batch = Batch::run("decoding", streams.len(), |at| decode(at).with_context(|| label(at)));
+    let batch = Batch::run("decoding", streams.len(), |index| {
+        let failed = |_: &_| outputs.set_aside(destinations.intended(index), Kind::Decoded);
+        decode(index).inspect_err(failed).with_context(|| label(index))
+    });
+    note_set_aside(&outputs);
 
     let out = args.output.as_path();
     if args.json {

@@ -64,7 +64,7 @@ const REPORT: &str = "report.html";
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let outputs = args.force.outputs([]);
-    outputs.check(&args.output.join(SCENES[0].name).join(REPORT))?;
+    outputs.check(&args.output.join(SCENES[0].name).join(REPORT), files::Kind::Report)?;
     for scene in SCENES {
         scene.run(&args.output.join(scene.name), &outputs)?;
     }

@@ -7,9 +7,9 @@ use anyhow::Result;
 
 use super::args::{ForceArg, ImageArgs, ModelArg, RateArgs, SendArgs};
 use super::batch::Batch;
-use super::terminal::{counted, tell};
+use super::terminal::{counted, note_set_aside, tell};
 use crate::Images;
-use crate::files::Destinations;
+use crate::files::{Destinations, Kind};
 use crate::model::{Score, Scores};
 use crate::packets::{self, Options};
 
@@ -47,6 +47,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (model, images) = (args.model.load()?, args.images.open()?);
     let rate = args.rate.rate(&model)?;
     let outputs = args.force.outputs(images.paths().chain(args.model.path()));
+    let outputs = outputs.with_streams_of(model.fingerprint());
     let (out, sending) = (args.output.as_path(), args.packets.options());
     // Packets go into a folder: `out` itself for one image, and `out/NAME` for each of several.
     let extension = if sending.is_some() { "" } else { "tpca" };
@@ -54,7 +55,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let destinations =
         Destinations::new(out, names, extension, images.is_single() && sending.is_none())?;
 
-    let batch = Batch::run("encoding", images.count(), |index| {
+    let encode = |index| {
         images.with(index, |picture| {
             let path = destinations.path(index, |other| images.label(other))?;
             let Some(options) = sending else {
@@ -68,7 +69,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
             let (bytes, packets) = (sent.bytes(), Some(sent.packets.len()));
             Ok(Score { bytes, packets, ..sent.trial.score(images.label(index)) })
         })
+    };
+    let batch = Batch::run("encoding", images.count(), |index| {
+        encode(index).inspect_err(|_| match sending {
+            None => outputs.set_aside(destinations.intended(index), Kind::Stream),
+            Some(_) if images.is_single() => outputs.set_aside(out, Kind::Packet),
+            Some(_) => outputs.set_aside(destinations.intended(index), Kind::Packet),
+        })
     });
+    note_set_aside(&outputs);
     let status = batch.finish();
     let Some(scores) = Scores::new(batch.done) else { return Ok(status) };
     let result = match scores.packets {

@@ -7,9 +7,10 @@ use anyhow::Result;
 
 use super::args::{ForceArg, ImageArgs, ModelArg, RateArgs};
 use super::batch::Batch;
-use super::terminal::{tell, with_progress};
+use super::terminal::{note_set_aside, tell, with_progress};
 use crate::Images;
 use crate::eval::{Evaluation, Subject};
+use crate::files::Kind;
 
 const EXAMPLES: &str = "\
 Use images that the model was not trained on.
@@ -42,12 +43,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (model, images) = (args.model.load()?, args.images.open()?);
     let rate = args.rate.rate(&model)?;
     let outputs = args.force.outputs(images.paths().chain(args.model.path()));
-    args.report.as_deref().map(|path| outputs.check(path)).transpose()?;
+    args.report.as_deref().map(|path| outputs.check(path, Kind::Report)).transpose()?;
 
     let subject = Subject { model: &model, images: &images, rate };
     let tried = Batch::run("encoding", images.count(), |index| subject.try_image(index));
     let status = tried.finish();
     if tried.done.is_empty() {
+        args.report.iter().for_each(|path| outputs.set_aside(path, Kind::Report));
+        note_set_aside(&outputs);
         return Ok(status);
     }
     let evaluation = with_progress(|shown| Evaluation::new(subject, tried.done, shown))?;

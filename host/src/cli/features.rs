@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 
 use super::args::{ForceArg, ImageArgs};
 use super::batch::Batch;
-use super::terminal::counted;
-use crate::files::{Row, TableFormat};
+use super::terminal::{counted, note_set_aside};
+use crate::files::{Kind, Row, TableFormat};
 use crate::{Images, Model};
 
 const EXAMPLES: &str = "\
@@ -46,12 +46,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     );
     let images = args.images.open()?;
     let outputs = args.force.outputs(images.paths().chain([args.model.as_path()]));
-    outputs.check(path)?;
+    outputs.check(path, Kind::Features)?;
 
     let mut batch = Batch::run("projecting", images.count(), |index| {
         images.with(index, |picture| Ok((index, model.features(&picture)?)))
     });
-    if !batch.done.is_empty() {
+    if batch.done.is_empty() {
+        outputs.set_aside(path, Kind::Features);
+        note_set_aside(&outputs);
+    } else {
         let row = |index| Row { label: images.label(index), values: None };
         let mut rows: Vec<_> = (0..images.count()).map(row).collect();
         for (index, features) in &mut batch.done {

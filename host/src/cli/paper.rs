@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::args::{ForceArg, ReadArgs};
 use super::terminal::{tell, with_progress};
+use crate::files::Kind;
 use crate::paper::Experiment;
 
 const EXAMPLES: &str = "\
@@ -43,7 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         train => Some([args.read.open(train)?, args.read.open(&args.test)?]),
     };
     let outputs = args.force.outputs(own.iter().flatten().flat_map(|files| files.paths()));
-    args.report.iter().try_for_each(|path| outputs.check(path))?;
+    args.report.iter().try_for_each(|path| outputs.check(path, Kind::Report))?;
 
     let experiment = with_progress(|shown| match &own {
         Some([train, test]) => Experiment::run(train, test, shown),

@@ -1,15 +1,16 @@
 //! Results on stdout; progress and errors on stderr.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::hints::explained;
-use crate::files::is_stdout;
+use crate::files::{Outputs, is_stdout};
 
 /// Prints the result of a command that wrote `output`: on stdout, unless the output went there.
 pub fn tell(output: Option<&Path>, result: impl Display) -> Result<()> {
@@ -34,6 +35,40 @@ pub fn progress(doing: &str, steps: usize) -> ProgressBar {
 pub fn complain(error: &Error) {
     let steers = |character: char| character.is_control() && character != '\n';
     eprintln!("error: {}", explained(error).replace(steers, "\u{fffd}"));
+}
+
+/// Prints errors that each begin with the name of an input. Many with one cause, whatever its
+/// numbers, give the first in full, and a count and some names of the others.
+pub fn complain_of_all(errors: &[Error]) {
+    const IN_FULL: usize = 3;
+    const NAMED: usize = 8;
+    let (mut groups, mut places) = (Vec::<Vec<&Error>>::new(), HashMap::new());
+    for error in errors {
+        let cause = error.root_cause().to_string().replace(|c: char| c.is_ascii_digit(), "");
+        let place = *places.entry(cause).or_insert_with(|| {
+            groups.push(Vec::new());
+            groups.len() - 1
+        });
+        groups[place].push(error);
+    }
+    for group in groups {
+        if group.len() <= IN_FULL {
+            group.into_iter().for_each(complain);
+            continue;
+        }
+        complain(group[0]);
+        let others = &group[1..];
+        let names: Vec<_> = others.iter().take(NAMED).map(ToString::to_string).collect();
+        let more = if others.len() > NAMED { ", …" } else { "" };
+        complain(&anyhow!("the same for {} more: {}{more}", others.len(), names.join(", ")));
+    }
+}
+
+/// Says what became of earlier outputs that a failure left standing.
+pub fn note_set_aside(outputs: &Outputs) {
+    if let Some(note) = outputs.note() {
+        eprintln!("note: {note}");
+    }
 }
 
 /// `1 image`, `2 images`.

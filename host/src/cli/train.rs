@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use super::args::{self, ForceArg, ImageArgs};
-use super::terminal::{complain, progress, tell, with_progress};
-use crate::files::Outputs;
+use super::terminal::{complain_of_all, progress, tell, with_progress};
+use crate::files::{Kind, Outputs};
 use crate::paper::{self, Dims, Precision, Shape};
 use crate::{Images, Model, train};
 
@@ -80,7 +80,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut images = args.images.open()?;
     let (outputs, path) = (args.force.outputs(images.paths()), args.output.display());
     Outputs::check_folder(&args.output)?;
-    if let Err(error) = outputs.check(&args.output) {
+    if let Err(error) = outputs.check(&args.output, Kind::Model) {
         // Training again may give the same model, and then nothing is lost.
         Model::read(&args.output).map_err(|_| error)?;
         eprintln!(
@@ -91,7 +91,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let bar = progress("reading the images", images.count());
     let left_out = images.keep_commonest_size(|| bar.inc(1));
     drop(bar);
-    left_out.iter().for_each(complain);
+    complain_of_all(&left_out);
     ensure!(images.count() > 0, "none of the images can be read");
 
     let (bytes, summary) = with_progress(|shown| match args.method {

@@ -26,6 +26,12 @@ fn title(model: &Model, Name(name): &Name) -> String {
 
 const NOTICE: &str = "Written by `tpca export`; do not edit.";
 
+/// Whether a file is one that [`rust`] or [`c`] made: its second line is the notice.
+pub(crate) fn is_exported(file: &[u8]) -> bool {
+    let second = file.split(|&byte| byte == b'\n').nth(1).unwrap_or_default();
+    second.get(3..).is_some_and(|comment| comment.starts_with(NOTICE.as_bytes()))
+}
+
 /// A name that is an identifier in C and C++, and so harmless in a comment too.
 struct Name(String);
 

@@ -7,8 +7,8 @@ use flate2::read::MultiGzDecoder;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use tpca::Size;
 
-use super::raster::{FLOATING_POINT, Raster};
-use super::{Background, MAX_FILE_BYTES, MAX_IMAGES_IN_FILE};
+use super::raster::{Raster, Samples};
+use super::{MAX_FILE_BYTES, MAX_IMAGES_IN_FILE};
 use crate::Picture;
 
 /// NumPy writes about 120 bytes for an array of images.
@@ -16,9 +16,9 @@ const MAX_NPY_HEADER_BYTES: usize = 1024;
 
 /// How one sample is stored.
 #[derive(Clone, Copy, Debug)]
-struct Integer {
+struct Sample {
     bytes: usize,
-    signed: bool,
+    kind: TypeChar,
     big_endian: bool,
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Layout {
     height: usize,
     width: usize,
     channels: usize,
-    sample: Integer,
+    sample: Sample,
 }
 
 impl Layout {
@@ -47,16 +47,17 @@ impl Layout {
     }
 
     fn read_idx(file: &mut impl Read, kind: u8, axes: u8) -> Result<Self> {
-        let (bytes, signed) = match kind {
-            0x08 => (1, false),
-            0x09 => (1, true),
-            0x0b => (2, true),
-            0x0c => (4, true),
-            0x0d | 0x0e => bail!(FLOATING_POINT),
+        let (bytes, kind) = match kind {
+            0x08 => (1, TypeChar::Uint),
+            0x09 => (1, TypeChar::Int),
+            0x0b => (2, TypeChar::Int),
+            0x0c => (4, TypeChar::Int),
+            0x0d => (4, TypeChar::Float),
+            0x0e => (8, TypeChar::Float),
             _ => bail!("{kind:#04x} is not a type of IDX sample"),
         };
         let shape = (0..axes).map(|_| Ok(u32::from_be_bytes(take(file)?) as usize));
-        let sample = Integer { bytes, signed, big_endian: true };
+        let sample = Sample { bytes, kind, big_endian: true };
         Self::new(&shape.collect::<Result<Vec<_>>>()?, sample, false)
     }
 
@@ -77,20 +78,22 @@ impl Layout {
         let DType::Plain(kind) = header.dtype() else {
             bail!("the array holds records, not samples")
         };
-        let signed = match kind.type_char() {
-            TypeChar::Uint => false,
-            TypeChar::Int => true,
-            TypeChar::Float => bail!(FLOATING_POINT),
-            _ => bail!("the samples are of type {kind}, and only integers are supported"),
-        };
+        ensure!(
+            matches!(
+                (kind.type_char(), kind.size_field()),
+                (TypeChar::Uint | TypeChar::Int, _) | (TypeChar::Float, 4 | 8)
+            ),
+            "the samples are of type {kind}; save them as integers, float32 or float64"
+        );
         let big_endian = kind.endianness() == Endianness::Big;
-        let sample = Integer { bytes: kind.size_field() as usize, signed, big_endian };
+        let sample =
+            Sample { bytes: kind.size_field() as usize, kind: kind.type_char(), big_endian };
         let shape: Vec<_> =
             header.shape().iter().map(|&n| usize::try_from(n).unwrap_or(usize::MAX)).collect();
         Self::new(&shape, sample, header.order() == Order::Fortran)
     }
 
-    fn new(shape: &[usize], sample: Integer, column_major: bool) -> Result<Self> {
+    fn new(shape: &[usize], sample: Sample, column_major: bool) -> Result<Self> {
         let (stack, height, width, channels) = match *shape {
             [height, width] => (None, height, width, 1),
             [height, width, channels @ 1..=4] => (None, height, width, channels),
@@ -148,42 +151,41 @@ impl Layout {
     }
 
     /// One image, from its row-major bytes.
-    pub fn picture(&self, bytes: Vec<u8>, background: Option<Background>) -> Result<Picture> {
+    pub fn raster(&self, bytes: Vec<u8>) -> Raster {
         let Self { width, height, channels, sample, .. } = *self;
-        let values = bytes.chunks_exact(sample.bytes).map(|bytes| sample.value(bytes));
-        let samples = match (sample.bytes, sample.signed) {
-            (1, false) => Raster { width, height, channels, values: bytes },
-            (2, false) => {
-                let values = values.map(|value| value as u16).collect();
-                Raster { width, height, channels, values }.narrow()?
+        let bits = bytes.chunks_exact(sample.bytes).map(|bytes| sample.bits(bytes));
+        let unused = 64 - 8 * sample.bytes;
+        let samples = match (sample.kind, sample.bytes) {
+            (TypeChar::Uint, 1) => Samples::Bytes(bytes),
+            (TypeChar::Uint, 2) => {
+                Samples::Words { values: bits.map(|bits| bits as u16).collect(), white: u16::MAX }
+            }
+            (TypeChar::Float, 4) => {
+                Samples::Floats(bits.map(|bits| f32::from_bits(bits as u32)).collect())
+            }
+            (TypeChar::Float, _) => {
+                Samples::Floats(bits.map(|bits| f64::from_bits(bits) as f32).collect())
+            }
+            (TypeChar::Uint, _) => {
+                Samples::Integers(bits.map(|bits| bits.try_into().unwrap_or(i32::MAX)).collect())
             }
             _ => {
-                let narrow = |value: i128| {
-                    u8::try_from(value).ok().with_context(|| {
-                        format!("a sample is {value}, and only 8-bit ones, 0 to 255, are supported")
-                    })
-                };
-                Raster {
-                    width,
-                    height,
-                    channels,
-                    values: values.map(narrow).collect::<Result<_>>()?,
-                }
+                let values = bits.map(|bits| (bits << unused).cast_signed() >> unused);
+                let saturate = |value: i64| value.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+                Samples::Integers(values.map(saturate).collect())
             }
         };
-        samples.flatten(background)
+        Raster { width, height, channels, samples }
     }
 }
 
-impl Integer {
-    fn value(self, bytes: &[u8]) -> i128 {
-        let append = |value: i128, &byte: &u8| value << 8 | i128::from(byte);
-        let value = match self.big_endian {
+impl Sample {
+    fn bits(self, bytes: &[u8]) -> u64 {
+        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        match self.big_endian {
             true => bytes.iter().fold(0, append),
             false => bytes.iter().rfold(0, append),
-        };
-        let unused = 128 - 8 * self.bytes;
-        if self.signed { value << unused >> unused } else { value }
+        }
     }
 }
 
@@ -200,7 +202,7 @@ pub(crate) fn pictures_in_gzipped_idx(file: &[u8]) -> Result<Vec<Picture>> {
     let next = |_| {
         let mut bytes = vec![0; layout.image_bytes()];
         file.read_exact(&mut bytes)?;
-        layout.picture(bytes, None)
+        layout.raster(bytes).picture(None)
     };
     (0..layout.count).map(next).collect()
 }

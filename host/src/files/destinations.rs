@@ -51,6 +51,11 @@ impl Destinations {
         Ok(Self { paths, clashes })
     }
 
+    /// The output of input `index`, even if another input has it too.
+    pub fn intended(&self, index: usize) -> &Path {
+        &self.paths[index]
+    }
+
     /// The output of input `index`, unless another input, which `label` names, has it too.
     pub fn path(&self, index: usize, label: impl Fn(usize) -> String) -> Result<&Path> {
         let path = &self.paths[index];

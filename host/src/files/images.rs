@@ -1,6 +1,6 @@
 //! The images in a user's files and folders.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -12,14 +12,17 @@ use rayon::prelude::*;
 
 use super::array::Layout;
 use super::find::{Found, extension, find, is_one_file, lower_case_name};
+use super::formats::VIDEO;
+use super::raster::Raster;
 use super::{MAX_FILE_BYTES, ReadOptions, formats, open, read};
+use crate::view::Faults;
 use crate::{Images, Picture};
 
 /// Those after the first line cannot be read, and are listed so that they fail by name.
 #[rustfmt::skip]
 const PICTURES: &[&str] = &[
-    "png", "jpg", "jpeg", "jpe", "jfif", "bmp", "tif", "tiff", "webp", "pbm", "pgm", "ppm", "pnm", "pam",
-    "gif", "heic", "heif", "avif", "jxl", "jp2", "tga", "exr", "dng", "npz",
+    "png", "jpg", "jpeg", "jpe", "jfif", "bmp", "tif", "tiff", "webp", "pbm", "pgm", "ppm", "pnm", "pam", "gif",
+    "heic", "heif", "avif", "jxl", "jp2", "tga", "exr", "dng", "npz",
 ];
 /// A sensor dump may have any extension but these and the pictures'.
 const NOT_DUMPS: &[&str] = &["txt", "md", "csv", "json", "log", "ini", "db", "tpca", "tpcm"];
@@ -37,6 +40,8 @@ pub struct ImageFiles {
     /// A nameless temporary file, with the arrays that cannot be read in pieces where they are.
     unpacked: Mutex<Option<File>>,
     one_file: bool,
+    /// For each image that has been read, the samples that the range could not hold, if any.
+    faults: Mutex<BTreeMap<(usize, usize), Faults>>,
 }
 
 #[derive(Debug)]
@@ -59,9 +64,11 @@ impl ImageFiles {
             Some(_) => find(paths, "sensor dumps", |name| {
                 ![PICTURES, NOT_DUMPS].concat().contains(&extension(name))
             }),
-            None => find(paths, "images (PNG, JPEG, BMP, TIFF, WebP, PNM, IDX or .npy)", |name| {
-                PICTURES.contains(&extension(name)) || is_array(name)
-            }),
+            None => find(
+                paths,
+                &format!("images (PNG, JPEG, BMP, TIFF, WebP, GIF, PNM, IDX or .npy; {VIDEO})"),
+                |name| PICTURES.contains(&extension(name)) || is_array(name),
+            ),
         }?;
         let mut unpacked = None;
         let source = |mut file: Found| {
@@ -83,7 +90,8 @@ impl ImageFiles {
         };
         let images = sources.iter().enumerate().flat_map(places).collect();
         let one_file = is_one_file(paths);
-        Ok(Self { sources, images, options, unpacked: Mutex::new(unpacked), one_file })
+        let (unpacked, faults) = (Mutex::new(unpacked), Mutex::default());
+        Ok(Self { sources, images, options, unpacked, one_file, faults })
     }
 
     /// Whether the user named one file with one picture, and so expects one file back.
@@ -132,16 +140,25 @@ impl ImageFiles {
         for (index, size) in sizes.into_iter().enumerate() {
             match size {
                 Ok(size) if size == (width, height) => kept.push(self.images[index]),
-                Ok((w, h)) => errors.push(anyhow!(
-                    "{}: the picture is {w}×{h}, but the set is {width}×{height} ({count} of {})",
-                    self.label(index),
-                    self.count()
-                )),
+                Ok((w, h)) => errors.push(
+                    anyhow!(
+                        "the picture is {w}×{h}, but the set is {width}×{height} ({count} of {})",
+                        self.count()
+                    )
+                    .context(self.label(index)),
+                ),
                 Err(error) => errors.push(error),
             }
         }
         self.images = kept;
         errors
+    }
+
+    /// The images read so far that had samples outside the range or NaN, in order.
+    pub fn faults(&self) -> Vec<(usize, Faults)> {
+        let faults = self.faults.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = |(index, image)| Some((index, *faults.get(image)?));
+        self.images.iter().enumerate().filter_map(found).collect()
     }
 
     fn locate(&self, index: usize) -> (&Source, usize) {
@@ -150,21 +167,37 @@ impl ImageFiles {
     }
 
     fn read(&self, index: usize) -> Result<Picture> {
+        let raster = self.raster(index)?;
+        let picture = match self.options.range {
+            None => raster.picture(self.options.background)?,
+            Some(range) => {
+                let (picture, faults) = raster.levels(range)?;
+                if faults.total() > 0 {
+                    let mut all = self.faults.lock().unwrap_or_else(PoisonError::into_inner);
+                    all.insert(self.images[index], faults);
+                }
+                picture
+            }
+        };
+        let grey_as_rgb = picture.size().colour
+            && picture.samples().as_chunks().0.iter().all(|[r, g, b]| r == g && g == b);
+        Ok(if grey_as_rgb { Picture::from_frame(picture.frame(), false) } else { picture })
+    }
+
+    /// The samples of an image's window, as its file has them.
+    fn raster(&self, index: usize) -> Result<Raster> {
         let (Source { file: Found { path, .. }, contents }, place) = self.locate(index);
-        let background = self.options.background;
-        let picture = match (contents, self.options.raw) {
+        let raster = match (contents, self.options.raw) {
             (Contents::Unreadable(why), _) => bail!("{why}"),
             (Contents::Picture, Some(raw)) => {
                 let (mut file, length) = open(path, MAX_FILE_BYTES)?;
                 raw.check_length(length)?;
-                return self.options.finish(raw.frame(&read_at(&mut file, 0, raw.bytes())?)?);
+                raw.raster(&read_at(&mut file, 0, raw.bytes())?)?
             }
             (Contents::Picture, None) if path.is_file() => {
-                formats::decode(BufReader::new(open(path, MAX_FILE_BYTES)?.0), background)?
+                formats::decode(BufReader::new(open(path, MAX_FILE_BYTES)?.0))?
             }
-            (Contents::Picture, None) => {
-                formats::decode(Cursor::new(read(path, MAX_FILE_BYTES)?), background)?
-            }
+            (Contents::Picture, None) => formats::decode(Cursor::new(read(path, MAX_FILE_BYTES)?))?,
             (&Contents::Array { layout, start, unpacked }, _) => {
                 let length = layout.image_bytes();
                 let start = start + place as u64 * length as u64;
@@ -174,10 +207,10 @@ impl ImageFiles {
                 } else {
                     read_at(&mut File::open(path)?, start, length)?
                 };
-                layout.picture(bytes, background)?
+                layout.raster(bytes)
             }
         };
-        self.options.finish(picture.frame())
+        raster.crop(self.options.crop)
     }
 }
 

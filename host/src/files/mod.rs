@@ -1,4 +1,4 @@
-//! Reading people's images: PNG, JPEG, BMP, TIFF, WebP, PNM, IDX, `.npy` and sensor dumps.
+//! Reading people's images: PNG, JPEG, BMP, TIFF, WebP, GIF, PNM, IDX, `.npy` and sensor dumps.
 //!
 //! ```
 //! use tpca_host::files::{self, ImageFiles, ReadOptions};
@@ -17,10 +17,15 @@ mod destinations;
 mod find;
 mod formats;
 mod images;
+mod jpeg;
+mod kind;
 mod options;
 mod output;
+mod png;
 mod raster;
+mod span;
 mod table;
+mod tiff;
 
 use std::fs::File;
 use std::io::Read;
@@ -32,19 +37,27 @@ use tpca::header::ModelFile;
 pub(crate) use array::pictures_in_gzipped_idx;
 pub(crate) use destinations::Destinations;
 pub(crate) use find::{find, find_streams, is_one_file};
-pub use formats::png;
-pub(crate) use formats::{decode, decoded_png, jpeg_scans};
 pub use images::ImageFiles;
+pub(crate) use jpeg::jpeg_scans;
+pub(crate) use kind::Kind;
 pub use options::{Background, Crop, Raw, ReadOptions};
 #[doc(hidden)]
 pub use output::write_whole;
 pub(crate) use output::{Outputs, hidden_file_in, is_stdout};
+pub(crate) use png::decoded_png;
+pub use png::png;
+pub use span::Span;
 pub(crate) use table::{Row, TableFormat};
 
 /// The size of the largest input file; for a gzipped one, of what it holds.
 pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
 /// The most images in one IDX or `.npy` file.
 const MAX_IMAGES_IN_FILE: usize = 1_000_000;
+
+/// Decodes the 8-bit picture in a file that is already in memory.
+pub(crate) fn decode(file: &[u8]) -> Result<crate::Picture> {
+    formats::decode(std::io::Cursor::new(file))?.picture(None)
+}
 
 /// Reads a whole file, unless it has more than `limit` bytes.
 ///

@@ -1,10 +1,13 @@
 //! What a user can say about images that the files themselves do not.
 
+use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
+use tpca::view::Range;
 use tpca::{Frame, PixelFormat, Size};
 
+use super::raster::{Raster, Samples};
 use crate::Picture;
 
 /// How to read images.
@@ -16,6 +19,9 @@ pub struct ReadOptions {
     pub crop: Option<Crop>,
     /// What shows through transparent pixels. Without it, they are refused.
     pub background: Option<Background>,
+    /// What the levels 0 to 255 stand for in 16-bit and floating-point images. Without it, those
+    /// are refused unless they hold an 8-bit picture or state their own maximum.
+    pub range: Option<Range>,
 }
 
 /// What a picture with transparent pixels is laid on.
@@ -84,8 +90,13 @@ impl Raw {
         Ok(())
     }
 
-    pub(super) fn frame(self, bytes: &[u8]) -> Result<Frame<'_>> {
-        Ok(Frame::new(self.format, bytes, self.width, self.height)?)
+    /// The dump's pixels, as the kernel reads them.
+    pub(super) fn raster(self, bytes: &[u8]) -> Result<Raster> {
+        let Self { format, width, height } = self;
+        let frame = Frame::new(format, bytes, width, height)?;
+        let picture = Picture::from_frame(frame, format != PixelFormat::Grey);
+        let (channels, samples) = (picture.channels(), Samples::Bytes(picture.samples().to_vec()));
+        Ok(Raster { width, height, channels, samples })
     }
 }
 
@@ -106,18 +117,27 @@ impl FromStr for Raw {
 /// It is written `WIDTHxHEIGHT+LEFT+TOP`, as in `96x96+112+72`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Crop {
-    left: usize,
-    top: usize,
-    width: usize,
-    height: usize,
+    pub(crate) left: usize,
+    pub(crate) top: usize,
+    pub(crate) width: usize,
+    pub(crate) height: usize,
 }
 
 impl Crop {
-    pub(super) fn of(self, frame: Frame<'_>) -> Result<Frame<'_>> {
-        let Self { left, top, width, height } = self;
-        frame
-            .window(left, top, width, height)
-            .context(format!("--crop {width}x{height}+{left}+{top}"))
+    /// Fails unless the window lies within a frame of this size.
+    pub(crate) fn check(self, width: usize, height: usize) -> Result<()> {
+        ensure!(
+            self.left.saturating_add(self.width) <= width
+                && self.top.saturating_add(self.height) <= height,
+            "the window {self} reaches outside the {width}×{height} frame"
+        );
+        Ok(())
+    }
+}
+
+impl fmt::Display for Crop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}+{}+{}", self.width, self.height, self.left, self.top)
     }
 }
 
@@ -131,17 +151,6 @@ impl FromStr for Crop {
         let (left, top) = pair(corner, &['+']).context(FORM)?;
         Size::new(width, height, false)?;
         Ok(Self { left, top, width, height })
-    }
-}
-
-impl ReadOptions {
-    /// The window of `frame` that is asked for; in grey, if no pixel of it has any colour.
-    pub(super) fn finish(self, frame: Frame<'_>) -> Result<Picture> {
-        let window = self.crop.map_or(Ok(frame), |crop| crop.of(frame))?;
-        let picture = Picture::from_frame(window, frame.format() != PixelFormat::Grey);
-        let grey_as_rgb = picture.size().colour
-            && picture.samples().as_chunks().0.iter().all(|[r, g, b]| r == g && g == b);
-        Ok(if grey_as_rgb { Picture::from_frame(picture.frame(), false) } else { picture })
     }
 }
 

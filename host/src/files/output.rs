@@ -1,15 +1,20 @@
 //! Writing results so that nothing is lost.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
 
-use super::{formats, is_model};
+use super::{Kind, is_model};
+
+/// How much of an old output is read to tell what it is. Only a stream's checksum needs all of it.
+const INSPECTED_BYTES: u64 = 16 << 20;
 
 /// Writes a file that appears whole or not at all, and makes the folders above it.
 ///
@@ -68,27 +73,36 @@ pub fn is_stdout(path: &Path) -> bool {
     false
 }
 
-/// Writes a command's results, but not over what cannot be made again: the command's inputs, a
-/// model, or a picture that `tpca` did not decode.
-#[derive(Debug)]
+/// Writes a command's results. One replaces only an earlier result of its own kind, and never a
+/// model or one of the command's inputs.
+#[derive(Debug, Default)]
 pub struct Outputs {
     inputs: Vec<PathBuf>,
     /// Worked out only when some output exists already.
     real_inputs: OnceLock<HashSet<PathBuf>>,
     force: bool,
+    fingerprint: Option<u32>,
+    /// How many earlier results have been set aside, and how many could not be.
+    set_aside: AtomicUsize,
+    left: AtomicUsize,
 }
 
 impl Outputs {
     /// With `force`, only `inputs` are kept safe.
     pub fn new<'a>(inputs: impl IntoIterator<Item = &'a Path>, force: bool) -> Self {
         let inputs = inputs.into_iter().map(Path::to_owned).collect();
-        Self { inputs, real_inputs: OnceLock::new(), force }
+        Self { inputs, force, ..Self::default() }
+    }
+
+    /// Recognises the streams of the model with this fingerprint, whatever they are called.
+    pub fn with_streams_of(self, fingerprint: u32) -> Self {
+        Self { fingerprint: Some(fingerprint), ..self }
     }
 
     /// Fails if [`Self::write`] is sure to. Call it before work that takes long.
-    pub fn check(&self, path: &Path) -> Result<()> {
+    pub fn check(&self, path: &Path, kind: Kind) -> Result<()> {
         Self::check_folder(path)?;
-        self.guard(path)
+        self.guard(path, kind)
     }
 
     /// Fails unless a file can be made at `path`. It leaves nothing behind.
@@ -105,30 +119,72 @@ impl Outputs {
             .with_context(|| format!("cannot write {}", path.display()))
     }
 
-    /// Fails if `path` holds something that must be kept.
-    fn guard(&self, path: &Path) -> Result<()> {
-        if !path.is_file() {
+    /// Fails if `path` holds something that a result of this `kind` must not replace.
+    fn guard(&self, path: &Path, kind: Kind) -> Result<()> {
+        if !path.is_file() || is_stdout(path) && !self.is_input(path) {
             return Ok(());
         }
-        let shown = path.display();
-        let real = || self.inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-        let is_input = self.real_inputs.get_or_init(real).contains(&path.canonicalize()?);
-        ensure!(!is_input, "{shown} is an input, and is never replaced; choose another output");
-        if self.force {
-            return Ok(());
-        }
-        let mut start = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(128).read_to_end(&mut start))
-            .with_context(|| format!("cannot tell what {shown} holds"))?;
-        let kept = if is_model(&start) {
-            "another model, the only key to its streams"
-        } else if formats::is_original(&start) {
-            "a picture that tpca did not decode"
-        } else {
-            return Ok(());
+        let guard = || {
+            ensure!(
+                !self.is_input(path),
+                "it is an input, and is never replaced; choose another output"
+            );
+            if !self.force
+                && let Some(old) = self.kind_at(path)?
+            {
+                ensure!(
+                    old == kind && kind.is_derived(),
+                    "it is {}; choose another output, or replace it with --force",
+                    old.describe()
+                );
+            }
+            Ok(())
         };
-        bail!("{shown} is {kept}; choose another output, or replace it with --force")
+        guard().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn is_input(&self, path: &Path) -> bool {
+        let real = || self.inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        path.canonicalize().is_ok_and(|path| self.real_inputs.get_or_init(real).contains(&path))
+    }
+
+    /// What a file holds, unless it is empty.
+    fn kind_at(&self, path: &Path) -> io::Result<Option<Kind>> {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(INSPECTED_BYTES).read_to_end(&mut bytes)?;
+        Ok((!bytes.is_empty()).then(|| Kind::of(path, &bytes, self.fingerprint)))
+    }
+
+    /// After a failure, renames an earlier result of this `kind` to `.NAME.old`, so that it is
+    /// neither lost nor taken for the new one. For packets, `path` is their folder.
+    pub fn set_aside(&self, path: &Path, kind: Kind) {
+        let old = match kind {
+            Kind::Packet => packets_from(path, 0).collect(),
+            _ => vec![path.to_owned()],
+        };
+        for old in old.iter().filter(|old| old.is_file() && !is_stdout(old)) {
+            if self.is_input(old) || !self.kind_at(old).is_ok_and(|old| old == Some(kind)) {
+                continue;
+            }
+            let mut name = OsString::from(".");
+            name.extend([old.file_name().unwrap_or_default(), ".old".as_ref()]);
+            let moved = fs::rename(old, old.with_file_name(name));
+            let count = if moved.is_ok() { &self.set_aside } else { &self.left };
+            count.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    /// What to tell the user of the earlier results that [`Self::set_aside`] found.
+    pub fn note(&self) -> Option<String> {
+        match [&self.set_aside, &self.left].map(|count| count.load(Ordering::Relaxed)) {
+            [0, 0] => None,
+            [moved, 0] => Some(format!(
+                "earlier outputs renamed to .NAME.old, as they are not this run's: {moved}"
+            )),
+            [_, left] => Some(format!(
+                "earlier outputs that are not this run's, and cannot be renamed: {left}"
+            )),
+        }
     }
 
     /// Writes a file whole, unless it is there already or what is there must be kept.
@@ -139,22 +195,30 @@ impl Outputs {
         {
             return Ok(());
         }
-        self.guard(path)?;
+        self.guard(path, Kind::of(path, bytes, self.fingerprint))?;
         write_whole(path, bytes)
     }
 
     /// Writes a file for each packet into `folder`, in place of an earlier picture's.
     pub fn write_packets(&self, folder: &Path, packets: &[Vec<u8>]) -> Result<()> {
-        let path = |number: usize| folder.join(format!("{number:05}.pkt"));
         for (number, packet) in packets.iter().enumerate() {
-            self.write(&path(number), packet)?;
+            self.write(&packet_path(folder, number), packet)?;
         }
         // The rest of a longer picture would be sent along with this one.
-        for stale in (packets.len()..).map(path).take_while(|path| path.is_file()) {
-            self.guard(&stale)?;
+        for stale in packets_from(folder, packets.len()) {
+            self.guard(&stale, Kind::Packet)?;
             fs::remove_file(&stale)
                 .with_context(|| format!("cannot remove {}", stale.display()))?;
         }
         Ok(())
     }
+}
+
+fn packet_path(folder: &Path, number: usize) -> PathBuf {
+    folder.join(format!("{number:05}.pkt"))
+}
+
+/// The packets that are in a folder, from this number on.
+fn packets_from(folder: &Path, first: usize) -> impl Iterator<Item = PathBuf> {
+    (first..).map(|number| packet_path(folder, number)).take_while(|path| path.is_file())
 }

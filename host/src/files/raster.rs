@@ -1,84 +1,168 @@
-//! From the samples that a file holds to 8-bit grey or RGB, without losing any.
+//! From the samples that a file holds to 8-bit grey or RGB, without a guess.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail, ensure};
+use tpca::view::Range;
 
-use super::Background;
+use super::{Background, Crop};
 use crate::Picture;
-
-pub(super) const FLOATING_POINT: &str = "the samples are floating-point, and only 8-bit ones are supported; scale them to 0..255 and \
-     save them as 8-bit integers";
+use crate::view::{Faults, Units};
 
 /// Samples with a pixel's channels next to each other: grey or RGB, then perhaps alpha.
-pub(super) struct Raster<T> {
+pub(super) struct Raster {
     pub width: usize,
     pub height: usize,
     pub channels: usize,
-    pub values: Vec<T>,
+    pub samples: Samples,
 }
 
-impl<T> Raster<T> {
-    fn has_alpha(&self) -> bool {
-        matches!(self.channels, 2 | 4)
-    }
-
-    fn with<U>(&self, values: Vec<U>) -> Raster<U> {
-        Raster { width: self.width, height: self.height, channels: self.channels, values }
-    }
+pub(super) enum Samples {
+    Bytes(Vec<u8>),
+    /// `white` is 65,535 unless the file states a maximum of its own.
+    Words {
+        values: Vec<u16>,
+        white: u16,
+    },
+    /// Signed or wider integers, whose type says nothing of their scale.
+    Integers(Vec<i32>),
+    Floats(Vec<f32>),
 }
 
-impl Raster<u16> {
-    /// Undoes the widening of an 8-bit picture, which programs do in one of three ways: they
-    /// repeat the byte, shift it, or leave it as it is.
-    pub fn narrow(self) -> Result<Raster<u8>> {
-        let colours = self.channels - usize::from(self.has_alpha());
-        let pixels = || self.values.chunks_exact(self.channels);
-        // Alpha has a scale of its own: opaque is 65,535 even beside samples that were shifted.
-        let shift_for = |channels: std::ops::Range<usize>| {
-            let all = |test: fn([u8; 2]) -> bool| {
-                pixels().flat_map(|pixel| &pixel[channels.clone()]).all(|v| test(v.to_be_bytes()))
-            };
-            if all(|[high, low]| high == low) || all(|[_, low]| low == 0) {
-                Some(8)
-            } else {
-                all(|[high, _]| high == 0).then_some(0)
+impl Raster {
+    /// The channels other than alpha.
+    fn colours(&self) -> usize {
+        if self.channels < 3 { 1 } else { 3 }
+    }
+
+    /// Keeps a window, if one is given.
+    pub fn crop(self, crop: Option<Crop>) -> Result<Self> {
+        fn window<T: Copy>(values: &[T], raster: &Raster, crop: Crop) -> Vec<T> {
+            let rows = values.chunks(raster.width * raster.channels).skip(crop.top);
+            let columns = crop.left * raster.channels..(crop.left + crop.width) * raster.channels;
+            rows.take(crop.height).flat_map(|row| &row[columns.clone()]).copied().collect()
+        }
+        let Some(crop) = crop else { return Ok(self) };
+        crop.check(self.width, self.height)?;
+        let samples = match &self.samples {
+            Samples::Bytes(values) => Samples::Bytes(window(values, &self, crop)),
+            Samples::Words { values, white } => {
+                Samples::Words { values: window(values, &self, crop), white: *white }
             }
+            Samples::Integers(values) => Samples::Integers(window(values, &self, crop)),
+            Samples::Floats(values) => Samples::Floats(window(values, &self, crop)),
         };
-        let shift = shift_for(0..colours).context(
-            "the samples are 16-bit and use more than 8 of their bits; only 8-bit pictures are \
-             supported, so convert it first",
-        )?;
-        let shifts = (0..self.channels).map(|channel| {
-            if channel < colours { shift } else { shift_for(colours..self.channels).unwrap_or(8) }
-        });
-        let shifts: Vec<u32> = shifts.collect();
-        let narrowed = self.values.iter().zip(shifts.iter().cycle());
-        Ok(self.with(narrowed.map(|(value, shift)| (value >> shift) as u8).collect()))
+        Ok(Self { width: crop.width, height: crop.height, samples, ..self })
     }
-}
 
-impl Raster<u8> {
-    /// Drops alpha. What lies under a transparent pixel is not part of the picture, so it must not
-    /// be sent, and only the user knows what belongs there.
-    pub fn flatten(self, background: Option<Background>) -> Result<Picture> {
-        let colours = self.channels - usize::from(self.has_alpha());
-        let mut values = self.values;
-        if colours < self.channels {
-            let pixels = values.chunks_exact(self.channels);
-            if background.is_none() && pixels.clone().any(|pixel| pixel[colours] < u8::MAX) {
-                bail!(
-                    "the picture has transparent pixels; say what is behind them with \
-                     --background black or --background white"
-                );
+    /// Whether the samples hold more than an 8-bit picture, or do not say how bright it is.
+    pub fn is_deep(&self) -> bool {
+        let mut colours =
+            self.values().enumerate().filter(|(at, _)| at % self.channels < self.colours());
+        match &self.samples {
+            Samples::Bytes(_) => false,
+            // Programs widen a byte by scaling it to white, or by shifting it.
+            &Samples::Words { white, .. } => {
+                let widen = |level: u8| (f32::from(level) * f32::from(white) / 255.0).round();
+                let scaled = |(_, value): (_, f32)| widen(narrow(value as u16, white)) == value;
+                let shifted = |(_, value): (_, f32)| (value as u16).is_multiple_of(256);
+                !(colours.clone().all(scaled) || white == u16::MAX && colours.all(shifted))
             }
-            let behind = background.map_or(0, |background| background as u32);
-            let blend = |value: u8, alpha: u32| {
-                ((u32::from(value) * alpha + behind * (255 - alpha) + 127) / 255) as u8
+            Samples::Integers(values) => values.iter().any(|&value| u8::try_from(value).is_err()),
+            Samples::Floats(_) => true,
+        }
+    }
+
+    /// Every sample, in the file's own units.
+    fn values(&self) -> impl Iterator<Item = f32> + Clone {
+        (0..self.width * self.height * self.channels).map(|at| match &self.samples {
+            Samples::Bytes(values) => values[at].into(),
+            Samples::Words { values, .. } => values[at].into(),
+            Samples::Integers(values) => values[at] as f32,
+            Samples::Floats(values) => values[at],
+        })
+    }
+
+    /// The samples as a sensor's readings.
+    pub fn units(&self) -> Result<Units> {
+        ensure!(
+            self.channels == self.colours(),
+            "a range cannot be applied to a picture with alpha"
+        );
+        let whole = !matches!(self.samples, Samples::Floats(_));
+        let size = tpca::Size::new(self.width, self.height, self.channels == 3)?;
+        Ok(Units { size, whole, values: self.values().collect() })
+    }
+
+    /// The picture whose levels stand for `range`.
+    pub fn levels(&self, range: Range) -> Result<(Picture, Faults)> {
+        ensure!(
+            !matches!(self.samples, Samples::Bytes(_)),
+            "the samples are 8-bit, but the range {range} is for 16-bit or floating-point ones"
+        );
+        let units = self.units()?;
+        ensure!(
+            units.whole || range.decimals() > 0 || range.high() - range.low() >= 255,
+            "the samples are floating-point, but the range {range} is of whole counts; train again, \
+             and write the range with decimal points"
+        );
+        Ok(units.levels(range))
+    }
+
+    /// The 8-bit picture, if the file says what that is.
+    pub fn picture(self, background: Option<Background>) -> Result<Picture> {
+        let states_white = matches!(self.samples, Samples::Words { white, .. } if white < u16::MAX);
+        if !states_white && self.is_deep() {
+            let finite = || self.values().filter(|value| value.is_finite());
+            let (low, high) = (finite().reduce(f32::min), finite().reduce(f32::max));
+            let span = low.zip(high).map(|(low, high)| format!(", from {low:.0} to {high:.0}"));
+            let kind = match self.samples {
+                Samples::Words { .. } => "16-bit",
+                Samples::Integers(_) => "integers outside 0 to 255",
+                _ => "floating-point",
             };
-            values = pixels
-                .flat_map(|pixel| pixel[..colours].iter().map(|&v| blend(v, pixel[colours].into())))
-                .collect();
+            bail!(
+                "the samples are {kind}{}; train a model on such frames, or say which values are \
+                 black and white with --range LOW:HIGH",
+                span.unwrap_or_default()
+            );
+        }
+        let (width, height, channels, colours) =
+            (self.width, self.height, self.channels, self.colours());
+        let mut bytes = match self.samples {
+            Samples::Bytes(values) => values,
+            // The high byte undoes both ways of widening.
+            Samples::Words { values, white: u16::MAX } => {
+                values.iter().map(|value| value.to_be_bytes()[0]).collect()
+            }
+            Samples::Words { values, white } => values.iter().map(|&v| narrow(v, white)).collect(),
+            _ => self.values().map(|value| value as u8).collect(),
+        };
+        if colours < channels {
+            bytes = flatten(&bytes, colours, background)?;
         }
         let new = if colours == 1 { Picture::grey } else { Picture::rgb };
-        Ok(new(self.width, self.height, values)?)
+        Ok(new(width, height, bytes)?)
     }
+}
+
+/// The nearest of 256 levels from black to `white`.
+fn narrow(value: u16, white: u16) -> u8 {
+    (f32::from(value) * 255.0 / f32::from(white)).round() as u8
+}
+
+/// Drops alpha. What lies under a transparent pixel is not part of the picture, so it must not be
+/// sent, and only the user knows what belongs there.
+fn flatten(samples: &[u8], colours: usize, background: Option<Background>) -> Result<Vec<u8>> {
+    let pixels = samples.chunks_exact(colours + 1);
+    ensure!(
+        background.is_some() || pixels.clone().all(|pixel| pixel[colours] == u8::MAX),
+        "the picture has transparent pixels; say what is behind them with --background black or \
+         --background white"
+    );
+    let behind = background.map_or(0, |background| background as u32);
+    let blend = |value: u8, alpha: u32| {
+        ((u32::from(value) * alpha + behind * (255 - alpha) + 127) / 255) as u8
+    };
+    Ok(pixels
+        .flat_map(|pixel| pixel[..colours].iter().map(|&v| blend(v, pixel[colours].into())))
+        .collect())
 }

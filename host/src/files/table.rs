@@ -66,3 +66,10 @@ fn npy(columns: usize, rows: &[Row]) -> Result<Vec<u8>> {
     file.finish()?;
     Ok(bytes)
 }
+
+/// Whether a file is one that [`TableFormat::write`] made.
+pub(super) fn is_table(file: &[u8]) -> bool {
+    // NumPy, which writes people's own arrays, puts no comma after a matrix's last dimension.
+    let header = String::from_utf8_lossy(&file[..file.len().min(128)]);
+    file.starts_with(b"image,f0") || file.starts_with(b"\x93NUMPY") && header.contains(", ), }")
+}

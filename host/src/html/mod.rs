@@ -29,6 +29,12 @@ pub fn page(title: &str, body: Markup) -> String {
     page.into_string()
 }
 
+/// Whether a file is one that [`page`] made, going by the start of its style sheet.
+pub fn is_page(file: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(&file[..file.len().min(1024)]);
+    start.starts_with(DOCTYPE.0) && start.contains("</title><style>:root { --ink:")
+}
+
 /// A table whose first column names its rows. It scrolls sideways in a narrow window.
 pub fn table(
     head: impl IntoIterator<Item: Render>,

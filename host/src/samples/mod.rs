@@ -4,8 +4,6 @@
 
 mod dial;
 
-use std::io::Cursor;
-
 use include_dir::{Dir, include_dir};
 use tpca::Size;
 
@@ -38,8 +36,7 @@ pub fn street() -> Split {
     let read = |folder: &str| {
         let mut frames: Vec<_> = STREET.get_dir(folder).expect("bundled").files().collect();
         frames.sort_by_key(|file| file.path());
-        let decode =
-            |file: &include_dir::File<'_>| files::decode(Cursor::new(file.contents()), None);
+        let decode = |file: &include_dir::File<'_>| files::decode(file.contents());
         frames.into_iter().map(|file| decode(file).expect("a bundled picture")).collect()
     };
     Split { train: read("train"), test: read("test") }

@@ -3,6 +3,7 @@
 use std::fs::File;
 
 use tpca::header::MAX_MODEL_BYTES;
+use tpca_host::Model;
 
 use crate::desk::{Desk, FRAMES, PHOTO};
 
@@ -42,6 +43,62 @@ fn originals_and_models_are_replaced_only_when_asked() {
 }
 
 #[test]
+fn an_output_replaces_only_its_own_kind() {
+    let desk = Desk::new();
+    desk.run("tpca train later -o p.tpcm --method paper --dims 2 --t-scalar 1x1");
+    let stack = include_bytes!("fixtures/stack.npy");
+    for (command, name, own) in [
+        ("export -m MODEL -o", "main.rs", &b"fn main() {}\n"[..]),
+        ("export -m MODEL -o", "main.h", b"/* Mine. */\n"),
+        ("features -m p.tpcm later/IMAGE -o", "frames.npy", stack),
+        ("features -m p.tpcm later/IMAGE -o", "readings.csv", b"image,litres\n"),
+        ("encode later/IMAGE -o", "notes.txt", b"Notes\n"),
+        ("eval later/IMAGE --report", "index.html", b"<!DOCTYPE html><p>Mine"),
+    ] {
+        let with = |model, image| {
+            format!("tpca {} {name}", command.replace("MODEL", model).replace("IMAGE", image))
+        };
+        desk.write(name, own);
+        desk.fails(&with("meter.tpcm", "0040.png"), &[name, "--force"]);
+        assert_eq!(desk.read(name), own);
+        desk.run(&(with("meter.tpcm", "0040.png") + " --force"));
+        let first = desk.read(name);
+        desk.run(&with("p.tpcm", "0041.png"));
+        assert_ne!(desk.read(name), first, "{name}");
+    }
+}
+
+#[test]
+fn a_stream_that_begins_as_a_bmp_does_is_still_a_stream() {
+    let desk = Desk::new();
+    let model = Model::read(&desk.path("meter.tpcm")).unwrap();
+    let stream = [&b"BM"[..], &tpca::stream::checksum(model.fingerprint(), b"BM")].concat();
+    for name in ["a.tpca", "a.bin"] {
+        desk.write(name, &stream);
+        desk.run(&format!("tpca encode -m meter.tpcm later/0040.png -o {name}"));
+        assert_ne!(desk.read(name), stream);
+    }
+}
+
+#[test]
+fn a_failure_sets_the_last_result_aside() {
+    let desk = Desk::new();
+    desk.run("tpca encode photo.png -o s/a.tpca; tpca decode s -o back");
+    desk.run("tpca encode photo.png -o packets --packet-size 2048");
+    let stream = desk.read("s/a.tpca");
+    desk.fails("tpca decode -m meter.tpcm s -o back", &["another model", ".old"]);
+    desk.fails("tpca encode photo.png -o s/a.tpca --max-bytes 9", &["needs", ".old"]);
+    desk.fails("tpca encode photo.png -o packets --packet-size 51 --max-bytes 9", &[".old"]);
+    assert_eq!([desk.list("s"), desk.list("back")], [[".a.tpca.old"], [".a.png.old"]]);
+    assert!(desk.list("packets").iter().all(|name| name.ends_with(".pkt.old")));
+    assert_eq!(desk.read("s/.a.tpca.old"), stream);
+
+    desk.fails("tpca encode later/0040.png -o photo.png --max-bytes 9", &["needs"]);
+    assert_eq!(desk.load("photo.png"), *PHOTO);
+    desk.exits(2, "tpca encode photo.png -o packets --packet-size 2049");
+}
+
+#[test]
 fn a_replaced_file_keeps_its_permissions_and_its_links() {
     let desk = Desk::new();
     desk.run("touch private; chmod 600 private; ln -s private link; tpca encode photo.png -o link");
@@ -61,16 +118,17 @@ fn two_inputs_are_not_merged_into_one_output() {
 }
 
 #[test]
-fn a_failed_or_killed_write_leaves_the_old_file() {
+fn a_failed_or_killed_write_keeps_the_old_file() {
     let desk = Desk::empty();
     desk.save("photo.png", &PHOTO);
-    desk.write("out/a.tpca", b"old");
+    desk.write("out/a.tpca", b"\x37old");
     let command = "ulimit -c 0; ulimit -f 1; tpca encode photo.png -o out/a.tpca -q 90";
     // With the signal ignored, a write past the limit fails as it does on a full disk.
     desk.fails(&format!("trap '' XFSZ; {command}"), &["cannot write out/a.tpca"]);
-    assert_eq!(desk.list("out"), ["a.tpca"]);
+    assert_eq!(desk.list("out"), [".a.tpca.old"]);
+    desk.run("mv out/.a.tpca.old out/a.tpca");
     assert_eq!(desk.run(&format!("{command} || kill -l $?")).trim(), "XFSZ");
-    assert_eq!(desk.read("out/a.tpca"), b"old");
+    assert_eq!(desk.read("out/a.tpca"), b"\x37old");
 }
 
 #[test]

@@ -5,10 +5,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
+use tpca::view::Range;
 use tpca_host::files::{self, Background, ImageFiles, ReadOptions};
 use tpca_host::{Distortion, Images, Picture};
 
-use crate::desk::Desk;
+use crate::desk::{Desk, assert_says};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/fixtures").join(name)
@@ -86,14 +87,67 @@ fn what_would_lose_something_is_refused_by_name() {
         ("deep.png", "16-bit"),
         ("float.tif", "floating-point"),
         ("float.npy", "floating-point"),
-        ("negative.npy", "a sample is -3"),
+        ("dark.tif", "16-bit, from 3 to 237"),
+        ("negative.npy", "outside 0 to 255, from -"),
+        ("animated.gif", "several pictures"),
         ("animated.png", "several pictures"),
         ("animated.webp", "several pictures"),
         ("pages.tif", "several pictures"),
-        ("other.gif", "not a PNG"),
         ("transparent.png", "--background"),
     ] {
         assert_refused(name, &fs::read(fixture("refused").join(name)).unwrap(), why);
+    }
+}
+
+#[test]
+fn a_camera_s_odd_files_give_the_control_s_picture() {
+    let load = |name: &str| open(&fixture("camera").join(name)).load(0).unwrap();
+    for (name, control) in [
+        ("no-end-marker.jpg", "control.jpg"),
+        ("dummy-bytes-first.jpg", "control.jpg"),
+        ("ten-bit.pgm", "control-grey.png"),
+    ] {
+        assert_eq!(load(name), load(control), "{name}");
+    }
+}
+
+#[test]
+fn a_camera_s_damaged_and_unsupported_files_are_named() {
+    for (name, why) in [
+        ("bytes-lost.jpg", "the JPEG is damaged"),
+        ("cut-then-end-marker.jpg", "cut short"),
+        ("cut-then-next-frame.jpg", "cut short"),
+        ("five-frames.mjpeg", "ffmpeg -i"),
+        ("palette.tif", "with a palette"),
+        ("tiled-planar.tif", "tiled planar"),
+    ] {
+        assert_refused(name, &fs::read(fixture("camera").join(name)).unwrap(), why);
+    }
+    assert_refused("a.mp4", b"\0\0\0\x20ftypisom", "ffmpeg -i");
+}
+
+#[test]
+fn a_range_says_how_bright_deep_samples_are() {
+    let range = Range::counts(0, 255);
+    let options = ReadOptions { range, ..Default::default() };
+    let dark = fs::read(fixture("refused/dark.tif")).unwrap();
+    assert_eq!(read("a.tif", &dark, options), Ok(pattern(false)));
+    let error = read("a.png", &files::png(&pattern(false)), options).unwrap_err();
+    assert!(error.contains("the samples are 8-bit"), "{error}");
+}
+
+#[test]
+fn many_failures_with_one_cause_give_one_message() {
+    let desk = Desk::empty();
+    (0..40).for_each(|number| desk.write(&format!("in/{number}.png"), b""));
+    desk.write("in/other.png", b"text");
+    for command in ["encode in -o out", "train in -o m.tpcm"] {
+        let printed = desk.exits(1, &format!("tpca {command}")).err;
+        assert_says(
+            &printed,
+            &["in/0.png: the file is empty", "39 more: in/1.png", "in/other.png"],
+        );
+        assert_eq!(printed.lines().count(), 4, "{printed}");
     }
 }
 
