@@ -10,7 +10,9 @@ fn main() {
     let optional = chosen.iter().any(|name| flags.contains(name)) && !flags.contains("-dsp");
 
     println!("cargo::rustc-check-cfg=cfg(arm_dsp, thumb1, vector)");
-    if target.starts_with("thumbv7em") || target.starts_with("thumbv8m.main") && optional {
+    if env::var_os("CARGO_FEATURE_PORTABLE").is_some() {
+        // No target gets inner loops of its own.
+    } else if target.starts_with("thumbv7em") || target.starts_with("thumbv8m.main") && optional {
         println!("cargo::rustc-cfg=arm_dsp");
     } else if target.starts_with("thumbv6m") || target.starts_with("thumbv8m.base") {
         println!("cargo::rustc-cfg=thumb1");

@@ -30,3 +30,27 @@ fn on_the_cortex_m4() {
 fn on_the_cortex_m0() {
     compare_on("thumbv6m-none-eabi");
 }
+
+/// Counts the lines of assembly in the kernel for the Cortex-M4, built with these features.
+fn assembly_with(features: &str) -> usize {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("twins");
+    let listing = folder.join(format!("kernel-{features}.ll"));
+    let status = Command::new("cargo")
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .env_remove("RUSTFLAGS")
+        .args(["rustc", "--package=tpca", "--locked", "--target=thumbv7em-none-eabihf"])
+        .args(["--features", features, "--target-dir"])
+        .arg(&folder)
+        .args(["--", "-Copt-level=0", "-Clink-dead-code", "-Ccodegen-units=1"])
+        .arg(format!("--emit=llvm-ir={}", listing.display()))
+        .status();
+    assert!(status.unwrap().success());
+    let listing = std::fs::read_to_string(listing).unwrap();
+    listing.lines().filter(|line| line.contains(" asm ") && !line.contains(" \"\", ")).count()
+}
+
+#[test]
+fn the_feature_portable_leaves_out_all_assembly() {
+    assert!(assembly_with("") > 20);
+    assert_eq!(assembly_with("portable"), 0);
+}

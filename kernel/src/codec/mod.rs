@@ -31,7 +31,7 @@
 
 pub(crate) mod band;
 mod decode;
-mod dsp;
+pub(crate) mod dsp;
 mod encode;
 pub(crate) mod entropy;
 mod extend;

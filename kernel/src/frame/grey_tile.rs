@@ -10,9 +10,15 @@ pub struct GreyTile<Buffer> {
 }
 
 impl<Buffer> GreyTile<Buffer> {
-    /// For a frame, whose layout shows that the rows are there. Unsafe code relies on that.
+    /// The tile that starts `offset` bytes into `buffer`.
+    ///
+    /// # Safety
+    ///
+    /// From there, eight rows of eight bytes that are `stride` apart lie within one buffer, and that
+    /// buffer is borrowed as `Buffer` for as long as the tile lasts.
+    #[expect(unsafe_code, reason = "safe functions read and write through the tile")]
     #[inline(always)]
-    pub(super) fn at(buffer: *mut u8, offset: usize, stride: usize) -> Self {
+    pub(super) unsafe fn at(buffer: *mut u8, offset: usize, stride: usize) -> Self {
         Self { start: buffer.wrapping_add(offset), stride, buffer: PhantomData }
     }
 

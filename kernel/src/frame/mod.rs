@@ -140,7 +140,9 @@ impl<'a> Frame<'a> {
     #[inline(always)]
     pub(crate) fn grey_tile(&self, x: usize, y: usize) -> Option<GreyTile<&[u8]>> {
         let offset = self.layout.grey_tile(x, y)?;
-        Some(GreyTile::at(self.data.as_ptr().cast_mut(), offset, self.stride()))
+        // SAFETY: the layout has this whole tile, and the buffer has every pixel of the layout.
+        #[expect(unsafe_code, reason = "checking each row would nearly double the cost of a copy")]
+        Some(unsafe { GreyTile::at(self.data.as_ptr().cast_mut(), offset, self.stride()) })
     }
 }
 
@@ -173,7 +175,9 @@ impl<'a> FrameMut<'a> {
     #[inline(always)]
     pub(crate) fn grey_tile(&mut self, x: usize, y: usize) -> Option<GreyTile<&mut [u8]>> {
         let offset = self.layout.grey_tile(x, y)?;
-        Some(GreyTile::at(self.data.as_mut_ptr(), offset, self.stride()))
+        // SAFETY: the layout has this whole tile, and the buffer has every pixel of the layout.
+        #[expect(unsafe_code, reason = "checking each row would nearly double the cost of a copy")]
+        Some(unsafe { GreyTile::at(self.data.as_mut_ptr(), offset, self.stride()) })
     }
 }
 

@@ -7,7 +7,7 @@ mod dsp;
 use core::array::from_fn;
 
 use dsp::filter::{Taps, Window};
-use dsp::{Base, Extent, Pairs, portable};
+use dsp::{Base, Extent, Pairs, WordAligned, portable};
 use fastrand::Rng;
 
 use crate::frame::grey_tile;
@@ -72,6 +72,7 @@ pub fn compare(seed: u64) {
     filters(seed, rng, &plane);
     bases(seed, rng);
     tiles(seed, rng);
+    products(seed, rng);
 }
 
 /// A number under 2^`bits`, as likely to be of one length as of another.
@@ -168,6 +169,19 @@ fn bases(seed: u64, rng: &mut Rng) {
         sums
     });
     same!(seed, |twin| twin::dot(entries.as_chunks().0, &weights));
+}
+
+fn products(seed: u64, rng: &mut Rng) {
+    // A table may be at any address, and a run of whole blocks of 16 takes another path.
+    let (table, y) = (bytes::<{ 2 * 96 + 3 }>(rng), WordAligned(numbers::<96>(rng)));
+    let len = if rng.bool() { 16 * rng.usize(..=6) } else { rng.usize(..=96) };
+    let u = &table[rng.usize(..4)..].as_chunks().0[..len];
+    same!(seed, |twin| [twin::inner_product::<1>(u, &y), twin::inner_product::<2>(u, &y)]);
+    let (lowest, all) = ([i16::MIN.to_le_bytes(); 96], WordAligned([i16::MIN; 96]));
+    same!(seed, |twin| twin::inner_product::<2>(&lowest[..len], &all));
+
+    let (a, b) = (numbers(rng).map(i16::to_le_bytes), numbers(rng).map(|b| b.max(-i16::MAX)));
+    same!(seed, |twin| twin::dual_product(a, b));
 }
 
 fn tiles(seed: u64, rng: &mut Rng) {

@@ -14,7 +14,8 @@ mod frame {
     /// The tile at the start of `buffer`.
     pub fn grey_tile<Buffer>(buffer: &mut [u8], stride: usize) -> GreyTile<Buffer> {
         assert!(7 * stride + 8 <= buffer.len());
-        GreyTile::at(buffer.as_mut_ptr(), 0, stride)
+        // SAFETY: the rows are there, and each caller uses the tile at once.
+        unsafe { GreyTile::at(buffer.as_mut_ptr(), 0, stride) }
     }
 
     pub fn copy(from: &[u8], to: &mut [u8]) {

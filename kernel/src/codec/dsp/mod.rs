@@ -1,7 +1,8 @@
-//! The inner loops: all that touches every sample or every slice.
+//! The inner loops, which touch every sample or every coefficient. All the assembly is here.
 //!
-//! `portable` has each of them in plain Rust, and is the one to read. A target's own module replaces
-//! those that it can do faster, in files of the same names, and gives the same bits:
+//! `portable` has each routine in plain Rust, and is the module to read. A target's own module
+//! replaces the routines that it can do faster, in files of the same names. `tests/twins` holds
+//! each replacement to the bits of its portable form, and the feature `portable` turns them all off.
 //!
 //! | module | for |
 //! |---|---|
@@ -22,26 +23,26 @@ mod thumb1;
 mod vector;
 
 core::cfg_select! {
-    arm_dsp => { pub(super) use arm::*; }
-    thumb1 => { pub(super) use thumb1::*; }
-    vector => { pub(super) use vector::*; }
-    _ => { pub(super) use portable::*; }
+    arm_dsp => { pub(crate) use arm::*; }
+    thumb1 => { pub(crate) use thumb1::*; }
+    vector => { pub(crate) use vector::*; }
+    _ => { pub(crate) use portable::*; }
 }
 
-/// What a plane is coded as a difference from. `None` is [`super::Plane::GREY`], and quicker.
+/// The samples that predict a plane. `None` stands for [`super::Plane::GREY`], and is quicker.
 pub(super) type Base<'a> = Option<&'a [u8; 64]>;
 
 /// The top left corner of a plane's slices, outside which all are zero.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
+pub(crate) struct Extent {
     /// 2, 4, 6 or 8.
-    #[cfg_attr(vector, allow(dead_code, reason = "vectors gain too little by it"))]
+    #[cfg_attr(vector, allow(dead_code, reason = "skipping rows saves vectors too little"))]
     pub rows: usize,
-    /// The same.
+    /// 2, 4, 6 or 8.
     pub columns: usize,
 }
 
-/// What a shifted plane takes from the plane to its left: the right half of each row.
+/// The right half of each row of the plane to the left, which [`shift`] moves into the next plane.
 pub(super) type Left = [u32; 8];
 
 /// Two features' entries in one *quad*, a square of four slices.
@@ -63,7 +64,7 @@ impl<'a> Iterator for Pairs<'a> {
     #[inline(always)]
     fn next(&mut self) -> Option<&'a Pair> {
         let (pair, rest) = self.0.split_first_chunk()?;
-        // The compiler would count them to unroll a loop, unless it loses sight of them.
+        // Unless the length is hidden from it, the compiler divides it to unroll the caller's loop.
         self.0 = if cfg!(thumb1) { core::hint::black_box(rest) } else { rest };
         Some(pair)
     }
@@ -71,3 +72,7 @@ impl<'a> Iterator for Pairs<'a> {
 
 /// One number for each feature. Any `u8` is an index, which saves the inner loops a check.
 pub(super) type PerFeature<T> = [T; 256];
+
+/// Numbers that start on a word's boundary, so that `i16` among them can be loaded in pairs.
+#[repr(C, align(4))]
+pub(crate) struct WordAligned<T: ?Sized>(pub T);

@@ -8,7 +8,7 @@ use crate::codec::TILE;
 
 /// Whether `bytes` hold a tile's rows of `T`, `stride` apart and aligned.
 #[inline(always)]
-pub fn hold<T>(bytes: &[u8], stride: usize) -> bool {
+pub fn has_rows<T>(bytes: &[u8], stride: usize) -> bool {
     stride <= usize::MAX / (2 * TILE)
         && (TILE - 1) * stride + size_of::<T>() <= bytes.len()
         && (bytes.as_ptr().addr() | stride).is_multiple_of(align_of::<T>())
@@ -17,7 +17,7 @@ pub fn hold<T>(bytes: &[u8], stride: usize) -> bool {
 /// A tile's rows, which begin `stride` apart in `bytes`. `None` if they are not there, or not aligned.
 #[inline(always)]
 pub fn rows<T: Pod>(bytes: &[u8], stride: usize) -> Option<impl Iterator<Item = &T>> {
-    // SAFETY: `hold` has checked each row's place, and any bytes are a `T`.
+    // SAFETY: `has_rows` has checked each row's place, and any bytes are a `T`.
     let row = move |y: usize| unsafe { &*bytes.as_ptr().add(y * stride).cast() };
-    hold::<T>(bytes, stride).then(|| (0..TILE).map(row))
+    has_rows::<T>(bytes, stride).then(|| (0..TILE).map(row))
 }

@@ -1,17 +1,11 @@
 //! The inner product uᴴy, for each kind of table.
 
+use crate::codec::dsp::{self, WordAligned};
 use crate::paper::MAX_RUN;
 use crate::paper::tables::{Entry, F32, I16};
 
-/// One slice of a run of samples, aligned so that its `i16` can be loaded in pairs.
-#[repr(C, align(4))]
-pub(super) struct Run<T>(pub [T; 2 * MAX_RUN]);
-
-impl<T: Copy + Default> Default for Run<T> {
-    fn default() -> Self {
-        Self([T::default(); _])
-    }
-}
+/// One slice of a run of samples.
+pub(super) type Run<T> = WordAligned<[T; 2 * MAX_RUN]>;
 
 /// The arithmetic of a projection onto tables of such entries.
 pub(super) trait Dot: Entry {
@@ -65,31 +59,8 @@ impl Dot for I16 {
 
     #[inline(always)]
     fn dot<const PARTS: usize>(u: &[Self], y: &Run<i16>) -> [f32; 2] {
-        #[cfg(arm_dsp)]
-        let sums = super::dsp::dot::<PARTS>(u, y);
-        #[cfg(not(arm_dsp))]
-        let sums = portable::<PARTS>(u, &y.0);
         // A run has 2⁸ products of at most 2³⁰, so this fits an `i32`, which converts to `f32` in
         // one instruction.
-        sums.map(|sum| (sum >> 8) as i32 as f32 * 256.0)
+        dsp::inner_product::<PARTS>(u, y).map(|sum| (sum >> 8) as i32 as f32 * 256.0)
     }
-}
-
-/// uᴴy, exactly. This is the portable twin of the DSP routine.
-#[cfg_attr(arm_dsp, cold, inline(never))]
-pub(super) fn portable<const PARTS: usize>(u: &[I16], y: &[i16]) -> [i64; 2] {
-    let (mut re, mut im) = (0, 0);
-    let product = |u: I16, y: i16| i32::from(i16::from_le_bytes(u)) * i32::from(y);
-    let (pairs, last) = u.as_chunks();
-    for (&[u0, u1], &[y0, y1]) in pairs.iter().zip(y.as_chunks().0) {
-        // Two products can add up to 2³¹, but not to −2³¹, so it is their negative that fits.
-        re -= i64::from(product(u0, y0).wrapping_add(product(u1, y1)).wrapping_neg());
-        if PARTS == 2 {
-            im += i64::from(product(u0, y1) - product(u1, y0));
-        }
-    }
-    if let (&[u], Some(&y)) = (last, y.get(2 * pairs.len())) {
-        re += i64::from(product(u, y));
-    }
-    [re, im]
 }

@@ -24,8 +24,6 @@
 //! ```
 
 mod dot;
-#[cfg(arm_dsp)]
-mod dsp;
 
 use core::array::from_fn;
 
@@ -34,6 +32,7 @@ use dot::{Dot, Run};
 use super::tables::{F32, I16, Tables};
 use super::{MAX_RUN, Model, Precision, output};
 use crate::Error;
+use crate::codec::dsp::WordAligned;
 
 /// Adds to `features` the terms of the samples that have these `spectra`, of which the first is
 /// sample number `first` (see [`Model::samples`]). Spectra past the last sample are ignored.
@@ -57,7 +56,7 @@ pub fn accumulate(
 fn project_run<E: Dot>(model: &Model<'_>, first: usize, spectra: &[f32], features: &mut [f32]) {
     let stride = model.shape().spectrum_len();
     let samples = model.clip(first, spectra.len() / stride.max(1));
-    let mut centred = Run::default();
+    let mut centred = WordAligned([E::Number::default(); _]);
     for tables in Tables::<E>::each(model, samples) {
         let Some(features) = features.get_mut(tables.slice.offset..) else { return };
         if tables.slice.parts == 1 {

@@ -1,5 +1,6 @@
 //! One term of U·features, for each kind of table.
 
+use crate::codec::dsp;
 use crate::paper::tables::{Entry, F32, I16};
 
 /// The most terms in one sum.
@@ -58,8 +59,7 @@ impl Term for I16 {
         // No factor is −2¹⁵, so two products fit.
         let product = |(&u, f)| i32::from(i16::from_le_bytes(u)) * i32::from(f);
         let products = match (u, &f[..]) {
-            #[cfg(arm_dsp)]
-            (&[u0, u1], &[f0, f1]) => dual_product([u0, u1], [f0, f1].map(i16::to_le_bytes)),
+            (&[u0, u1], &[f0, f1]) => dsp::dual_product([u0, u1], [f0, f1]),
             _ => u.iter().zip(f).map(product).sum::<i32>(),
         };
         sum + (products >> MAX_TERMS.ilog2())
@@ -69,24 +69,4 @@ impl Term for I16 {
     fn total(sum: i32) -> f32 {
         sum as f32 * MAX_TERMS as f32
     }
-}
-
-/// a₀·b₀ + a₁·b₁ in one instruction.
-#[cfg(arm_dsp)]
-#[inline(always)]
-#[expect(unsafe_code, reason = "stable Rust reaches the instruction only through `asm!`")]
-fn dual_product(a: [I16; 2], b: [I16; 2]) -> i32 {
-    let word = |[[b0, b1], [b2, b3]]: [I16; 2]| u32::from_le_bytes([b0, b1, b2, b3]);
-    let sum;
-    // SAFETY: it reads two registers and writes one.
-    unsafe {
-        core::arch::asm!(
-            "smuad {}, {}, {}",
-            lateout(reg) sum,
-            in(reg) word(a),
-            in(reg) word(b),
-            options(pure, nomem, nostack),
-        );
-    }
-    sum
 }

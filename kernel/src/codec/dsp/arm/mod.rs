@@ -1,7 +1,8 @@
 //! The inner loops with Arm's DSP instructions, which work on both halves of a word at once.
 //!
 //! `portable` says what each routine computes. The longest loops are in assembly because they need
-//! every register: compiled, the transforms take twice the instructions.
+//! every register. As compiled Rust, the transforms and the filter take twice the instructions, and
+//! the correlation three times.
 
 #![expect(unsafe_code, reason = "stable Rust reaches these instructions only through `asm!`")]
 
@@ -11,6 +12,7 @@ mod edges;
 mod filter;
 mod instructions;
 mod planes;
+mod products;
 mod slices;
 mod tiles;
 mod transform;
@@ -21,6 +23,7 @@ pub use colour::{read_rgb565, read_rgb888, read_yuv, write_rgb565, write_rgb888}
 pub use edges::shift_and_smooth;
 pub use filter::{convolve, correlate};
 pub use planes::{brighten, distance, flat, quarters};
+pub use products::{dual_product, inner_product};
 pub use slices::{are_quiet, find_patterns};
 pub use tiles::{gather, scatter};
 pub use transform::{forward, inverse};

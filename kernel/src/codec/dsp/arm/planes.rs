@@ -7,7 +7,7 @@ use bytemuck::cast_mut;
 use super::instructions::*;
 use crate::codec::Plane;
 use crate::codec::dsp::Base;
-use crate::codec::dsp::portable::{brightness, each};
+use crate::codec::dsp::portable::{brightness, splat};
 
 #[inline(never)]
 pub fn distance(plane: &Plane, base: &[u8; 64]) -> u32 {
@@ -39,7 +39,7 @@ pub fn quarters(plane: &Plane) -> [i32; 4] {
 #[inline(never)]
 pub fn flat(plane: &Plane, limit: u32) -> Option<i16> {
     let sum = distance_from(plane, 0);
-    (distance_from(plane, each(((sum + 32) >> 6) as u8)) < limit).then_some(sum as i16 - 64 * 128)
+    (distance_from(plane, splat(((sum + 32) >> 6) as u8)) < limit).then_some(sum as i16 - 64 * 128)
 }
 
 #[inline(never)]
@@ -63,7 +63,7 @@ fn distance_from(plane: &Plane, level: u32) -> u32 {
 #[inline(never)]
 pub fn brighten(base: Base<'_>, dc: i16, out: &mut Plane) {
     let (out, shift): (&mut [u32; 16], _) = (cast_mut(out), brightness(dc));
-    let byte = |value: i16| each(value.clamp(0, 255) as u8);
+    let byte = |value: i16| splat(value.clamp(0, 255) as u8);
     let Some(base) = base else { return *out = [byte(128 + shift); 16] };
     if shift == 0 {
         // Left to itself, the compiler would call `memcpy`.

@@ -3,7 +3,7 @@
 use crate::codec::Slices;
 use crate::codec::dsp::{Pair, Pairs, PerFeature};
 
-/// Where each entry of a pair's first feature is. Those of the second are two further on.
+/// The offsets in a pair of its first feature's entries. Those of the second are two more.
 const ENTRIES: [usize; 4] = [3, 4, 7, 8];
 
 #[inline(always)]

@@ -1,4 +1,4 @@
-//! The colour axis of the t-scalar: from a tile's pixels to its planes, and back.
+//! Colour conversion: from a tile's pixels to its planes, and back.
 //!
 //! The planes are YCoCg in 8 bits, which takes no multiplication. Grey passes through unchanged.
 //!
@@ -9,8 +9,8 @@
 //! Cg = ⌊(G − t) / 2⌋ + 128         B = t − (Co − 128)
 //! ```
 //!
-//! A tile's rows begin `stride` apart in `bytes`. A format is `swapped` if it is the other of a pair:
-//! RGB565 with the low byte first, BGR888 or UYVY.
+//! A tile's rows begin `stride` apart in `bytes`. A format is `swapped` if its bytes are in the
+//! other order: RGB565 with the low byte first, BGR888 or UYVY.
 
 use core::array::from_fn;
 
@@ -18,7 +18,7 @@ use crate::codec::dsp::rows::rows;
 use crate::codec::{TILE, Tile};
 use crate::frame::format::{from_rgb565, from_yuv, to_rgb565};
 
-/// With [`OFFSETS`], this is 4 Y, 4 Cg and 2 Co before they are rounded down, ten bits apart.
+/// Packs 4 Y, 4 Cg and 2 Co into one word, ten bits apart. [`OFFSETS`] adds their constant terms.
 #[inline(always)]
 const fn sums([r, g, b]: [u8; 3]) -> i32 {
     let (r, g, b) = (r as i32, g as i32, b as i32);
@@ -38,8 +38,8 @@ fn read<const N: usize>(
     [[u8; N]; TILE / 2]: bytemuck::Pod,
 {
     let Some(rows) = rows::<[[u8; N]; TILE / 2]>(bytes, stride) else { return };
-    let [lumas, oranges, greens]: &mut [[[u8; TILE]; TILE]; 3] = bytemuck::cast_mut(tile);
-    for (((y, co), cg), row) in lumas.iter_mut().zip(oranges).zip(greens).zip(rows) {
+    let [y_rows, co_rows, cg_rows]: &mut [[[u8; TILE]; TILE]; 3] = bytemuck::cast_mut(tile);
+    for (((y, co), cg), row) in y_rows.iter_mut().zip(co_rows).zip(cg_rows).zip(rows) {
         for (pair, pixels) in row.iter().enumerate() {
             for (x, sums) in (2 * pair..).zip(sums(pixels)) {
                 [y[x], cg[x], co[x]] = [2, 12, 21].map(|shift| (sums >> shift) as u8);
@@ -107,8 +107,8 @@ fn write<const N: usize>(
     stride: usize,
     put: impl Fn([u8; 3], &mut [u8; N]),
 ) {
-    let [lumas, oranges, greens]: &[[[u8; TILE]; TILE]; 3] = bytemuck::cast_ref(tile);
-    for ((y, co), cg) in lumas.iter().zip(oranges).zip(greens) {
+    let [y_rows, co_rows, cg_rows]: &[[[u8; TILE]; TILE]; 3] = bytemuck::cast_ref(tile);
+    for ((y, co), cg) in y_rows.iter().zip(co_rows).zip(cg_rows) {
         let Some(row) = bytes.get_mut(..N * TILE) else { return };
         for x in 0..TILE {
             put(colour(y[x], co[x], cg[x]), &mut row.as_chunks_mut().0[x]);

@@ -6,14 +6,16 @@ use crate::codec::dsp::Left;
 use crate::codec::{Plane, TILE};
 
 /// Shifts a plane right by half its width and down by a row, which brings its left and top edges
-/// inside. `left` and `above` give what comes in, and take what goes out.
+/// inside. The samples that come in are taken from `left` and `above`, and those that go out
+/// replace them.
 #[inline(never)]
 pub fn shift(plane: &Plane, left: &mut Left, above: &mut [u8; TILE], out: &mut Plane) {
-    turn(plane, left, out);
-    trade_top(out, above);
+    rotate(plane, left, out);
+    swap_top_row(out, above);
 }
 
-/// The same, and smooths across those two edges. Each has its limit, which is under 48.
+/// As [`shift`], and smooths across those two edges. No sample moves by more than its edge's limit,
+/// which is under 48.
 #[inline(never)]
 pub fn shift_and_smooth(
     plane: &Plane,
@@ -22,18 +24,18 @@ pub fn shift_and_smooth(
     [across, down]: [u8; 2],
     out: &mut Plane,
 ) {
-    turn(plane, left, out);
+    rotate(plane, left, out);
     for [_, _, _, a, b, ..] in out.0.as_chunks_mut::<TILE>().0 {
         smooth(a, b, across);
     }
-    trade_top(out, above);
+    swap_top_row(out, above);
     let (top, below) = out.0.split_at_mut(TILE);
     top.iter_mut().zip(below).for_each(|(a, b)| smooth(a, b, down));
 }
 
-/// Shifts a plane, but brings its last row round to the top.
+/// Shifts a plane, with its last row wrapping round to the top.
 #[inline(always)]
-fn turn(plane: &Plane, left: &mut Left, out: &mut Plane) {
+fn rotate(plane: &Plane, left: &mut Left, out: &mut Plane) {
     let (from, to): (&[[u32; 2]; TILE], &mut [[u32; 2]; TILE]) = (cast_ref(plane), cast_mut(out));
     for (y, (&[first, second], left)) in from.iter().zip(left).enumerate() {
         to[(y + 1) % TILE] = [core::mem::replace(left, second), first];
@@ -41,7 +43,7 @@ fn turn(plane: &Plane, left: &mut Left, out: &mut Plane) {
 }
 
 #[inline(always)]
-fn trade_top(plane: &mut Plane, above: &mut [u8; TILE]) {
+fn swap_top_row(plane: &mut Plane, above: &mut [u8; TILE]) {
     let [top, ..]: &mut [[u8; TILE]; TILE] = cast_mut(plane);
     (*top, *above) = (*above, *top);
 }

@@ -6,9 +6,9 @@ use crate::codec::Plane;
 use crate::codec::dsp::Base;
 use crate::frame::copy;
 
-/// `sample` in each of a word's four places.
+/// `sample` in each of a word's four bytes.
 #[inline(always)]
-pub const fn each(sample: u8) -> u32 {
+pub const fn splat(sample: u8) -> u32 {
     sample as u32 * 0x0101_0101
 }
 
@@ -28,8 +28,8 @@ pub fn quarters(plane: &Plane) -> [i32; 4] {
     [quarter(0), quarter(1), quarter(8), quarter(9)]
 }
 
-/// The DC coefficient of a plane with no base, if its samples' distances from their mean sum to less
-/// than `limit`.
+/// The DC coefficient of a plane with no base, if the plane is flat: if its samples' absolute
+/// differences from their mean sum to less than `limit`.
 #[inline(never)]
 pub fn flat(plane: &Plane, limit: u32) -> Option<i16> {
     const LOWS: u32 = 0x00ff_00ff;
@@ -62,7 +62,7 @@ pub fn brighten(base: Base<'_>, dc: i16, out: &mut Plane) {
     let shift = brightness(dc);
     let moved = |sample: u8| (i16::from(sample) + shift).clamp(0, 255) as u8;
     match base {
-        None => *cast_mut(out) = [each(moved(128)); 16],
+        None => *cast_mut(out) = [splat(moved(128)); 16],
         Some(base) if shift == 0 => copy(base, &mut out.0),
         Some(base) => out.0.iter_mut().zip(base).for_each(|(out, &base)| *out = moved(base)),
     }

@@ -35,8 +35,8 @@ pub fn patterns(slices: &Slices, rows: usize, bound: u16) -> u32 {
     let words = &bytemuck::cast_ref::<_, [[u32; 8]; 4]>(slices)[rows % 4];
     let outside = |word: u32| {
         let word = if cfg!(target_endian = "big") { word.rotate_left(16) } else { word };
-        let sizes = word ^ ((word >> 15 & 0x1_0001) * 0xffff);
-        (sizes + (0x8000 - u32::from(bound % 0x8000)) * 0x1_0001) & 0x8000_8000
+        let magnitudes = word ^ ((word >> 15 & 0x1_0001) * 0xffff);
+        (magnitudes + (0x8000 - u32::from(bound % 0x8000)) * 0x1_0001) & 0x8000_8000
     };
     (0..4).rev().fold(0, |row, u| {
         let bits = outside(words[u]) >> 2 | outside(words[u + 4]);

@@ -7,7 +7,7 @@ use bytemuck::{Pod, cast_mut, cast_ref};
 use crate::codec::{Plane, TILE};
 use crate::frame::GreyTile;
 
-/// Whether to move words. A microcontroller may take four times as long without, but a PC does not.
+/// Whether to copy aligned words. Byte by byte, a microcontroller may take four times as long.
 #[inline(always)]
 fn in_words(start: *mut u8, stride: usize) -> bool {
     cfg!(target_os = "none") && (start.addr() | stride).is_multiple_of(align_of::<u32>())
@@ -26,13 +26,13 @@ pub fn gather(tile: GreyTile<&[u8]>, plane: &mut Plane) {
     let (start, stride) = tile.rows();
     if in_words(start, stride) {
         copy::<[u32; 2]>(start, stride, cast_mut(plane));
-        // This keeps the compiler from merging the two ways into the slow one.
+        // This keeps the compiler from merging the two branches into the slower one.
         return core::hint::black_box(());
     }
     copy::<[u8; TILE]>(start, stride, cast_mut(plane));
 }
 
-/// The reverse.
+/// Copies a plane to a tile.
 #[inline(always)]
 pub fn scatter(plane: &Plane, tile: GreyTile<&mut [u8]>) {
     #[inline(always)]

@@ -25,7 +25,7 @@ fn odd<T: Number>([c1, _, c3, _, c5, _, c7]: [T; 7], [a, b, c, d]: [T; 4]) -> [T
 
 /// One forward pass.
 #[inline(always)]
-pub fn analyse<T: Number>(cosines: [T; 7], x: [T; 8]) -> [T; 8] {
+pub fn forward_pass<T: Number>(cosines: [T; 7], x: [T; 8]) -> [T; 8] {
     let [_, c2, _, c4, _, c6, _] = cosines;
     let [s0, s1, s2, s3] = from_fn(|i| x[i] + x[7 - i]);
     let [x1, x3, x5, x7] = odd(cosines, from_fn(|i| x[i] - x[7 - i]));
@@ -33,21 +33,28 @@ pub fn analyse<T: Number>(cosines: [T; 7], x: [T; 8]) -> [T; 8] {
     [c4 * (outer + inner), x1, c2 * a + c6 * b, x3, c4 * (outer - inner), x5, c6 * a - c2 * b, x7]
 }
 
-/// The slices of `plane − base`, as far down as they matter. Returns the number of rows made.
+/// Transforms `plane − base` into the first rows of `out`, and returns the number of those rows.
 ///
-/// Rows at the bottom go no further than the pass down the columns if, at 4 √8 times the orthonormal
-/// scale, their squares sum to less than `quiet`, which is under 2²⁸. The first `least` always do.
+/// After the pass down the columns, rows are dropped from the bottom while their energy is under
+/// `quiet`. That is at 4 √8 times the orthonormal scale, and under 2²⁸. The first `min_rows`, and at
+/// least one, are always kept. The dropped rows of `out` hold nothing of use.
 #[inline(never)]
-pub fn forward(plane: &Plane, base: Base<'_>, quiet: u32, least: usize, out: &mut Slices) -> usize {
+pub fn forward(
+    plane: &Plane,
+    base: Base<'_>,
+    quiet: u32,
+    min_rows: usize,
+    out: &mut Slices,
+) -> usize {
     let (base, down) =
         (base.unwrap_or(&Plane::GREY.0), bytemuck::cast_mut::<_, [[i32; 4]; 8]>(out));
     // Columns x and x + 2 share a word. A low half that is negative takes one from the high half,
-    // which is a fifteenth of a level, and is let be.
+    // which is a fifteenth of a grey level: too little to correct.
     for word in 0..4 {
         let x = word + (word & 2);
         let two = |of: &[u8; 64], at: usize| i32::from(of[at]) + (i32::from(of[at + 2]) << 16);
         let columns = from_fn(|y| two(&plane.0, 8 * y + x) - two(base, 8 * y + x));
-        for (row, value) in down.iter_mut().zip(analyse(FORWARD_DOWN, columns)) {
+        for (row, value) in down.iter_mut().zip(forward_pass(FORWARD_DOWN, columns)) {
             row[word] = value;
         }
     }
@@ -61,11 +68,11 @@ pub fn forward(plane: &Plane, base: Base<'_>, quiet: u32, least: usize, out: &mu
     };
 
     let mut count = 8;
-    while count > least.max(1) && energy(down[(count - 1) % 8]) < row_energy(quiet) {
+    while count > min_rows.max(1) && energy(down[(count - 1) % 8]) < row_energy(quiet) {
         count -= 1;
     }
     for row in down.iter_mut().take(count) {
-        let slices = analyse(FORWARD_ACROSS, unpack(*row).map(|x| x >> 2));
+        let slices = forward_pass(FORWARD_ACROSS, unpack(*row).map(|x| x >> 2));
         *bytemuck::cast_mut(row) = slices.map(|slice| (slice >> 16) as i16);
     }
     count
@@ -84,7 +91,7 @@ fn synthesise<const N: usize>(cosines: Cosines, x: impl Fn(usize) -> i16) -> ([i
 /// Adds the inverse transform of `slices` to `base`, and sets them to zero.
 #[inline(never)]
 pub fn inverse(slices: &mut Slices, extent: Extent, base: Base<'_>, out: &mut Plane) {
-    slices.0[0] = raised(slices.0[0], base);
+    slices.0[0] = biased_dc(slices.0[0], base);
     let slices = bytemuck::cast_mut(slices);
     match extent.rows {
         ..=4 => inverse_down::<4>(slices, extent.columns),

@@ -4,18 +4,18 @@ use core::arch::asm;
 
 use crate::codec::Tile;
 use crate::codec::dsp::portable::RGB565_SUMS;
-use crate::codec::dsp::rows::hold;
+use crate::codec::dsp::rows::has_rows;
 
 #[inline(always)]
 pub fn read_rgb565(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) {
-    if hold::<[u8; 16]>(bytes, stride) {
-        // SAFETY: `hold` has checked the rows.
+    if has_rows::<[u8; 16]>(bytes, stride) {
+        // SAFETY: `has_rows` has checked the rows.
         unsafe { read_rgb565_unchecked(bytes.as_ptr(), stride, swapped, tile) }
     }
 }
 
-/// It stands alone because the compiler, which takes a macro for one line, would misjudge a branch
-/// across it.
+/// This is a function of its own because the compiler sizes assembly by its lines, with macros not
+/// expanded, and would misjudge the length of a branch across it.
 ///
 /// # Safety
 ///

@@ -1,7 +1,7 @@
 //! The inner loops that gain most from assembly on cores with only the 16-bit Thumb instructions.
 //!
 //! `portable` says what each routine computes. Those instructions reach only eight registers, and
-//! compiled, these loops spend half their time moving values in and out of them.
+//! as compiled Rust these loops spend half their time moving values in and out of them.
 
 #![expect(unsafe_code, reason = "assembly needs it")]
 

@@ -11,7 +11,7 @@ pub fn distance(plane: &Plane, base: &[u8; 64]) -> u32 {
         for (&sample, &base) in samples.iter().zip(base) {
             // SAFETY: it touches only these registers and the flags.
             unsafe {
-                // The complement of a negative difference is one short, as the borrow still says.
+                // The complement of a negative difference is one too small; the borrow adds it.
                 asm!(
                     "subs {a}, {b}", "sbcs {b}, {b}", "eors {a}, {b}", "sbcs {sum}, {a}",
                     a = inout(reg) u32::from(sample) => _, b = inout(reg) u32::from(base) => _,

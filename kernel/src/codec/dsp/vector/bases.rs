@@ -3,7 +3,7 @@
 use bytemuck::cast;
 use wide::{i16x8, i32x4, u8x16};
 
-use super::{low, tops};
+use super::{high_halves, low};
 use crate::codec::Slices;
 use crate::codec::dsp::{Pairs, PerFeature};
 
@@ -19,6 +19,6 @@ pub fn combine(pairs: Pairs<'_>, weights: &PerFeature<i16>, slices: &mut Slices)
 
         let at = usize::from(slice & 0o66) / 2;
         let quad: i16x8 = cast([words[at], words[at + 4], [0; 2], [0; 2]]);
-        [words[at], words[at + 4], _, _] = cast(quad + tops([sums; 2]));
+        [words[at], words[at + 4], _, _] = cast(quad + high_halves([sums; 2]));
     }
 }

@@ -1,6 +1,6 @@
 //! RGB888, two rows at a time.
 //!
-//! Shuffling their 48 bytes as a pack of cards moves byte i to 2i mod 47. Four shuffles move channel c
+//! A perfect shuffle of their 48 bytes moves byte i to 2i mod 47. Four shuffles move channel c
 //! of pixel p from 3p + c to 16c + p, which is a vector for each channel.
 
 use core::array::from_fn;
@@ -36,8 +36,8 @@ fn mean(a: u8x16, b: u8x16) -> u8x16 {
 
 pub fn read_rgb888(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) {
     let Some(mut rows) = rows::<[[u8; 8]; 3]>(bytes, stride) else { return };
-    let [lumas, oranges, greens]: &mut [[[u8; 16]; 4]; 3] = cast_mut(tile);
-    for ((y, co), cg) in lumas.iter_mut().zip(oranges).zip(greens) {
+    let [y_rows, co_rows, cg_rows]: &mut [[[u8; 16]; 4]; 3] = cast_mut(tile);
+    for ((y, co), cg) in y_rows.iter_mut().zip(co_rows).zip(cg_rows) {
         let (Some([a, b, c]), Some([d, e, f])) = (rows.next(), rows.next()) else { return };
         let shuffled = |a: &[u8; 8], b: &[u8; 8]| low(*a).interleave_low(low(*b));
         let [first, g, last] =
@@ -50,10 +50,10 @@ pub fn read_rgb888(bytes: &[u8], stride: usize, swapped: bool, tile: &mut Tile) 
 
 pub fn write_rgb888(tile: &Tile, bytes: &mut [u8], stride: usize, swapped: bool) {
     let mut rows = [[[0u8; 24]; 2]; 4];
-    let [lumas, oranges, greens]: &[[[i8; 16]; 4]; 3] = cast_ref(tile);
+    let [y_rows, co_rows, cg_rows]: &[[[i8; 16]; 4]; 3] = cast_ref(tile);
     // Only signed bytes can be clamped at both ends.
     let signs = i8x16::splat(i8::MIN);
-    for (((&y, &co), &cg), two) in lumas.iter().zip(oranges).zip(greens).zip(&mut rows) {
+    for (((&y, &co), &cg), two) in y_rows.iter().zip(co_rows).zip(cg_rows).zip(&mut rows) {
         let [y, co, cg] = [y, co, cg].map(|samples| i8x16::from_array(samples) ^ signs);
         let (t, g) = (y.saturating_sub(cg), y.saturating_add(cg));
         let (r, b) = (t.saturating_add(co), t.saturating_sub(co));

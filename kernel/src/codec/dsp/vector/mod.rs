@@ -28,7 +28,7 @@ fn low(bytes: [u8; 8]) -> u8x16 {
 
 /// The top half of each of these.
 #[inline(always)]
-fn tops([left, right]: [i32x4; 2]) -> i16x8 {
+fn high_halves([left, right]: [i32x4; 2]) -> i16x8 {
     i16x8::from_i32x8_saturate(cast::<_, i32x8>([left >> 16, right >> 16]))
 }
 

@@ -5,9 +5,9 @@ use core::array::from_fn;
 use bytemuck::cast;
 use wide::{i16x8, i32x4, u8x16, u64x2};
 
-use super::{energy, low, tops};
+use super::{energy, high_halves, low};
 use crate::codec::dsp::cosines::*;
-use crate::codec::dsp::portable::analyse;
+use crate::codec::dsp::portable::forward_pass;
 use crate::codec::dsp::{Base, Extent};
 use crate::codec::{Plane, Slices};
 
@@ -47,7 +47,7 @@ fn across<const PAIRS: usize>(row: i16x8, matrix: &Matrix) -> i16x8 {
         left += i16x8::from_array(first).dot(pair);
         right += i16x8::from_array(second).dot(pair);
     }
-    tops([left, right])
+    high_halves([left, right])
 }
 
 #[inline(always)]
@@ -55,17 +55,23 @@ fn widened(plane: &[u8; 64], y: usize) -> i16x8 {
     i16x8::from_u8x16_low(low(plane.as_chunks().0[y]))
 }
 
-pub fn forward(plane: &Plane, base: Base<'_>, quiet: u32, least: usize, out: &mut Slices) -> usize {
+pub fn forward(
+    plane: &Plane,
+    base: Base<'_>,
+    quiet: u32,
+    min_rows: usize,
+    out: &mut Slices,
+) -> usize {
     let base = base.unwrap_or(&Plane::GREY.0);
     let cosines = FORWARD_DOWN.map(|cosine| i16x8::splat(cosine as i16));
-    let mut down = analyse(cosines, from_fn(|y| widened(&plane.0, y) - widened(base, y)));
+    let mut down = forward_pass(cosines, from_fn(|y| widened(&plane.0, y) - widened(base, y)));
     for row in &mut down {
-        // What columns x + 2 lose to columns x where the two share a word.
+        // In the portable form, column x shares a word with column x + 2 and borrows from it.
         *row += cast::<_, i16x8>(cast::<_, u64x2>(*row >> 15) << 32);
     }
 
     let mut count = 8;
-    while count > least.max(1) && energy(down[(count - 1) % 8]) < row_energy(quiet).into() {
+    while count > min_rows.max(1) && energy(down[(count - 1) % 8]) < row_energy(quiet).into() {
         count -= 1;
     }
     for (out, &row) in out.0.as_chunks_mut().0.iter_mut().zip(&down).take(count) {
@@ -76,7 +82,7 @@ pub fn forward(plane: &Plane, base: Base<'_>, quiet: u32, least: usize, out: &mu
 
 pub fn inverse(slices: &mut Slices, extent: Extent, base: Base<'_>, out: &mut Plane) {
     let mut rows: [i16x8; 8] = cast(core::mem::replace(&mut slices.0, [0; 64]));
-    rows[0] += i16x8::from_array([raised(0, base), 0, 0, 0, 0, 0, 0, 0]);
+    rows[0] += i16x8::from_array([biased_dc(0, base), 0, 0, 0, 0, 0, 0, 0]);
     let base = base.unwrap_or(&[0; 64]);
     *out =
         if extent.columns <= 4 { synthesise::<2>(rows, base) } else { synthesise::<4>(rows, base) };
@@ -94,7 +100,7 @@ fn down<const PAIRS: usize>(slices: &[i16x8; 8], first: usize, y: usize) -> i16x
             right += slices[v].interleave_high(slices[v + 4]).dot(entries);
         }
     }
-    tops([left, right])
+    high_halves([left, right])
 }
 
 #[inline(always)]

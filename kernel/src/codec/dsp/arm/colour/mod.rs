@@ -3,15 +3,15 @@
 //! Each routine's own file has a macro for four pixels, which `tile.s` repeats.
 
 use crate::codec::Tile;
-use crate::codec::dsp::rows::hold;
+use crate::codec::dsp::rows::has_rows;
 use crate::frame::format::YUV_WEIGHTS;
 
 /// Runs this file over a tile whose rows are `$row` bytes long.
 macro_rules! convert {
     ($file:literal, $row:literal,
      $bytes:expr, $stride:ident, $swapped:ident, $tile:expr $(, $($constant:tt)+)?) => {
-        if hold::<[u8; $row]>(&*$bytes, $stride) {
-            // SAFETY: it touches only the eight rows at r0, which `hold` has checked, and the tile at
+        if has_rows::<[u8; $row]>(&*$bytes, $stride) {
+            // SAFETY: it touches only the eight rows at r0, which `has_rows` has checked, and the tile at
             // r3, and writes only the one that is mutable. It restores r4 to r11, lr and the stack.
             unsafe {
                 core::arch::asm!(

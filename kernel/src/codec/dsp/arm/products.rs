@@ -1,10 +1,10 @@
-//! The inner product with Arm's DSP instructions, each of which takes two products.
+//! Products with the `i16` tables of a `paper` model, two to an instruction.
 
-#![expect(unsafe_code, reason = "stable Rust reaches these instructions only through `asm!`")]
+use super::instructions::smuad;
+use crate::codec::dsp::{WordAligned, portable};
 
-use super::dot::{Run, portable};
-use crate::paper::tables::I16;
-use crate::paper::{BLOCK, MAX_RUN};
+/// How many numbers, real or complex, each turn of the loop takes.
+const BLOCK: usize = 16;
 
 /// Multiplies the next eight entries. It is written out because the compiler places constants by
 /// the size of the assembly, which it tells from the number of lines, and `.rept` would mislead it.
@@ -26,18 +26,19 @@ macro_rules! four_pairs {
     };
 }
 
-/// uᴴy, exactly as [`portable`] gives it. That takes a run that is not whole blocks, which only a
-/// picture's last can be.
+/// A run that is not whole blocks goes to the portable form. Only a picture's last run can be such.
 #[inline(always)]
-pub(super) fn dot<const PARTS: usize>(u: &[I16], y: &Run<i16>) -> [i64; 2] {
-    const { assert!(BLOCK == 16 && matches!(PARTS, 1 | 2)) };
+pub fn inner_product<const PARTS: usize>(u: &[[u8; 2]], y: &WordAligned<[i16]>) -> [i64; 2] {
+    const { assert!(matches!(PARTS, 1 | 2)) };
     let blocks = u.len() / (PARTS * BLOCK);
-    if !u.len().is_multiple_of(PARTS * BLOCK) || !(1..=MAX_RUN / BLOCK).contains(&blocks) {
-        return portable::<PARTS>(u, &y.0);
+    if !u.len().is_multiple_of(PARTS * BLOCK)
+        || !(1..=y.0.len() / (PARTS * BLOCK)).contains(&blocks)
+    {
+        return portable::inner_product::<PARTS>(u, y);
     }
     let [mut re_low, mut re_high, mut im_low, mut im_high] = [0_u32; 4];
     // SAFETY: the loop reads `blocks` × `PARTS` × 16 entries of each operand, which both have, and
-    // writes no memory. `ldm` needs an aligned address, and `Run` is aligned; `ldr` does not.
+    // writes no memory. `ldm` needs an aligned address, and `y` is aligned; `ldr` does not.
     unsafe {
         core::arch::asm!(
             "2:",
@@ -64,4 +65,9 @@ pub(super) fn dot<const PARTS: usize>(u: &[I16], y: &Run<i16>) -> [i64; 2] {
     }
     let join = |low: u32, high: u32| (u64::from(high) << 32 | u64::from(low)) as i64;
     [join(re_low, re_high), join(im_low, im_high)]
+}
+
+#[inline(always)]
+pub fn dual_product(a: [[u8; 2]; 2], b: [i16; 2]) -> i32 {
+    smuad(bytemuck::cast(a), bytemuck::cast(b)) as i32
 }
