@@ -6,6 +6,7 @@ mod experiment;
 mod format;
 mod kernel;
 mod method;
+mod projection;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;

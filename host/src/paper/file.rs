@@ -8,7 +8,7 @@ use tpca::paper::{Model, Precision, Shape};
 
 use super::Tpca;
 use super::algebra::{Algebra, TMatrix};
-use super::extend::gain;
+use super::extend::Filter;
 
 /// The bytes of the body before its tables.
 const PREAMBLE: usize = 8;
@@ -31,15 +31,15 @@ impl Tpca {
         let mut body = vec![shape.side() as u8, shape.depth() as u8, precision as u8, 0];
         body.extend((dims as u32).to_le_bytes());
         let tables = self.mean.slices().iter().zip(self.basis.slices());
-        for (slice, (mean, basis)) in self.mean.algebra().slices().iter().zip(tables) {
-            let tables = [mean, basis].map(|table| numbers(table, slice.real));
+        for (filter, (mean, basis)) in Filter::all(shape, self.size.into()).iter().zip(tables) {
+            let tables = [mean, basis].map(|table| numbers(table, filter.real));
             let steps = match precision {
                 Precision::F32 => [1.0; 2],
                 Precision::I16 => {
                     // Any two pictures' slices differ by at most 255 × gain, so y − m fits an
                     // `i16`, with two steps to spare for rounding.
                     let largest = tables[1].clone().map(f64::abs).fold(0.0, f64::max);
-                    [255.0 * gain(shape, slice) / 32765.0, largest / 32767.0].map(|s| s as f32)
+                    [255.0 * filter.gain() / 32765.0, largest / 32767.0].map(|s| s as f32)
                 }
             };
             body.extend(steps.into_iter().flat_map(f32::to_le_bytes));

@@ -15,18 +15,26 @@
 //! # Ok::<(), anyhow::Error>(())
 //! ```
 //!
+//! [`Projection`] is the same method for whole stacks of numbers of any scale.
+//!
 //! None of this shares arithmetic with [`tpca::paper`], so each is a check on the other.
 
 pub mod algebra;
 mod experiment;
 mod extend;
 mod file;
+mod fit;
 mod method;
 mod pca;
+mod projection;
+mod stack;
 mod train;
 
 pub use experiment::Experiment;
-pub use method::{Dims, Tpca};
+pub use fit::Dims;
+pub use method::Tpca;
+pub use projection::Projection;
+pub use stack::Geometry;
 #[doc(no_inline)]
 pub use tpca::paper::{Precision, Shape};
 pub(crate) use train::ram_bytes;

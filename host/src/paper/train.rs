@@ -5,8 +5,9 @@ use rayon::prelude::*;
 use tpca::header::MAX_MODEL_BYTES;
 use tpca::paper::{Model, Precision, Shape};
 
+use super::extend::Filter;
 use super::file::model_bytes;
-use super::method::{MAX_SAMPLES, check_training_set};
+use super::method::{MAX_SAMPLES, training_set};
 use super::{Dims, Tpca};
 use crate::{Images, Picture};
 
@@ -47,13 +48,13 @@ pub struct Trained {
 pub fn train(images: &dyn Images, options: &Options) -> Result<Trained> {
     let &Options { shape, dims, precision, flash, ram } = options;
     let pictures = sample(images)?;
-    let most = check_training_set(&pictures)?;
-    let dims = dims.count(&pictures, shape)?;
+    let (set, size) = (training_set(&pictures)?, pictures[0].size());
+    let dims = dims.count(&set, &Filter::all(shape, size.into()), &|_, _| {})?;
 
     let flash = flash.unwrap_or(usize::MAX).min(MAX_MODEL_BYTES);
     let bytes_with = |dims| model_bytes(shape, pictures[0].samples().len(), dims, precision);
     ensure!(
-        dims > most || bytes_with(dims) <= flash,
+        dims > set.most_dims() || bytes_with(dims) <= flash,
         "with d = {dims} the model takes {} bytes, but the limit is {flash}; {}",
         bytes_with(dims),
         match (1..dims).rfind(|&fewer| bytes_with(fewer) <= flash) {
@@ -62,7 +63,7 @@ pub fn train(images: &dyn Images, options: &Options) -> Result<Trained> {
         }
     );
 
-    let tpca = Tpca::fit(&pictures, shape, Dims::Count(dims))?;
+    let tpca = Tpca::fit_set(&set, size, shape, Dims::Count(dims))?;
     let bytes = tpca.to_model(precision)?;
     let model = Model::from_bytes(&bytes)?;
     let (needed, ram) = (ram_bytes(&model), ram.unwrap_or(usize::MAX));

@@ -9,16 +9,16 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, Par, c64};
+use faer::{Accum, Mat, MatRef, Par, c64};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
-use super::algebra::Algebra;
-use super::extend::{interleave, slice_of};
-use super::method::{MAX_SAMPLES, check_size, check_training_set};
-use super::pca::{Pca, real, subtract};
-use super::{Shape, rounded};
+use super::extend::Filter;
+use super::method::{MAX_SAMPLES, check_size, training_set};
+use super::pca::{Pca, TrainingSet, subtract};
+use super::stack::columns;
+use super::{Geometry, Shape, rounded};
 use crate::samples::{Split, digits};
 use crate::{Distortion, Images, Picture, Progress};
 
@@ -65,25 +65,27 @@ impl Experiment {
                 *picture = Picture::from_frame(picture.frame(), true);
             }
         }
-        let most = check_training_set(&train)?;
+        let set = training_set(&train)?;
         check_count(test.len(), &test[0], "test", MAX_TEST_SAMPLES)?;
         for (index, picture) in test.iter().enumerate() {
             check_size(picture, train[0].size()).with_context(|| {
                 format!("test image {} is unlike the training images", index + 1)
             })?;
         }
+        let most = set.most_dims();
         let step = (most / 10).clamp(1, 50);
         let dims: Vec<_> = (step..=most).step_by(step).take(10).collect();
 
         let shapes = SHAPES.map(|(side, depth)| Shape::new(side, depth).expect("a known shape"));
         let slices: usize = shapes.iter().map(|shape| shape.slices().count()).sum();
         let done = Mutex::new(0);
-        let tick = || {
+        let tick = |shape: Shape| {
             let mut done = done.lock().expect("no thread panics");
             *done += 1;
-            progress("decomposing each slice", *done as f32 / slices as f32);
+            progress(&format!("decomposing the {shape} slices"), *done as f32 / slices as f32);
         };
-        let methods = shapes.iter().map(|&shape| Method::run(&train, &test, shape, &dims, &tick));
+        let methods =
+            shapes.iter().map(|&shape| Method::run(&set, &test, shape, &dims, &|| tick(shape)));
         let methods = methods.collect::<Result<_>>()?;
         Ok(Self { dims, methods, training_images: train.len(), test, bundled: false })
     }
@@ -132,17 +134,17 @@ impl fmt::Display for Experiment {
 
 impl Method {
     fn run(
-        train: &[Picture],
+        train: &TrainingSet,
         test: &[Picture],
         shape: Shape,
         dims: &[usize],
         tick: &(dyn Fn() + Sync),
     ) -> Result<Self> {
         let all: BTreeSet<_> = dims.iter().flat_map(|&d| [d, dims_to_keep(d, shape)]).collect();
-        let all = Vec::from_iter(all);
+        let (all, geometry) = (Vec::from_iter(all), Geometry::from(test[0].size()));
         let mut method = Self { shape, errors: BTreeMap::new(), pictures: Vec::new() };
         for (&d, centres) in all.iter().zip(reconstruct(train, test, shape, &all, tick)?) {
-            let samples = centres.col_iter().map(|column| interleave(column, test[0].channels()));
+            let samples = centres.col_iter().map(|column| geometry.interleave(|row| column[row]));
             let pairs: Vec<_> = test.iter().zip(samples).collect();
             let errors = pairs.iter().map(|(picture, x)| Distortion::between_exact(picture, x));
             method.errors.insert(d, errors.collect());
@@ -163,33 +165,28 @@ impl Method {
 /// This is what [`super::Tpca`] computes, but a slice's basis is dropped as soon as it is used, and
 /// each d is the one before plus what its further features gain.
 fn reconstruct(
-    train: &[Picture],
+    train: &TrainingSet,
     test: &[Picture],
     shape: Shape,
     dims: &[usize],
     tick: &(dyn Fn() + Sync),
 ) -> Result<Vec<Mat<f64>>> {
-    let algebra = Algebra::of(shape);
-    let gains = vec![Mat::<f64>::zeros(test[0].samples().len(), test.len()); dims.len()];
+    let mut centred = columns(test);
+    subtract(&mut centred, &train.mean);
+    let mut gains = vec![Mat::<f64>::zeros(train.samples(), test.len()); dims.len()];
+    gains[0].col_iter_mut().for_each(|mut column| column.copy_from(train.mean.col(0)));
     let gains = Mutex::new(gains);
 
-    algebra.slices().par_iter().try_for_each(|slice| {
-        let most = dims[dims.len() - 1];
-        let Pca { mean, basis, .. } = Pca::fit(slice_of(train, shape, slice), slice.real, most)?;
-        let mut centred = slice_of(test, shape, slice);
-        subtract(&mut centred, &mean);
-        let features = basis.adjoint() * centred;
+    Filter::all(shape, test[0].size().into()).par_iter().try_for_each(|filter| {
+        let Pca { basis, .. } = Pca::fit(train, filter, dims[dims.len() - 1])?;
+        let features = basis.adjoint() * filter.apply(&centred);
 
         // The centre entry takes only real parts, and Re(u·f) = Re u·Re f − Im u·Im f.
-        let ([u_re, u_im], [f_re, f_im]) = (parts(&basis), parts(&features));
-        let (mean, share) = (real(&mean) * algebra.share(slice), algebra.share(slice));
+        let (u, f) = (split(basis.as_ref()), split(features.adjoint().to_owned().as_ref()));
         let mut gains = gains.lock().expect("no thread panics");
-        gains[0].col_iter_mut().for_each(|mut column| column += mean.col(0));
         for ((&from, &to), gain) in [0].iter().chain(dims).zip(dims).zip(&mut *gains) {
-            for (u, f, factor) in [(&u_re, &f_re, share), (&u_im, &f_im, -share)] {
-                let (u, f) = (u.get(.., from..to), f.get(from..to, ..));
-                matmul(&mut *gain, Accum::Add, u, f, factor, Par::Seq);
-            }
+            let (u, f) = (u.get(.., 2 * from..2 * to), f.get(.., 2 * from..2 * to));
+            matmul(gain, Accum::Add, u, f.transpose(), filter.share, Par::Seq);
         }
         tick();
         anyhow::Ok(())
@@ -202,9 +199,12 @@ fn reconstruct(
     Ok(sums)
 }
 
-/// A matrix's real part, and its imaginary part.
-fn parts(matrix: &Mat<c64>) -> [Mat<f64>; 2] {
-    [real(matrix), Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)].im)]
+/// Each column of `matrix` as two: its real part, and then its imaginary part.
+fn split(matrix: MatRef<'_, c64>) -> Mat<f64> {
+    Mat::from_fn(matrix.nrows(), 2 * matrix.ncols(), |i, j| {
+        let entry = matrix[(i, j / 2)];
+        if j % 2 == 0 { entry.re } else { entry.im }
+    })
 }
 
 /// The least d with which `shape` keeps so many real numbers. Rounding up favours TPCA over PCA.
