@@ -36,6 +36,60 @@ pub enum Error {
     PictureChecksum { packets: usize },
     /// This many `packets` have the same tag, but they contradict each other.
     MixedPackets { packets: usize },
+    /// A receiver's saved state is damaged, or is of another model or a later release.
+    DamagedState,
+    /// `len` features were given, and the model has `needed`.
+    FeatureCount { len: usize, needed: usize },
+    /// The feature at `index` is infinite or not a number.
+    FeatureNotFinite { index: usize },
+}
+
+/// What an [`Error`] is about. The bindings to other languages sort their exceptions by it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The model is damaged, too new, or of the wrong kind for the call.
+    Model,
+    /// The picture has a size that cannot be used.
+    Picture,
+    /// A stream, a packet or a saved state is damaged, or is of another model.
+    Stream,
+    /// The picture cannot be kept within a limit on its bytes, error or pixels.
+    Limit,
+    /// Another argument is out of range.
+    Argument,
+}
+
+impl Error {
+    /// What the error is about.
+    pub fn kind(self) -> ErrorKind {
+        use tpca::Error as Kernel;
+        match self {
+            Self::Kernel(
+                Kernel::NotAModel
+                | Kernel::Version(_)
+                | Kernel::SampleBits(_)
+                | Kernel::DamagedModel
+                | Kernel::ModelKind(_)
+                | Kernel::UnsupportedModel,
+            ) => ErrorKind::Model,
+            Self::Kernel(Kernel::Dimensions { .. })
+            | Self::SampleCount { .. }
+            | Self::PictureSize { .. } => ErrorKind::Picture,
+            Self::Kernel(Kernel::DamagedStream | Kernel::DamagedPacket)
+            | Self::StreamOfTrainedModel
+            | Self::StreamOfBuiltInModel
+            | Self::TooFewPackets { .. }
+            | Self::PictureChecksum { .. }
+            | Self::MixedPackets { .. }
+            | Self::DamagedState => ErrorKind::Stream,
+            Self::Kernel(Kernel::TooManyPackets { .. })
+            | Self::PsnrOutOfReach { .. }
+            | Self::StreamOverLimit { .. }
+            | Self::PacketsOverLimit { .. }
+            | Self::PixelsOverLimit { .. } => ErrorKind::Limit,
+            _ => ErrorKind::Argument,
+        }
+    }
 }
 
 impl From<tpca::Error> for Error {
@@ -88,6 +142,13 @@ impl fmt::Display for Error {
             Self::MixedPackets { packets } => {
                 write!(f, "{packets} packets with one tag are of two pictures")
             }
+            Self::DamagedState => f.write_str(
+                "the receiver's state is damaged, or was saved with another model or a later release",
+            ),
+            Self::FeatureCount { len, needed } => {
+                write!(f, "there are {len} features, but this model has {needed}")
+            }
+            Self::FeatureNotFinite { index } => write!(f, "feature {index} is not a finite number"),
         }
     }
 }

@@ -71,7 +71,7 @@ pub mod verify;
 pub mod view;
 
 pub use distortion::Distortion;
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "full")]
 pub use images::Images;
 #[doc(hidden)]

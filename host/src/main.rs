@@ -1,5 +1,5 @@
 //! The `tpca` command.
 
 fn main() -> std::process::ExitCode {
-    tpca_host::cli::run()
+    tpca_host::cli::run(std::env::args_os())
 }

@@ -78,6 +78,11 @@ impl Picture {
         &self.samples
     }
 
+    /// The samples, without a copy.
+    pub fn into_samples(self) -> Vec<u8> {
+        self.samples
+    }
+
     /// The samples, to change.
     pub fn samples_mut(&mut self) -> &mut [u8] {
         &mut self.samples

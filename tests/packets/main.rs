@@ -4,4 +4,5 @@ mod air;
 mod format;
 mod gateway;
 mod loss;
+mod receiver;
 mod sending;

@@ -32,7 +32,7 @@ pub struct Args {
     images: ImageArgs,
 }
 
-fn table(path: &str) -> Result<(PathBuf, TableFormat)> {
+pub fn table(path: &str) -> Result<(PathBuf, TableFormat)> {
     Ok((path.into(), TableFormat::of(path.as_ref())?))
 }
 

@@ -23,10 +23,12 @@ mod info;
 mod paper;
 mod reassemble;
 mod receive;
+mod reconstruct;
 mod terminal;
 mod train;
 mod verify;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -60,6 +62,7 @@ enum Command {
     Decode(decode::Args),
     Receive(receive::Args),
     Features(features::Args),
+    Reconstruct(reconstruct::Args),
     Export(export::Args),
     Capture(capture::Args),
     Verify(verify::Args),
@@ -69,15 +72,16 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// Does what the program's arguments say.
-pub fn run() -> ExitCode {
-    let result = match Cli::parse().command {
+/// Does what the arguments say. The first is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let result = match Cli::parse_from(arguments).command {
         Command::Demo(args) => demo::run(args),
         Command::Train(args) => train::run(args),
         Command::Encode(args) => encode::run(args),
         Command::Decode(args) => decode::run(args),
         Command::Receive(args) => receive::run(args),
         Command::Features(args) => features::run(args),
+        Command::Reconstruct(args) => reconstruct::run(args),
         Command::Export(args) => export::run(args),
         Command::Capture(args) => capture::run(args),
         Command::Verify(args) => verify::run(args),

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use npyz::{WriteOptions, WriterBuilder};
+use anyhow::{Context, Result, bail, ensure};
+use npyz::{NpyFile, Order, WriteOptions, WriterBuilder};
 
 use super::find::{extension, lower_case_name};
 
@@ -42,6 +42,50 @@ impl TableFormat {
             Self::Npy => npy(columns, rows),
         }
     }
+
+    /// The numbers of each row of a file, which must have `columns` of them, and at least one row.
+    pub fn read(self, file: &[u8], columns: usize) -> Result<Vec<Vec<f32>>> {
+        let rows = match self {
+            Self::Csv => read_csv(file, columns)?,
+            Self::Npy => read_npy(file, columns)?,
+        };
+        ensure!(!rows.is_empty(), "the table has no rows");
+        Ok(rows)
+    }
+}
+
+fn read_csv(file: &[u8], columns: usize) -> Result<Vec<Vec<f32>>> {
+    let mut file = csv::Reader::from_reader(file);
+    let header = file.headers()?;
+    ensure!(
+        header.len() == 1 + columns && header[1] == *"f0",
+        "the header has to be a column of names, and then f0 to f{}",
+        columns - 1
+    );
+    let numbers = |row: csv::Result<(String, Vec<f32>)>| Ok(row?.1);
+    file.deserialize().map(numbers).collect()
+}
+
+fn read_npy(file: &[u8], columns: usize) -> Result<Vec<Vec<f32>>> {
+    let file = NpyFile::new(file).context("this is not a .npy file")?;
+    let (shape, order) = (file.shape(), file.order());
+    ensure!(
+        matches!(*shape, [_, width] if width == columns as u64),
+        "the array's shape is {shape:?}, but it has to be rows of {columns}"
+    );
+    // Collecting from the reader allocates for what the file has, not for what its header claims.
+    let values: std::io::Result<Vec<f32>> = match file.try_data::<f32>() {
+        Ok(values) => values.collect(),
+        Err(file) => {
+            let values = file.data::<f64>().context("the array has to be float32 or float64")?;
+            values.map(|value| Ok(value? as f32)).collect()
+        }
+    };
+    let values = values.context("the array is cut short")?;
+    let rows = values.len() / columns;
+    let (down, across) = if order == Order::C { (columns, 1) } else { (1, rows) };
+    let row = |row| (0..columns).map(|column| values[row * down + column * across]).collect();
+    Ok((0..rows).map(row).collect())
 }
 
 fn csv(columns: usize, rows: &[Row]) -> Result<Vec<u8>> {

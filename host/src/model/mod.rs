@@ -239,6 +239,23 @@ impl Model {
         })
     }
 
+    /// The picture that these [`Self::features`] of a `paper` model stand for.
+    pub fn reconstruct(&self, features: &[f32]) -> Result<Picture> {
+        let Kernel::Paper(model) = self.kernel() else {
+            return Err(tpca::Error::ModelKind(Kind::Codec).into());
+        };
+        let needed = model.feature_count();
+        if features.len() != needed {
+            return Err(Error::FeatureCount { len: features.len(), needed });
+        }
+        if let Some(index) = features.iter().position(|feature| !feature.is_finite()) {
+            return Err(Error::FeatureNotFinite { index });
+        }
+        let mut picture = Picture::blank(model.size());
+        model.reconstruct(features, picture.frame_mut())?;
+        Ok(picture)
+    }
+
     /// What the f64 reference makes of `picture`, at the quality of its `stream`.
     #[doc(hidden)]
     #[cfg(feature = "full")]

@@ -55,7 +55,7 @@ pub(super) struct Assembly {
     pub packets: usize,
     blocks: Blocks,
     /// Whether two of them disagree, so that they cannot all be of one picture.
-    mixed: bool,
+    pub mixed: bool,
 }
 
 impl Assembly {

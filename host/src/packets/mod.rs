@@ -23,6 +23,7 @@ pub mod gateway;
 #[cfg(feature = "full")]
 mod input;
 mod received;
+mod receiver;
 mod segments;
 mod send;
 
@@ -33,6 +34,7 @@ pub(crate) use input::Recording;
 #[doc(hidden)]
 pub use input::parse_payload;
 pub use received::{Arrival, Missing, Received};
+pub use receiver::{Delivery, Receiver};
 #[cfg(feature = "full")]
 pub(crate) use send::rate_for;
 pub use send::{Sent, send, split};

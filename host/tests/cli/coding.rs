@@ -163,3 +163,27 @@ fn features_keep_each_image_to_its_row() {
     let values: Vec<f32> = npy.into_vec().unwrap();
     assert!(values[0].is_nan() && values.ends_with(&expected));
 }
+
+#[test]
+fn reconstruct_is_the_inverse_of_features() {
+    let desk = Desk::new();
+    desk.run("tpca train frames/ -o p.tpcm --method paper --dims 2 --crop 16x16+8+8");
+    desk.save("a.png", &FRAMES[40]);
+    desk.save("b.png", &FRAMES[41]);
+    desk.run("tpca encode -m p.tpcm b.png -o b.tpca --crop 16x16+8+8");
+    desk.run("tpca decode -m p.tpcm b.tpca -o decoded.png");
+    for format in ["csv", "npy"] {
+        desk.run(&format!("tpca features -m p.tpcm a.png b.png -o f.{format} --crop 16x16+8+8"));
+        desk.run(&format!("tpca reconstruct -m p.tpcm f.{format} -o {format}/"));
+        assert_eq!(desk.load(&format!("{format}/00001.png")), desk.load("decoded.png"));
+    }
+
+    let (npy, csv) = (desk.read("f.npy"), String::from_utf8(desk.read("f.csv")).unwrap());
+    desk.write("short.npy", &npy[..npy.len() - 1]);
+    desk.write("nan.csv", format!("{csv}c.png{}\n", ",NaN".repeat(18)).as_bytes());
+    desk.write("narrow.csv", b"image,f0\na.png,1\n");
+    desk.fails("tpca reconstruct -m p.tpcm short.npy -o x/", &["short.npy", "cut short"]);
+    desk.fails("tpca reconstruct -m p.tpcm nan.csv -o x/", &["row 2", "not a finite number"]);
+    desk.fails("tpca reconstruct -m p.tpcm narrow.csv -o x/", &["f0 to f17"]);
+    desk.fails("tpca reconstruct -m meter.tpcm f.csv -o x/", &["is a codec model"]);
+}
