@@ -10,9 +10,9 @@ use crate::pointers::{fill, many, many_mut, put};
 use crate::status::{status_of, tpca_status};
 
 /// The stages to link, from the variable `TPCA_PARTS`.
-pub(crate) const PARTS: u8 = match option_env!("TPCA_PARTS") {
+pub(crate) const PARTS: u32 = match option_env!("TPCA_PARTS") {
     None => parts::ALL,
-    Some(text) => match u8::from_str_radix(text, 10) {
+    Some(text) => match u32::from_str_radix(text, 10) {
         Ok(parts) => parts,
         Err(_) => panic!("TPCA_PARTS must be the number that `tpca export` gives as NAME_PARTS"),
     },

@@ -15,7 +15,7 @@ const PAYLOAD: usize = 51;
 const BUDGET: usize = 10 * PAYLOAD;
 
 /// Sends a picture for each frame. `memory` holds the frame and the model's scratch.
-pub fn run<const PARTS: u8>(
+pub fn run<const PARTS: u32>(
     mut port: impl Read + Write,
     model: &Model<'_, PARTS>,
     memory: &mut [u8],
@@ -44,7 +44,7 @@ pub fn run<const PARTS: u8>(
     }
 }
 
-fn send<const PARTS: u8>(
+fn send<const PARTS: u32>(
     model: &Model<'_, PARTS>,
     frame: Frame<'_>,
     options: Options,

@@ -10,7 +10,7 @@ use tpca::codec::Model;
 use crate::terminal::Terminal;
 
 /// Draws each stream that arrives. `memory` holds the stream and the model's scratch.
-pub fn run<const PARTS: u8>(
+pub fn run<const PARTS: u32>(
     mut port: impl Read + Write,
     model: &Model<'_, PARTS>,
     memory: &mut [u8],

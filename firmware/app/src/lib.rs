@@ -23,7 +23,7 @@ use tpca::codec::Model;
 
 /// The size of the model's pictures. The built-in model takes any, so it gets one that fits every
 /// board.
-fn picture_size<const PARTS: u8>(model: &Model<'_, PARTS>) -> Size {
+fn picture_size<const PARTS: u32>(model: &Model<'_, PARTS>) -> Size {
     model.size().unwrap_or(Size { width: 96, height: 96, colour: false })
 }
 

@@ -10,7 +10,8 @@
 //! | `quantise` | turn features and residual into whole levels |
 //! | `entropy` | turn levels into bytes |
 //!
-//! `encode` and `decode` drive them, a `band` at a time, with what the `model` holds.
+//! `walk` takes a picture through them in the order of the stream, for both `encode` and `decode`,
+//! with what the `model` holds. `pixels` is a separate coder for small, hard-edged pictures.
 //!
 //! ```
 //! use tpca::codec::{BUILT_IN, Quality};
@@ -29,25 +30,28 @@
 //! # Ok::<(), tpca::Error>(())
 //! ```
 
-pub(crate) mod band;
 mod decode;
 pub(crate) mod dsp;
 mod encode;
 pub(crate) mod entropy;
 mod extend;
+pub(crate) mod grid;
 mod model;
+pub mod parts;
+mod pixels;
 mod project;
 mod quality;
 pub(crate) mod quantise;
 #[cfg(feature = "training")]
 #[doc(hidden)]
 pub mod training;
+pub(crate) mod walk;
 
 pub use decode::Report;
 #[cfg(feature = "embedded-graphics")]
 pub use decode::display::DrawError;
 pub use encode::StripEncoder;
-pub use model::{BUILT_IN, BUILT_IN_BYTES, Model, Summary, parts};
+pub use model::{BUILT_IN, BUILT_IN_BYTES, Model, Summary};
 pub use project::MAX_FEATURES;
 pub use quality::Quality;
 

@@ -87,7 +87,7 @@ pub trait Tasks {
     ) -> Result<(), Stop<P::Error>>;
 }
 
-impl<const PARTS: u8> Tasks for codec::Model<'_, PARTS> {
+impl<const PARTS: u32> Tasks for codec::Model<'_, PARTS> {
     fn fingerprint(&self) -> u32 {
         self.fingerprint()
     }

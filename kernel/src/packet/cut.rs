@@ -1,7 +1,7 @@
 //! From a stream to segments: the same levels, coded so that each segment can be decoded alone.
 //!
 //! ```text
-//! segment  [tag  lead]  code of: [first tile]  [band's head]  tiles
+//! segment  [tag  lead]  code of: [first tile]  [band's header]  tiles
 //! ```
 //!
 //! A segment's tiles know nothing of those before it. What they all need, the picture's *head*, is
@@ -9,10 +9,11 @@
 
 use super::body::Pointer;
 use super::wire::{TAG_BYTES, Tag};
-use crate::codec::band::{Band, Head, Job};
 use crate::codec::entropy::Coder;
 use crate::codec::entropy::range::{Interval, Reader, Sink, Source, Writer};
+use crate::codec::grid::Grid;
 use crate::codec::quantise::Residual;
+use crate::codec::walk::{Band, BandHeader, Job};
 use crate::stream::Lead;
 
 /// A new segment costs four or five bytes, so among small blocks one begins about this often.
@@ -24,84 +25,70 @@ const HEAD_SPACING: usize = 32;
 /// How far a reader looks past the bytes that the writer had put out.
 const LOOKAHEAD: usize = 4;
 
-impl<const PARTS: u8> Job<'_, PARTS> {
-    pub(super) fn tiles(&self) -> usize {
-        self.size.columns() * self.size.rows()
-    }
+/// Whether a segment holds this band's header. Unless the band is the whole picture, all do.
+pub(super) fn repeats<const PARTS: u32>(
+    grid: Grid<PARTS>,
+    band: &Band<'_>,
+    has_head: bool,
+) -> bool {
+    has_head || band.rows.len() < grid.rows()
+}
 
-    /// Whether a segment holds this band's head. Unless the band is the whole picture, all do.
-    pub(super) fn repeats(&self, band: &Band<'_>, has_head: bool) -> bool {
-        has_head || band.rows.len() < self.size.rows()
-    }
+/// Codes the number of a segment's first tile, in a picture of so many `tiles`.
+pub(super) fn code_start(coder: &mut impl Coder, tiles: usize, tile: usize) -> usize {
+    coder.even_bits(0, usize::BITS - tiles.leading_zeros(), tile as u32) as usize
+}
 
-    /// Codes the number of a segment's first tile.
-    pub(super) fn code_start(&self, coder: &mut impl Coder, tile: usize) -> usize {
-        coder.even_bits(0, usize::BITS - self.tiles().leading_zeros(), tile as u32) as usize
-    }
+/// Whether segments are worth their cost. Where a quarter of the stream is the head, a repair
+/// packet protects more in fewer bytes than a second head.
+pub(super) fn is_worthwhile<const PARTS: u32>(job: &Job<'_, PARTS>, payload: &[u8]) -> bool {
+    let Some(band) = job.band_after(None) else { return false };
+    let (mut header, count) = (BandHeader::PLAIN, Sink::new(&mut []));
+    job.code_header(&mut Reader::new(&Source::new(payload)), &band, &mut header);
+    job.code_header(&mut Writer { interval: Interval::WHOLE, sink: &count }, &band, &mut header);
+    4 * (TAG_BYTES + LOOKAHEAD + count.len.get()) < payload.len()
+}
 
-    /// Whether segments are worth their cost. Tiles of one pixel cannot be cut, and where a quarter
-    /// of the stream is the head, a repair packet protects more in fewer bytes than a second head.
-    pub(super) fn is_worth_cutting(&self, payload: &[u8]) -> bool {
-        let Some(band) = self.band_after(None) else { return false };
-        let (mut head, count) = (Head::PLAIN, Sink::new(&mut []));
-        self.code_head(&mut Reader::new(&Source::new(payload)), &band, &mut head);
-        let mut writer = Writer { interval: Interval::WHOLE, sink: &count };
-        self.code_head(&mut writer, &band, &mut head);
-        let pixels = head.predicted && self.palette().is_some();
-        !pixels && 4 * (TAG_BYTES + LOOKAHEAD + count.len.get()) < payload.len()
-    }
+/// Writes the segments to the start of `out`, and the blocks' pointers backwards from its end.
+/// Returns the size of each. If their sum is more than `out` holds, it holds nothing of use.
+///
+/// `scratch` is two rows of what the tile coder knows of the row above.
+pub(super) fn cut<const PARTS: u32>(
+    job: &Job<'_, PARTS>,
+    payload: &[u8],
+    tag: Tag,
+    block_bytes: usize,
+    scratch: &mut [u8],
+    out: &mut [u8],
+) -> (usize, usize) {
+    scratch.fill(0);
+    let (stream_above, segment_above) = scratch.split_at_mut(scratch.len() / 2);
+    let (source, sink) = (Source::new(payload), Sink::new(out));
+    let mut reader = Reader::new(&source);
+    let mut writer = Writer { interval: Interval::WHOLE, sink: &sink };
+    let mut cutter = Cutter::new(tag, block_bytes, payload.len());
+    let (mut header, mut residual) = (BandHeader::PLAIN, Residual::PASSING);
 
-    /// Writes the segments to the start of `out`, and the blocks' pointers backwards from its end.
-    /// Returns the size of each. If their sum is more than `out` holds, it holds nothing of use.
-    ///
-    /// `scratch` is two rows of what the tile coder knows of the row above.
-    pub(super) fn cut(
-        &self,
-        payload: &[u8],
-        tag: Tag,
-        block_bytes: usize,
-        scratch: &mut [u8],
-        out: &mut [u8],
-    ) -> (usize, usize) {
-        scratch.fill(0);
-        let (plain_above, above) = scratch.split_at_mut(scratch.len() / 2);
-        let (source, sink) = (Source::new(payload), Sink::new(out));
-        let mut reader = Reader::new(&source);
-        let mut writer = Writer { interval: Interval::WHOLE, sink: &sink };
-        let mut cutter = Cutter::new(tag, block_bytes, payload.len());
-
-        let (mut next, mut head, mut residual) =
-            (self.band_after(None), Head::PLAIN, Residual::PASSING);
-        while let Some(band) = next {
-            self.code_head(&mut reader, &band, &mut head);
-            let mut from = self.tile_coder(&band, head.predicted, plain_above);
-            let mut to = self.tile_coder(&band, head.predicted, above);
-            for row in band.rows.clone() {
-                from.start_row();
-                to.start_row();
-                for column in 0..self.size.columns() {
-                    let tile = row * self.size.columns() + column;
-                    if tile == 0 || cutter.is_due(&writer) {
-                        cutter.begin(self, &mut writer, tile, &band, &mut head);
-                        to.forget();
-                    } else if (row, column) == (band.rows.start, 0) {
-                        self.code_head(&mut writer, &band, &mut head);
-                    }
-                    for plane in 0..self.planes() {
-                        from.code(&mut reader, head.predicted, plane, &mut residual);
-                        to.code(&mut writer, head.predicted, plane, &mut residual);
-                    }
-                }
+    for band in job.bands() {
+        job.code_header(&mut reader, &band, &mut header);
+        let mut from = job.walk(&band, &header, stream_above);
+        let mut to = job.walk(&band, &header, segment_above);
+        for (nth, place) in job.places(&band).enumerate() {
+            if nth + band.rows.start == 0 || cutter.is_due(&writer) {
+                cutter.begin(job, &mut writer, job.grid.tile_number(place), &band, &mut header);
+                to.forget();
+            } else if nth == 0 {
+                job.code_header(&mut writer, &band, &mut header);
             }
-            next = self.band_after(Some(&band));
-            if next.is_none() && cutter.heads < 2 {
-                cutter.add_head(self, &mut writer, &band, &mut head);
-            }
+            from.copy_tile(&mut reader, (&mut to, &mut writer), place, &mut residual);
         }
-        writer.sink.finish(writer.interval);
-        cutter.point(&sink, Pointer::NONE);
-        (sink.len.get(), cutter.pointers)
+        if band.rows.end == job.grid.rows() && cutter.heads < 2 {
+            cutter.add_head(job, &mut writer, &band, &mut header);
+        }
     }
+    writer.sink.finish(writer.interval);
+    cutter.point(&sink, Pointer::NONE);
+    (sink.len.get(), cutter.pointers)
 }
 
 /// Decides where segments begin, and which hold the head. Places are counted in the body's bytes,
@@ -164,13 +151,13 @@ impl Cutter {
 
     /// Ends the segment, and begins one at `tile`.
     #[inline(never)]
-    fn begin<const PARTS: u8>(
+    fn begin<const PARTS: u32>(
         &mut self,
         job: &Job<'_, PARTS>,
         writer: &mut Writer<'_, '_>,
         tile: usize,
         band: &Band<'_>,
-        head: &mut Head,
+        header: &mut BandHeader,
     ) {
         writer.sink.finish(core::mem::replace(&mut writer.interval, Interval::WHOLE));
         let start = writer.sink.len.get();
@@ -178,15 +165,15 @@ impl Cutter {
         let has_head = start >= self.head_due && block >= self.after_head;
         self.point(writer.sink, Pointer { offset, has_head }.to_byte());
         if has_head {
-            let size = job.model.size().is_none().then_some(job.size);
+            let size = job.model.size().is_none().then_some(job.grid.0);
             let lead = Lead { quality: job.quality.get(), size }.bytes();
             self.tag.0.into_iter().chain(lead).for_each(|byte| writer.sink.push(byte));
         }
         if tile != 0 {
-            job.code_start(writer, tile);
+            code_start(writer, job.grid.tiles(), tile);
         }
-        if job.repeats(band, has_head) {
-            job.code_head(writer, band, head);
+        if repeats(job.grid, band, has_head) {
+            job.code_header(writer, band, header);
         }
 
         let (end, spent) = (writer.sink.len.get(), writer.sink.len.get() - start);
@@ -195,20 +182,20 @@ impl Cutter {
             self.head_due = start + self.half.min(HEAD_SPACING * spent);
             self.heads += 1;
         }
-        // However large the band's head, it is at most half of a segment that repeats it.
-        let least = if job.repeats(band, false) { end + spent } else { end };
+        // However large the band's header, it is at most half of a segment that repeats it.
+        let least = if repeats(job.grid, band, false) { end + spent } else { end };
         let span = SEGMENT_BYTES.min(SEGMENT_BLOCKS * self.each);
         self.ideal = self.ideal.max(start - offset) + span;
         self.due = self.locate(self.ideal.max(least + self.each)).0 * self.each;
     }
 
     /// Ends the picture with a segment of no tiles, for a second copy of the head.
-    fn add_head<const PARTS: u8>(
+    fn add_head<const PARTS: u32>(
         &mut self,
         job: &Job<'_, PARTS>,
         writer: &mut Writer<'_, '_>,
         band: &Band<'_>,
-        head: &mut Head,
+        header: &mut BandHeader,
     ) {
         writer.sink.finish(core::mem::replace(&mut writer.interval, Interval::WHOLE));
         let free = self.after_head.max(self.pointers) * self.each;
@@ -216,7 +203,7 @@ impl Cutter {
             writer.sink.push(0);
         }
         self.head_due = 0;
-        self.begin(job, writer, job.tiles(), band, head);
+        self.begin(job, writer, job.grid.tiles(), band, header);
     }
 
     /// Gives `pointer` to the block that `sink` has reached, unless it has one. Those between get

@@ -1,11 +1,12 @@
 //! From the segments that arrived back to a stream: the reverse of [`cut`](super::cut).
 
+use super::cut::{code_start, repeats};
 use super::wire::Tag;
-use crate::codec::band::{Band, Head, Job};
 use crate::codec::entropy::Coder;
 use crate::codec::entropy::range::{Interval, Reader, Sink, Source, Writer};
-use crate::codec::quantise::Residual;
-use crate::codec::{Model, Quality};
+use crate::codec::grid::Grid;
+use crate::codec::walk::{Band, BandHeader, Job, Levels};
+use crate::codec::{Model, Quality, parts};
 use crate::stream::Lead;
 use crate::{Error, Size};
 
@@ -54,16 +55,16 @@ impl<'s, 'a> Bounded<'s, 'a> {
 impl Coder for Bounded<'_, '_> {
     const DECODES: bool = true;
 
-    fn bit(&mut self, chance_of_no: &u8, _: bool) -> bool {
-        self.agree(|reader| reader.bit(chance_of_no, false))
+    fn bit(&mut self, probability_of_no: &u8, _: bool) -> bool {
+        self.agree(|reader| reader.bit(probability_of_no, false))
     }
 
     fn sign(&mut self, _: bool) -> bool {
         self.agree(|reader| reader.sign(false))
     }
 
-    fn symbol<const N: usize>(&mut self, starts: &[u8; N], _: usize) -> usize {
-        self.agree(|reader| reader.symbol(starts, 0))
+    fn symbol<const N: usize>(&mut self, cumulative: &[u8; N], _: usize) -> usize {
+        self.agree(|reader| reader.symbol(cumulative, 0))
     }
 }
 
@@ -71,32 +72,32 @@ impl<'a> Segment<'a> {
     fn sources(&self) -> [Source<'a>; 2] {
         [self.low, self.high].map(Source::new)
     }
+
+    /// Reads what comes before the segment's tiles.
+    fn enter(&self, job: &AnyJob<'_>, reader: &mut Bounded<'_, '_>, band: &Band<'_>) -> BandHeader {
+        let mut header = BandHeader::PLAIN;
+        if self.start != 0 {
+            code_start(reader, job.grid.tiles(), 0);
+        }
+        if repeats(job.grid, band, self.has_head) {
+            job.code_header(reader, band, &mut header);
+        }
+        header
+    }
 }
 
-impl<const PARTS: u8> Job<'_, PARTS> {
-    /// Reads what comes before a segment's tiles.
-    fn enter(&self, reader: &mut Bounded<'_, '_>, segment: &Segment<'_>, band: &Band<'_>) -> Head {
-        let mut head = Head::PLAIN;
-        if segment.start != 0 {
-            self.code_start(reader, 0);
-        }
-        if self.repeats(band, segment.has_head) {
-            self.code_head(reader, band, &mut head);
-        }
-        head
-    }
+type AnyJob<'m> = Job<'m, { parts::ALL }>;
 
-    /// The band's head, from any segment that begins in it. `segments` begin no earlier.
-    fn find_head(&self, segments: &[Segment<'_>], band: &Band<'_>) -> Option<Head> {
-        let end = band.rows.end * self.size.columns();
-        let inside = segments.iter().take_while(|s| s.start < end || end == self.tiles());
-        inside.filter(|segment| self.repeats(band, segment.has_head)).find_map(|segment| {
-            let sources = segment.sources();
-            let mut reader = Bounded::new(&sources);
-            let head = self.enter(&mut reader, segment, band);
-            reader.certain.then_some(head)
-        })
-    }
+/// The band's header, from any segment that begins in it. `segments` begin no earlier.
+fn find_header(job: &AnyJob<'_>, segments: &[Segment<'_>], band: &Band<'_>) -> Option<BandHeader> {
+    let end = band.rows.end * job.grid.columns();
+    let inside = segments.iter().take_while(|s| s.start < end || end == job.grid.tiles());
+    inside.filter(|segment| repeats(job.grid, band, segment.has_head)).find_map(|segment| {
+        let sources = segment.sources();
+        let mut reader = Bounded::new(&sources);
+        let header = segment.enter(job, &mut reader, band);
+        reader.certain.then_some(header)
+    })
 }
 
 #[doc(hidden)]
@@ -110,11 +111,11 @@ impl Model<'_> {
 
     /// Reads the first tile of a segment that is not the first.
     pub fn segment_start(&self, preamble: Preamble, segment: &Segment<'_>) -> Option<usize> {
-        let job = Job { model: self, size: preamble.size, quality: preamble.quality };
+        let tiles = preamble.size.columns() * preamble.size.rows();
         let sources = segment.sources();
         let mut reader = Bounded::new(&sources);
-        let start = job.code_start(&mut reader, 0);
-        (reader.certain && (1..=job.tiles()).contains(&start)).then_some(start)
+        let start = code_start(&mut reader, tiles, 0);
+        (reader.certain && (1..=tiles).contains(&start)).then_some(start)
     }
 
     /// Writes the stream of these segments, without its checksum, and returns its size.
@@ -130,11 +131,11 @@ impl Model<'_> {
         out: &mut [u8],
         missing: &mut dyn FnMut(usize, bool),
     ) -> Result<usize, Error> {
-        let job = Job { model: self, size, quality };
+        let job = Job { model: self, grid: Grid(size), quality };
         let (len, needed) = (scratch.len(), 2 * self.above_bytes(size));
         let scratch = scratch.get_mut(..needed).ok_or(Error::ScratchTooSmall { len, needed })?;
         scratch.fill(0);
-        let (plain_above, above) = scratch.split_at_mut(needed / 2);
+        let (stream_above, segment_above) = scratch.split_at_mut(needed / 2);
         let sink = Sink::new(out);
         let lead = Lead { quality: quality.get(), size: self.size().is_none().then_some(size) };
         lead.bytes().for_each(|byte| sink.push(byte));
@@ -142,57 +143,46 @@ impl Model<'_> {
 
         let mut sources = [&[][..]; 2].map(Source::new);
         let mut reader = Bounded { certain: false, ..Bounded::new(&sources) };
-        let mut planes = [Residual::PASSING; 3];
-        let (mut next, mut predicted) = (job.band_after(None), job.can_predict());
-        while let Some(band) = next {
-            let first = band.rows.start * size.columns();
-            let mut head = Head::PLAIN;
+        let (mut levels, mut predicted) = (Levels::ZERO, job.can_predict());
+
+        for band in job.bands() {
+            let (first, mut header) = (band.rows.start * size.columns(), BandHeader::PLAIN);
             reader.certain &= segments.first().is_none_or(|segment| segment.start != first);
             if reader.certain {
-                job.code_head(&mut reader, &band, &mut head);
+                job.code_header(&mut reader, &band, &mut header);
             }
             if !reader.certain {
-                head = match job.find_head(segments, &band) {
-                    Some(head) => head,
+                header = match find_header(&job, segments, &band) {
+                    Some(header) => header,
                     // No tile of this strip has arrived either.
-                    None if job.repeats(&band, false) => Head { predicted, ..Head::PLAIN },
+                    None if repeats(job.grid, &band, false) => {
+                        BandHeader { predicted, ..BandHeader::PLAIN }
+                    }
                     None => return Err(Error::DamagedPacket),
                 };
             }
-            predicted = head.predicted;
-            if predicted && job.palette().is_some() {
-                return Err(Error::DamagedPacket);
-            }
-            job.code_head(&mut writer, &band, &mut head);
+            predicted = header.predicted;
+            job.code_header(&mut writer, &band, &mut header);
 
-            let mut from = job.tile_coder(&band, predicted, above);
-            let mut to = job.tile_coder(&band, predicted, plain_above);
-            for row in band.rows.clone() {
-                from.start_row();
-                to.start_row();
-                for column in 0..size.columns() {
-                    let tile = row * size.columns() + column;
-                    if let Some((segment, later)) = segments.split_first()
-                        && segment.start == tile
-                    {
-                        (sources, segments) = (segment.sources(), later);
-                        reader = Bounded::new(&sources);
-                        job.enter(&mut reader, segment, &band);
-                        from.forget();
-                    }
-                    for (plane, residual) in planes.iter_mut().enumerate().take(job.planes()) {
-                        from.code(&mut reader, predicted, plane, residual);
-                    }
-                    if !reader.certain {
-                        missing(tile, predicted);
-                        planes = [Residual::PASSING; 3];
-                    }
-                    for (plane, residual) in planes.iter_mut().enumerate().take(job.planes()) {
-                        to.code(&mut writer, predicted, plane, residual);
-                    }
+            let mut from = job.walk(&band, &header, segment_above);
+            let mut to = job.walk(&band, &header, stream_above);
+            for place in job.places(&band) {
+                let tile = job.grid.tile_number(place);
+                if let Some((segment, later)) = segments.split_first()
+                    && segment.start == tile
+                {
+                    (sources, segments) = (segment.sources(), later);
+                    reader = Bounded::new(&sources);
+                    segment.enter(&job, &mut reader, &band);
+                    from.forget();
                 }
+                _ = from.tile(&mut reader, place, &mut levels);
+                if !reader.certain {
+                    missing(tile, predicted);
+                    levels = Levels::ZERO;
+                }
+                _ = to.tile(&mut writer, place, &mut levels);
             }
-            next = job.band_after(Some(&band));
         }
         writer.sink.finish(writer.interval);
         match sink.len.get() {

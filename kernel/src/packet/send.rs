@@ -2,9 +2,10 @@
 
 use super::body::{Body, Cursor, Layout, Load, room};
 use super::wire::{NOT_A_STREAM, TAG_BYTES, Tag};
-use super::{MAX_BYTES, Options};
+use super::{MAX_BYTES, Options, cut};
 use crate::codec::Quality;
-use crate::codec::band::Job;
+use crate::codec::grid::Grid;
+use crate::codec::walk::Job;
 use crate::stream::{self, CHECK_BYTES};
 use crate::{Error, Frame, codec, paper};
 
@@ -99,7 +100,7 @@ impl<'a> Packets<'a> {
     }
 }
 
-impl<const PARTS: u8> codec::Model<'_, PARTS> {
+impl<const PARTS: u32> codec::Model<'_, PARTS> {
     /// Prepares a stream of this model for the radio.
     ///
     /// `scratch` has at least [`Self::scratch_bytes`]. `blocks` holds the picture while it is sent,
@@ -190,15 +191,18 @@ impl<const PARTS: u8> codec::Model<'_, PARTS> {
         let (size, quality, payload) = self.open(stream)?;
         let (len, needed) = (scratch.len(), 2 * self.above_bytes(size));
         let scratch = scratch.get_mut(..needed).ok_or(Error::ScratchTooSmall { len, needed })?;
-        let job = Job { model: self, size, quality };
-        if stream.len() <= options.size.min(MAX_BYTES) || !job.is_worth_cutting(payload) {
+        let job = Job { model: self, grid: Grid(size), quality };
+        if stream.len() <= options.size.min(MAX_BYTES)
+            || self.has_pixels(quality, payload)
+            || !cut::is_worthwhile(&job, payload)
+        {
             return Ok(None);
         }
         let (mut tag, mut bytes) = (Tag([0; TAG_BYTES]), 0);
         let layout = Layout::fit(options, payload.len(), 0, &mut |block_bytes| {
             tag = Tag::new(self.fingerprint(), content(stream), block_bytes, options.counter);
             let pointers;
-            (bytes, pointers) = job.cut(payload, tag, block_bytes, scratch, blocks);
+            (bytes, pointers) = cut::cut(&job, payload, tag, block_bytes, scratch, blocks);
             bytes + pointers
         })?;
         Ok(Some((tag, layout, bytes)))

@@ -30,7 +30,7 @@ impl<E: fmt::Debug> fmt::Display for DrawError<E> {
 
 impl<E: fmt::Debug> core::error::Error for DrawError<E> {}
 
-impl<const PARTS: u8> Model<'_, PARTS> {
+impl<const PARTS: u32> Model<'_, PARTS> {
     /// Decodes a stream straight onto a display of any colour type, with no frame buffer.
     ///
     /// ```

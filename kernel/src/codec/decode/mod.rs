@@ -1,12 +1,13 @@
-//! The decoder's public face: a stream to a frame, or to a display piece by piece.
+//! Decodes a stream into a frame, or onto a display piece by piece.
 
-mod band;
 pub(super) mod deblock;
 #[cfg(feature = "embedded-graphics")]
 pub(super) mod display;
+mod tiles;
 
-use super::band::{Head, Job};
 use super::entropy::range::{Reader, Source};
+use super::grid::{Grid, Place};
+use super::walk::{BandHeader, Job};
 use super::{Model, Quality, TILE, Tile, clear, extend, parts};
 use crate::{Error, Frame, FrameMut, PixelFormat};
 use deblock::Deblocker;
@@ -35,7 +36,7 @@ pub(crate) enum Piece<'a> {
     Row(&'a [u8], usize),
 }
 
-impl<const PARTS: u8> Model<'_, PARTS> {
+impl<const PARTS: u32> Model<'_, PARTS> {
     /// Decodes a stream into `picture`, which has the size that [`Self::stream_size`] gives, and any
     /// format but YUV. On an error, `picture` is untouched.
     pub fn decode(
@@ -46,9 +47,9 @@ impl<const PARTS: u8> Model<'_, PARTS> {
     ) -> Result<Report, Error> {
         let (size, quality, payload) = self.open(stream)?;
         picture.expect_size(size.width, size.height)?;
-        let job = Job { model: self, size, quality };
-        job.read(payload, stream.len(), scratch, &mut |piece| match piece {
-            Piece::Tile(tile, x, y) => extend::write(tile, job.colour(), x, y, &mut picture),
+        let job = Job { model: self, grid: Grid(size), quality };
+        read(&job, payload, stream.len(), scratch, &mut |piece| match piece {
+            Piece::Tile(tile, x, y) => extend::write(tile, job.grid.colour(), x, y, &mut picture),
             Piece::Row(pixels, y) if PARTS & parts::PIXELS != 0 => picture.write_grey(0, y, pixels),
             Piece::Row(..) => {}
         })
@@ -65,7 +66,8 @@ impl<const PARTS: u8> Model<'_, PARTS> {
         draw: &mut dyn FnMut(usize, usize, Frame<'_>),
     ) -> Result<Report, Error> {
         let (size, quality, payload) = self.open(stream)?;
-        let (job, mut buffer) = (Job { model: self, size, quality }, [0; 3 * TILE * TILE]);
+        let (job, mut buffer) =
+            (Job { model: self, grid: Grid(size), quality }, [0; 3 * TILE * TILE]);
         FrameMut::new(format, &mut buffer, TILE, TILE)?;
         // Has `fill` write a rectangle of the picture, and passes it on. An empty one is dropped.
         let mut pass = |x, y, width, height, fill: &dyn Fn(&mut FrameMut<'_>)| {
@@ -74,12 +76,12 @@ impl<const PARTS: u8> Model<'_, PARTS> {
                 draw(x, y, pixels.as_frame());
             }
         };
-        job.read(payload, stream.len(), scratch, &mut |piece| match piece {
+        read(&job, payload, stream.len(), scratch, &mut |piece| match piece {
             Piece::Tile(tile, x, y) => {
                 let columns = extend::visible(x, size.width.into());
                 let rows = extend::visible(y, size.height.into());
                 let fill = |out: &mut FrameMut<'_>| {
-                    extend::write(tile, job.colour(), x.min(0), y.min(0), out)
+                    extend::write(tile, job.grid.colour(), x.min(0), y.min(0), out)
                 };
                 pass(x.max(0) as usize, y.max(0) as usize, columns.len(), rows.len(), &fill);
             }
@@ -92,47 +94,57 @@ impl<const PARTS: u8> Model<'_, PARTS> {
     }
 }
 
-impl<const PARTS: u8> Job<'_, PARTS> {
-    /// Decodes every band of a stream of `bytes`.
-    fn read(
-        &self,
-        payload: &[u8],
-        bytes: usize,
-        scratch: &mut [u8],
-        put: &mut dyn FnMut(Piece<'_>),
-    ) -> Result<Report, Error> {
-        let (len, needed) = (scratch.len(), self.model.decode_scratch_bytes(self.size));
-        let parts = scratch
-            .get_mut(..needed)
-            .and_then(|s| s.split_at_mut_checked(self.model.above_bytes(self.size)));
-        let (above, carry) = parts.ok_or(Error::ScratchTooSmall { len, needed })?;
-        clear(above);
-        let deblocks = self.model.uses(parts::DEBLOCK);
-        let mut deblocker = Deblocker::new(self.size, self.step(0), carry);
+/// Decodes the payload of a stream of `bytes`.
+fn read<const PARTS: u32>(
+    job: &Job<'_, PARTS>,
+    payload: &[u8],
+    bytes: usize,
+    scratch: &mut [u8],
+    put: &mut dyn FnMut(Piece<'_>),
+) -> Result<Report, Error> {
+    let Job { model, grid: Grid(size), quality } = *job;
+    let (len, needed) = (scratch.len(), model.decode_scratch_bytes(size));
+    let rows =
+        scratch.get_mut(..needed).and_then(|s| s.split_at_mut_checked(model.above_bytes(size)));
+    let (above, carry) = rows.ok_or(Error::ScratchTooSmall { len, needed })?;
+    clear(above);
 
-        let source = Source::new(payload);
-        let mut reader = Reader::new(&source);
-        let (mut band, mut head, mut predicted) = (self.band_after(None), Head::PLAIN, false);
-        while let Some(this) = band {
-            self.code_head(&mut reader, &this, &mut head);
-            predicted |= head.predicted;
-            match self.palette().filter(|_| head.predicted) {
-                Some(palette) => palette.read(&mut reader, self.size, above, put),
-                None => self.read_tiles(&mut reader, &this, &head, above, |tile, column, row| {
-                    if deblocks {
-                        deblocker.push(&tile[..self.planes()], column, row, put);
-                    } else {
-                        put(Piece::Tile(tile, (column * TILE) as isize, (row * TILE) as isize));
-                    }
-                }),
+    let palette = model.palette(quality);
+    let put_row = |row: &[u8], y| put(Piece::Row(row, y));
+    let predicted = palette
+        .is_some_and(|p| p.decode(model.table.get(), payload, size.width.into(), above, put_row))
+        || read_tiles(job, payload, above, carry, put);
+
+    // A frame that the model was of no use for may still be small, as with the lens covered.
+    let is_outlier = (job.can_predict() || palette.is_some()) && !predicted;
+    let percent = |usual: usize| (usual.saturating_mul(100) / bytes.max(1)).min(100) as u8;
+    let fit = model.usual_bytes(quality).map(|usual| if is_outlier { 0 } else { percent(usual) });
+    Ok(Report { quality, predicted, fit })
+}
+
+/// Decodes every band, and returns whether any was predicted.
+#[inline(always)]
+fn read_tiles<const PARTS: u32>(
+    job: &Job<'_, PARTS>,
+    payload: &[u8],
+    above: &mut [u8],
+    carry: &mut [u8],
+    put: &mut dyn FnMut(Piece<'_>),
+) -> bool {
+    let deblocks = job.model.uses(parts::DEBLOCK);
+    let mut deblocker = Deblocker::new(job.grid.0, job.step(0), carry);
+    let source = Source::new(payload);
+    let (mut reader, mut header, mut predicted) = (Reader::new(&source), BandHeader::PLAIN, false);
+    for band in job.bands() {
+        job.code_header(&mut reader, &band, &mut header);
+        predicted |= header.predicted;
+        tiles::read_band(job, &mut reader, &band, &header, above, |tile, Place { column, row }| {
+            if deblocks {
+                deblocker.push(&tile[..job.grid.planes()], column, row, put);
+            } else {
+                put(Piece::Tile(tile, (column * TILE) as isize, (row * TILE) as isize));
             }
-            band = self.band_after(Some(&this));
-        }
-        // A frame that the model was of no use for may still be small, as with the lens covered.
-        let (quality, stranger) = (self.quality, self.can_predict() && !predicted);
-        let percent = |usual: usize| (usual.saturating_mul(100) / bytes.max(1)).min(100) as u8;
-        let fit =
-            self.model.usual_bytes(quality).map(|usual| if stranger { 0 } else { percent(usual) });
-        Ok(Report { quality, predicted, fit })
+        });
     }
+    predicted
 }

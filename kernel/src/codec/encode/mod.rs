@@ -1,11 +1,12 @@
-//! The encoder's public face: whole frames, strips, and frames under a limit of bytes.
+//! Encodes whole frames, strips, and frames under a limit of bytes.
 
-mod band;
+mod dead_zone;
 mod strips;
 
-use super::band::{Job, Rows};
-use super::model::flags;
+use super::extend::Rows;
+use super::grid::Grid;
 use super::project::Features;
+use super::walk::Job;
 use super::{Model, Quality, parts};
 use crate::{Error, Frame, MAX_SIDE, PixelFormat, Size};
 pub use strips::StripEncoder;
@@ -14,7 +15,7 @@ pub use strips::StripEncoder;
 /// lies across four tiles.
 const TRUE_TO_THE_SCENE: Quality = Quality(38);
 
-impl<const PARTS: u8> Model<'_, PARTS> {
+impl<const PARTS: u32> Model<'_, PARTS> {
     /// Encodes a frame into the start of `out`, and returns that stream.
     ///
     /// A grey model takes a colour frame's luma. `scratch` has at least [`Self::scratch_bytes`].
@@ -85,7 +86,7 @@ impl<const PARTS: u8> Model<'_, PARTS> {
     ) -> Result<StripEncoder<'s, PARTS>, Error> {
         let (width, height) = (usize::from(size.width), usize::from(size.height));
         let (actual, size) = ((size.width, size.height), self.size().unwrap_or(size));
-        if self.flags & flags::STRIPS == 0 {
+        if !self.takes_strips() {
             Err(Error::NotAStripModel)
         } else if actual != (size.width, size.height) {
             Err(Error::FrameSize { actual, expected: (size.width, size.height) })
@@ -101,20 +102,18 @@ impl<const PARTS: u8> Model<'_, PARTS> {
     ///
     /// A feature of 8 stands for a change of the picture whose squares sum to 1.
     pub fn features<'o>(&self, frame: Frame<'_>, out: &'o mut [i32]) -> Result<&'o [i32], Error> {
-        let job = Job { model: self, size: self.size_of(&frame)?, quality: Quality::MAX };
-        let (mut band, mut needed) = (job.band_after(None), 0);
-        while let Some(this) = band {
-            let mut features = Features::ZERO;
-            job.features(&this, &Rows { frame, top: 0 }, &mut features);
-            let filter = features.filter.iter().take(self.filter.0.len());
-            for &feature in filter.chain(features.bases.iter().take(this.bases().classes().count()))
-            {
+        let job = Job { model: self, grid: Grid(self.size_of(&frame)?), quality: Quality::MAX };
+        let mut needed = 0;
+        for band in job.bands() {
+            let (scene, mut features) = (job.scene(&band), Features::ZERO);
+            features.measure(&scene, &Rows { frame, grid: job.grid, top: 0 });
+            let bases = features.bases.iter().take(scene.bases().classes().len());
+            for &feature in features.filter.iter().take(self.filter.0.len()).chain(bases) {
                 if let Some(slot) = out.get_mut(needed) {
                     *slot = feature;
                 }
                 needed += 1;
             }
-            band = job.band_after(Some(&this));
         }
         out.get(..needed).ok_or(Error::OutputTooSmall { len: out.len(), needed })
     }

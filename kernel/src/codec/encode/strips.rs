@@ -1,7 +1,10 @@
 //! A stream from its first band to its last, as the frame's rows arrive.
 
-use crate::codec::band::{Band, Job, Rows};
+use super::dead_zone;
 use crate::codec::entropy::range::{Interval, Sink};
+use crate::codec::extend::Rows;
+use crate::codec::grid::Grid;
+use crate::codec::walk::{Band, Job};
 use crate::codec::{Model, Quality, TILE, clear, parts};
 use crate::frame::copy;
 use crate::stream::{CHECK_BYTES, Check, Lead};
@@ -23,7 +26,7 @@ use crate::{Error, Frame, Size, rolled};
 /// }
 /// # Ok::<(), tpca::Error>(())
 /// ```
-pub struct StripEncoder<'s, const PARTS: u8 = { parts::ALL }> {
+pub struct StripEncoder<'s, const PARTS: u32 = { parts::ALL }> {
     job: Job<'s, PARTS>,
     /// The next band.
     band: Option<Band<'s>>,
@@ -35,7 +38,7 @@ pub struct StripEncoder<'s, const PARTS: u8 = { parts::ALL }> {
     work: &'s mut [u8],
 }
 
-impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
+impl<'s, const PARTS: u32> StripEncoder<'s, PARTS> {
     #[inline(always)]
     pub(super) fn new(
         model: &'s Model<'s, PARTS>,
@@ -49,7 +52,8 @@ impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
             .and_then(|rows| rows.split_at_mut_checked(model.above_bytes(size)));
         let (above, work) = rows.ok_or(Error::ScratchTooSmall { len, needed })?;
         clear(above);
-        let (job, check) = (Job { model, size, quality }, Check::new(model.fingerprint()));
+        let (job, check) =
+            (Job { model, grid: Grid(size), quality }, Check::new(model.fingerprint()));
         Ok(Self { job, band: job.band_after(None), interval: Interval::WHOLE, check, above, work })
     }
 
@@ -63,7 +67,7 @@ impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
     ///
     /// After an error, the same strip can be pushed again.
     pub fn push<'o>(&mut self, strip: Frame<'_>, out: &'o mut [u8]) -> Result<&'o [u8], Error> {
-        let Size { width, height, .. } = self.job.size;
+        let Size { width, height, .. } = self.job.grid.0;
         let left = self.band.as_ref().map_or(0, |band| height - (band.rows.start * TILE) as u16);
         strip.expect_size(width, left.min(TILE as u16))?;
         self.push_bands(strip, out)
@@ -79,16 +83,23 @@ impl<'s, const PARTS: u8> StripEncoder<'s, PARTS> {
         let (mut band, mut interval) = (self.band.clone(), self.interval);
         let top = band.as_ref().map_or(0, |band| band.rows.start);
         if top == 0 {
-            let size = job.model.size().is_none().then_some(job.size);
+            let size = job.model.size().is_none().then_some(job.grid.0);
             rolled(Lead { quality: job.quality.get(), size }.bytes())
                 .for_each(|byte| sink.push(byte));
         }
-        let rows = Rows { frame, top };
+        if let Some(palette) = job.model.palette(job.quality) {
+            copy(self.above, self.work);
+            if let Some(end) = palette.encode(job.model.table.get(), &frame, self.work, &sink) {
+                (band, interval) = (None, end);
+            }
+        }
+        let rows = Rows { frame, grid: job.grid, top };
         while let Some(this) = band.as_ref().filter(|band| rows.holds(band.rows.start)) {
             if this.rows.start > top {
                 copy(self.work, self.above);
             }
-            interval = job.write_band(this, &rows, interval, self.above, self.work, &sink);
+            interval =
+                dead_zone::write_band(&job, this, &rows, interval, self.above, self.work, &sink);
             band = job.band_after(Some(this));
         }
 

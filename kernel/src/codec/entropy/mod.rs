@@ -1,13 +1,12 @@
 //! Entropy coding: from levels to bytes, and back.
 //!
 //! Everything is sent as answers to questions, each with trained probabilities. What is asked, and
-//! in which order, is written once, in [`features`], [`tiles`] and [`pixels`], against [`Coder`]: the
+//! in which order, is written once, in [`features`] and [`tiles`], against [`Coder`]: the
 //! encoder answers each question from its levels, and the decoder from its bytes.
 
+mod dc;
 pub(crate) mod features;
-mod lowest;
 mod neighbour;
-pub(crate) mod pixels;
 mod quads;
 pub(crate) mod range;
 pub(crate) mod table;
@@ -30,10 +29,10 @@ pub(crate) trait Coder: Copy {
     const DECODES: bool;
 
     /// Yes or no.
-    fn bit(&mut self, chance_of_no: &u8, value: bool) -> bool;
+    fn bit(&mut self, probability_of_no: &u8, value: bool) -> bool;
 
     /// One of `N − 1` symbols. A larger value is sent as the last.
-    fn symbol<const N: usize>(&mut self, starts: &[u8; N], value: usize) -> usize;
+    fn symbol<const N: usize>(&mut self, cumulative: &[u8; N], value: usize) -> usize;
 
     /// Whether a number is negative. It comes straight after a bit or a symbol.
     fn sign(&mut self, negative: bool) -> bool;
@@ -66,15 +65,15 @@ pub(crate) trait Coder: Copy {
 
     /// A number that is usually small.
     #[inline(always)]
-    fn number(&mut self, starts: &Number, value: u32) -> u32 {
+    fn number(&mut self, cumulative: &Number, value: u32) -> u32 {
         // An encoder knows a large number beforehand, and sends all of it out of line.
         if Self::DECODES || value < MORE {
-            let symbol = self.symbol(&starts[0], value as usize) as u32;
+            let symbol = self.symbol(&cumulative[0], value as usize) as u32;
             if symbol < MORE {
                 return symbol;
             }
         }
-        self.copied(|coder| large(coder, starts, value))
+        self.copied(|coder| large(coder, cumulative, value))
     }
 
     /// Gives `size` the sign of `value`.

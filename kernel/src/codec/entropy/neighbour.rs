@@ -52,7 +52,7 @@ impl Neighbour {
         self.0 as usize >> 12 & 15
     }
 
-    /// Its mean along the shared edge, in quarters of the lowest level.
+    /// Its mean along the shared edge, in quarters of the DC level.
     #[inline(always)]
     pub fn edge(self) -> i32 {
         self.0 as i32 >> 16

@@ -47,8 +47,8 @@ impl Interval {
 
 /// The part of `range` that stands for "no". It takes the remainder, being the likelier answer.
 #[inline(always)]
-fn share_of_no(range: u32, chance_of_no: u8) -> u32 {
-    (range >> 8) * u32::from(chance_of_no) + (range & 0xff)
+fn share_of_no(range: u32, probability_of_no: u8) -> u32 {
+    (range >> 8) * u32::from(probability_of_no) + (range & 0xff)
 }
 
 /// Bytes on their way to a buffer. Those that do not fit are counted.
@@ -121,17 +121,17 @@ impl Coder for Writer<'_, '_> {
     const DECODES: bool = false;
 
     #[inline(always)]
-    fn bit(&mut self, chance_of_no: &u8, value: bool) -> bool {
+    fn bit(&mut self, probability_of_no: &u8, value: bool) -> bool {
         let range = self.room();
-        let no = share_of_no(range, *chance_of_no);
+        let no = share_of_no(range, *probability_of_no);
         self.narrow(if value { (no, range - no) } else { (0, no) });
         value
     }
 
     #[inline(always)]
-    fn symbol<const N: usize>(&mut self, starts: &[u8; N], value: usize) -> usize {
+    fn symbol<const N: usize>(&mut self, cumulative: &[u8; N], value: usize) -> usize {
         let (unit, value) = (self.room() >> 8, value.min(N - 2));
-        let (start, end) = (u32::from(starts[value]), u32::from(starts[value + 1]));
+        let (start, end) = (u32::from(cumulative[value]), u32::from(cumulative[value + 1]));
         self.narrow((unit * start, unit.wrapping_mul(end.wrapping_sub(start))));
         value
     }
@@ -215,9 +215,9 @@ impl Coder for Reader<'_, '_> {
     const DECODES: bool = true;
 
     #[inline(always)]
-    fn bit(&mut self, chance_of_no: &u8, _: bool) -> bool {
+    fn bit(&mut self, probability_of_no: &u8, _: bool) -> bool {
         let range = self.room();
-        let no = share_of_no(range, *chance_of_no);
+        let no = share_of_no(range, *probability_of_no);
         let value = self.offset >= no;
         self.narrow(if value { (no, range - no) } else { (0, no) });
         value
@@ -225,9 +225,9 @@ impl Coder for Reader<'_, '_> {
 
     /// A few symbols are tried in turn, since the first are the likeliest. Sixteen are bisected.
     #[inline(always)]
-    fn symbol<const N: usize>(&mut self, starts: &[u8; N], _: usize) -> usize {
+    fn symbol<const N: usize>(&mut self, cumulative: &[u8; N], _: usize) -> usize {
         let unit = self.room() >> 8;
-        let start_of = |value: usize| unit * u32::from(starts[value]);
+        let start_of = |value: usize| unit * u32::from(cumulative[value]);
         let (mut value, mut start, mut end) = (0, 0, start_of(1));
         if N == 17 {
             for half in [8, 4, 2, 1] {

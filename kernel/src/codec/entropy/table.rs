@@ -1,6 +1,6 @@
 //! The trained probabilities for features and tiles.
 //!
-//! A *chance* is the probability of "no", in 256ths. The *starts* of N − 1 symbols are N bytes that
+//! A *probability* is the probability of "no", in 256ths. The *starts* of N − 1 symbols are N bytes that
 //! rise from 0: each symbol has the 256ths from its entry to the next.
 
 use core::mem::offset_of;
@@ -21,8 +21,8 @@ pub(crate) struct Table {
     pub(super) features: [Number; 14],
     /// A level's size: by what surrounds its quad, and its place there.
     pub(super) sizes: [[Number; 4]; 16],
-    /// The lowest level: by luma or chroma, the extent, and how far the neighbours disagree.
-    pub(super) lowest: [[[Number; 4]; 5]; 2],
+    /// The DC level: by luma or chroma, the extent, and how far the neighbours disagree.
+    pub(super) dc: [[[Number; 4]; 5]; 2],
     /// The rows of quads: by luma or chroma and the columns, and the neighbours' rows.
     pub(super) rows: [[[u8; 5]; 9]; 8],
     /// The columns of quads: by the kind of plane, and the neighbours' columns.
@@ -38,7 +38,7 @@ pub const TABLE_BYTES: usize = size_of::<Table>();
 #[cfg(feature = "training")]
 pub const PREDICTED_BYTES: usize = offset_of!(Table, sizes);
 
-/// The width of a table's entries, and where those of that width end. A chance has a width of 1.
+/// The width of a table's entries, and where those of that width end. A probability has a width of 1.
 pub const TABLE_SHAPE: [(usize, usize); 4] = [
     (1, offset_of!(Table, features)),
     (5, offset_of!(Table, columns)),

@@ -3,9 +3,9 @@
 //! 1. Is it coded at all? Only a predicted plane is asked.
 //! 2. How many columns and rows of quads do its levels reach?
 //! 3. Those levels: see [`quads`].
-//! 4. The [`lowest`](super::lowest) level.
+//! 4. The [DC](super::dc) level.
 
-use super::lowest::{Edges, SHAPING};
+use super::dc::{Edges, SHAPING};
 use super::neighbour::Neighbour;
 use super::table::Table;
 use super::{Coder, Scale, quads};
@@ -18,7 +18,7 @@ pub(crate) const ABOVE_BYTES: usize = 4;
 /// What the tile coder expects of a band.
 pub(crate) struct Expected<'a> {
     pub table: &'a Table,
-    /// How much of the lowest level follows from the neighbours, in sixteenths.
+    /// How much of the DC level follows from the neighbours, in sixteenths.
     pub continuity: u8,
     /// The usual size of each plane's residual, in order.
     pub classes: core::slice::Iter<'a, u8>,
@@ -93,12 +93,12 @@ impl<'a> TileCoder<'a> {
         let (left, above) = (self.left[plane % 4], Neighbour(u32::from_le_bytes(*slot)));
         let class = *self.expected.classes.next().unwrap_or(&self.expected.class);
         let class = self.scale.of(class).clamp(0, 15) as usize;
-        let (chances, busy) = match plane {
+        let (probabilities, busy) = match plane {
             0 => (&self.expected.table.coded[0], self.busy >= 64),
             _ => (&self.expected.table.coded[1], self.left[(plane - 1) % 4].activity() != 0),
         };
         let around = left.and(above).activity().min(3) + 4 * usize::from(busy);
-        let coded = coder.bit(&chances[class][around], value);
+        let coded = coder.bit(&probabilities[class][around], value);
         if plane == 0 {
             self.busy = self.busy - self.busy / 8 + 31 * u32::from(coded);
         }
@@ -124,16 +124,16 @@ impl<'a> TileCoder<'a> {
         };
         // A lone neighbour counts twice.
         let around = Neighbour(left.and(above).0 << (left.and(above).known() % 2));
-        let starts = &table.columns[kind][around.columns().min(8)];
-        let columns = coder.symbol(starts, residual.columns.into());
+        let cumulative = &table.columns[kind][around.columns().min(8)];
+        let columns = coder.symbol(cumulative, residual.columns.into());
         if C::DECODES {
             (residual.columns, residual.rows) = (columns as u8, 0);
         }
 
         let (mut rows, mut edges) = (0, Edges::default());
         if columns != 0 {
-            let starts = &table.rows[4 * chroma + columns - 1][around.rows().min(8)];
-            rows = 1 + coder.symbol(starts, usize::from(residual.rows.wrapping_sub(1) % 4));
+            let cumulative = &table.rows[4 * chroma + columns - 1][around.rows().min(8)];
+            rows = 1 + coder.symbol(cumulative, usize::from(residual.rows.wrapping_sub(1) % 4));
             if C::DECODES {
                 residual.rows = rows as u8;
                 SHAPING.into_iter().for_each(|at| residual.levels[at] = 0);
@@ -150,17 +150,16 @@ impl<'a> TileCoder<'a> {
             });
         }
 
-        let starts = &table.lowest[chroma][(columns + rows + 1) >> 1];
+        let cumulative = &table.dc[chroma][(columns + rows + 1) >> 1];
         let continuity = self.expected.continuity;
-        let lowest =
-            edges.code_lowest(coder, starts, [left, above], continuity, residual.levels[0]);
+        let dc = edges.code_dc(coder, cumulative, [left, above], continuity, residual.levels[0]);
         if C::DECODES {
-            residual.levels[0] = lowest;
-            residual.slices.0[0] = residual.step.value(lowest.into()) as i16;
+            residual.levels[0] = dc;
+            residual.slices.0[0] = residual.step.value(dc.into()) as i16;
         }
 
         let [right, below] =
-            edges.last(lowest).map(|edge| Neighbour::coded(columns, rows).with_edge(edge));
+            edges.last(dc).map(|edge| Neighbour::coded(columns, rows).with_edge(edge));
         (self.left[plane % 4], *slot) = (right, below.0.to_le_bytes());
     }
 }

@@ -1,12 +1,39 @@
 //! From pixels to tiles. One that reaches past the right or the bottom of the frame repeats the last
 //! column or row.
 
+use crate::codec::grid::{Grid, Place};
 use crate::codec::{Plane, TILE, Tile, dsp};
 use crate::{Frame, PixelFormat, rolled};
 
+/// The rows of a picture that an encoder has been given.
+pub struct Rows<'f, const PARTS: u32> {
+    pub frame: Frame<'f>,
+    pub grid: Grid<PARTS>,
+    /// The row of tiles that they begin with.
+    pub top: usize,
+}
+
+impl<const PARTS: u32> Rows<'_, PARTS> {
+    /// Whether they reach this row of tiles, which is not above them.
+    pub fn holds(&self, row: usize) -> bool {
+        (row - self.top) * TILE < self.frame.height()
+    }
+
+    /// Reads the tile at this place in the picture.
+    #[inline(always)]
+    pub fn read(&self, place: Place, tile: &mut Tile) {
+        let (x, y) = (place.column * TILE, (place.row - self.top) * TILE);
+        if self.grid.colour() {
+            read::<true>(&self.frame, x, y, tile);
+        } else {
+            read::<false>(&self.frame, x, y, tile);
+        }
+    }
+}
+
 /// Reads the tile whose top left pixel is (`x`, `y`): its luma, or in `COLOUR` all its planes.
 #[inline(never)]
-pub fn read<const COLOUR: bool>(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
+fn read<const COLOUR: bool>(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
     use PixelFormat::*;
     let format = frame.format();
     if !COLOUR {

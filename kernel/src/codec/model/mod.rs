@@ -7,13 +7,13 @@
 //! Each section is its length as a `u32`, then its bytes. They come in the order of [`Model`]'s
 //! fields, and most may be empty.
 
-pub mod parts;
 mod sizes;
 
 use super::entropy::table::CheckedTable;
+use super::pixels::{self, Palette};
 use super::project::bases::Bases;
 use super::project::filter::{Filter, TAPS};
-use super::{Quality, TILE};
+use super::{Quality, TILE, parts};
 use crate::header::{Kind, ModelFile};
 use crate::stream::{self, Lead};
 use crate::{Error, Size};
@@ -42,10 +42,10 @@ pub const BUILT_IN: Model<'static, { parts::GREY | parts::COLOUR | parts::DEBLOC
 /// `PARTS` names the [`parts`] of the codec to link. `tpca export` picks those that its model uses;
 /// the default suits a model that is not known until run time.
 #[derive(Clone, Copy)]
-pub struct Model<'a, const PARTS: u8 = { parts::ALL }> {
+pub struct Model<'a, const PARTS: u32 = { parts::ALL }> {
     fingerprint: u32,
     size: Option<Size>,
-    pub(super) flags: u8,
+    flags: u8,
     /// The lowest quality at which the bases' fine entries are used.
     pub(super) fine_from: u8,
     /// How well a tile's residual continues its neighbours', in sixteenths.
@@ -99,7 +99,7 @@ macro_rules! section {
     }};
 }
 
-impl<'a, const PARTS: u8> Model<'a, PARTS> {
+impl<'a, const PARTS: u32> Model<'a, PARTS> {
     /// Checks the model that `bytes` begins with. They need no alignment, and are not copied.
     pub const fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
         let ModelFile { header, fingerprint, body } = match ModelFile::parse(bytes) {
@@ -157,22 +157,39 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
     }
 
     /// The [`parts`] that this model uses.
-    pub const fn parts(&self) -> u8 {
+    pub const fn parts(&self) -> u32 {
         let colour = !matches!(self.size, Some(Size { colour: false, .. }));
         let grey = !matches!(self.size, Some(Size { colour: true, .. }));
-        (parts::GREY * grey as u8)
-            | (parts::COLOUR * colour as u8)
-            | (parts::MEAN * !self.mean.is_empty() as u8)
-            | (parts::BASES * !self.bases.is_empty() as u8)
-            | (parts::FILTER * !self.filter.0.is_empty() as u8)
-            | (parts::PIXELS * !self.palettes.is_empty() as u8)
-            | (parts::DEBLOCK * (self.flags & flags::DEBLOCK != 0) as u8)
+        (parts::GREY * grey as u32)
+            | (parts::COLOUR * colour as u32)
+            | (parts::MEAN * !self.mean.is_empty() as u32)
+            | (parts::BASES * !self.bases.is_empty() as u32)
+            | (parts::FILTER * !self.filter.0.is_empty() as u32)
+            | (parts::PIXELS * !self.palettes.is_empty() as u32)
+            | (parts::DEBLOCK * (self.flags & flags::DEBLOCK != 0) as u32)
     }
 
     /// Whether the model uses `part`. If the part is not linked, the compiler knows that it does not.
     #[inline(always)]
-    pub(crate) const fn uses(&self, part: u8) -> bool {
+    pub(crate) const fn uses(&self, part: u32) -> bool {
         PARTS & part != 0 && self.parts() & part != 0
+    }
+
+    /// Whether each strip of eight rows is a band of its own.
+    pub(crate) const fn takes_strips(&self) -> bool {
+        self.flags & flags::STRIPS != 0
+    }
+
+    /// The tables of the pixel coder, if it serves this quality.
+    #[inline(always)]
+    pub(crate) fn palette(&self, quality: Quality) -> Option<Palette<'a>> {
+        let find = || Palette::find(self.palettes, self.size?.height.into(), quality);
+        self.uses(parts::PIXELS).then(find)?
+    }
+
+    /// Whether a stream's payload was written by the pixel coder, and so has no tiles.
+    pub(crate) fn has_pixels(&self, quality: Quality, payload: &[u8]) -> bool {
+        self.palette(quality).is_some() && pixels::is_chosen(self.table.get(), payload)
     }
 
     /// The checksum that tells this model from others.
@@ -217,7 +234,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
         let bands = core::iter::successors(Some(self.bases), |&rest| Some(Bases::after(rest)));
         let bands = bands.take_while(|records| !records.is_empty()).map(Bases::new);
         Summary {
-            strips: self.flags & flags::STRIPS != 0,
+            strips: self.takes_strips(),
             mean: !self.mean.is_empty(),
             derived: self.filter.0.len(),
             bases: bands.map(|bases| bases.classes().count()).sum(),
@@ -226,7 +243,7 @@ impl<'a, const PARTS: u8> Model<'a, PARTS> {
     }
 }
 
-impl<const PARTS: u8> core::fmt::Debug for Model<'_, PARTS> {
+impl<const PARTS: u32> core::fmt::Debug for Model<'_, PARTS> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         let mut model = f.debug_struct("Model");
         model

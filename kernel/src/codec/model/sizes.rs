@@ -1,14 +1,14 @@
 //! The buffers that a picture takes, known at compile time.
 
-use super::{Model, flags, parts};
+use super::Model;
 use crate::Size;
 use crate::codec::decode::deblock;
-use crate::codec::entropy::pixels::Palette;
 use crate::codec::entropy::tiles::ABOVE_BYTES;
-use crate::codec::{MAX_FEATURES, TILE};
+use crate::codec::pixels::Palette;
+use crate::codec::{MAX_FEATURES, TILE, parts};
 use crate::stream::{CHECK_BYTES, Lead};
 
-impl<const PARTS: u8> Model<'_, PARTS> {
+impl<const PARTS: u32> Model<'_, PARTS> {
     /// The scratch that it takes to encode or to decode a picture of this size.
     pub const fn scratch_bytes(&self, size: Size) -> usize {
         let (encode, decode) = (self.encode_scratch_bytes(size), self.decode_scratch_bytes(size));
@@ -41,24 +41,8 @@ impl<const PARTS: u8> Model<'_, PARTS> {
         // A slice takes 2¼ symbols and 21 even bits, a pixel less, and a feature 2 and 52.
         let sample = 6;
         let samples = size.columns() * size.rows() * size.planes() * TILE * TILE;
-        let bands = if self.flags & flags::STRIPS != 0 { size.rows() } else { 1 };
+        let bands = if self.takes_strips() { size.rows() } else { 1 };
         let features = if self.bases.is_empty() && self.mean.is_empty() { 0 } else { MAX_FEATURES };
         sample * samples + bands * (10 * features + 2) + Lead::MAX_BYTES + 4 + CHECK_BYTES
-    }
-}
-
-impl Size {
-    /// Tiles across.
-    pub(crate) const fn columns(self) -> usize {
-        (self.width as usize).div_ceil(TILE)
-    }
-
-    /// Tiles down.
-    pub(crate) const fn rows(self) -> usize {
-        (self.height as usize).div_ceil(TILE)
-    }
-
-    pub(crate) const fn planes(self) -> usize {
-        if self.colour { 3 } else { 1 }
     }
 }

@@ -2,18 +2,20 @@
 
 use super::bases::{Entries, Planes};
 use super::filter::{Taps, Window};
-use crate::codec::band::{Band, Head, Job};
-use crate::codec::dsp::{Base, PerFeature};
-use crate::codec::parts;
+use super::{Features, Scene};
+use crate::codec::dsp::{self, Base, PerFeature};
+use crate::codec::grid::{Grid, Place};
+use crate::codec::quantise::{Residual, Step};
+use crate::codec::{Plane, parts};
 
 /// Predicts the planes of a band's tiles, in order.
-pub(crate) struct Predictor<'j, const PARTS: u8> {
-    job: &'j Job<'j, PARTS>,
-    /// The mean's planes still to come.
-    mean: core::slice::Iter<'j, [u8; 64]>,
+pub(crate) struct Predictor<'a, const PARTS: u32> {
+    grid: Grid<PARTS>,
+    /// The mean's planes: all of them if there are `taps`, and otherwise those still to come.
+    mean: core::slice::Iter<'a, [u8; 64]>,
     taps: Option<Taps>,
     window: Window,
-    planes: Planes<'j>,
+    planes: Planes<'a>,
     /// Whether the bases' fine pairs are used.
     fine: bool,
     weights: PerFeature<i16>,
@@ -26,37 +28,35 @@ pub(crate) struct Prediction<'p> {
     pub weights: &'p PerFeature<i16>,
 }
 
-impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
+impl<'a, const PARTS: u32> Predictor<'a, PARTS> {
     /// Predicts grey until it is told otherwise.
     #[inline(always)]
-    pub fn new(job: &'j Job<'j, PARTS>) -> Self {
-        let ((mean, planes), fine) = (Default::default(), job.quality.get() >= job.model.fine_from);
-        Self { job, mean, taps: None, window: Window::ZERO, planes, fine, weights: [0; _] }
+    pub fn new(grid: Grid<PARTS>) -> Self {
+        let (mean, planes) = Default::default();
+        Self { grid, mean, taps: None, window: Window::ZERO, planes, fine: false, weights: [0; _] }
     }
 
-    /// Predicts `band` from its head. With a `sign` of −1, the bases subtract from slices.
+    /// Predicts a band from the levels of its features. With a `sign` of −1, the bases subtract.
     #[inline(always)]
-    pub fn follow(&mut self, band: &Band<'j>, head: &Head, sign: i16) {
-        let (job, model) = (self.job, self.job.model);
-        if !job.predicts_tiles(head) {
-            return;
+    pub fn follow(&mut self, scene: &Scene<'a, PARTS>, levels: &Features, step: Step, sign: i16) {
+        // A model with a filter has one band, which starts at the mean's first plane.
+        let first = self.grid.plane_number(Place { column: 0, row: scene.rows.start }, 0);
+        self.mean = scene.mean.get(first..).unwrap_or_default().iter();
+        if scene.has_filter() {
+            self.taps = Some(scene.filter.taps(&levels.filter, Some(step)));
         }
-        self.mean = model.mean.get(job.index(0, band.rows.start, 0)..).unwrap_or_default().iter();
-        if model.uses(parts::FILTER) {
-            self.taps = Some(model.filter.taps(&head.levels.filter, Some(job.step(0))));
-        }
-        if model.uses(parts::BASES) {
-            let bases = band.bases();
-            self.planes = bases.planes;
-            bases.weights(&head.levels.bases, job.step(0), sign, &mut self.weights);
+        if scene.has_bases() {
+            let bases = scene.bases();
+            (self.planes, self.fine) = (bases.planes, scene.fine);
+            bases.weights(&levels.bases, step, sign, &mut self.weights);
         }
     }
 
     #[inline(always)]
-    pub fn next(&mut self, column: usize, row: usize, plane: usize) -> Prediction<'_> {
+    pub fn next(&mut self, place: Place, plane: usize) -> Prediction<'_> {
         let base = match &self.taps {
             Some(taps) if PARTS & parts::FILTER != 0 => {
-                Some(&self.job.filtered(taps, (column, row, plane), &mut self.window).0)
+                Some(&self.window.filter(self.grid, self.mean.as_slice(), taps, place, plane).0)
             }
             _ if PARTS & parts::MEAN != 0 => self.mean.next(),
             _ => None,
@@ -65,5 +65,25 @@ impl<'j, const PARTS: u8> Predictor<'j, PARTS> {
             return Prediction { base, entries: Entries::default(), weights: &[0; _] };
         }
         Prediction { base, entries: self.planes.next(self.fine), weights: &self.weights }
+    }
+}
+
+impl Prediction<'_> {
+    /// The prediction plus the residual, whose slices are left at zero.
+    #[inline(always)]
+    pub fn reconstruct(&self, residual: &mut Residual, out: &mut Plane) {
+        let (mut rows, mut columns) = (self.entries.rows(), self.entries.columns());
+        if residual.coded {
+            rows = rows.max(2 * usize::from(residual.rows));
+            columns = columns.max(2 * usize::from(residual.columns));
+        }
+        let slices = &mut residual.slices;
+        if columns == 0 {
+            return dsp::brighten(self.base, core::mem::take(&mut slices.0[0]), out);
+        }
+        if !self.entries.is_empty() {
+            dsp::combine(self.entries.pairs, self.weights, slices);
+        }
+        dsp::inverse(slices, dsp::Extent { rows, columns }, self.base, out);
     }
 }

@@ -27,7 +27,7 @@ pub mod thresholds {
     /// A plane with no bases is skipped unseen if its differences from the mean sum to less than
     /// this. None of its slices can then be over one step.
     pub const CLOSE: u32 = 1024;
-    /// Chroma that is not predicted sends its lowest level alone if its differences from its own mean
+    /// Chroma that is not predicted sends its DC level alone if its differences from its own mean
     /// sum to less than this.
     pub const FLAT: u32 = 2048;
 }
@@ -60,7 +60,7 @@ impl Quantiser {
 }
 
 impl Residual {
-    /// Sets the lowest level, the patterns and the extent, from the first `rows` of slices.
+    /// Sets the DC level, the patterns and the extent, from the first `rows` of slices.
     #[inline(always)]
     pub fn choose(&mut self, rows: usize) {
         self.levels[0] = self.step.nearest(self.slices.0[0]);
@@ -106,16 +106,16 @@ impl Residual {
         let price = |share: u32| self.step.share(2 * share);
         let excess = |slice: i16| halves(self.step.excess(slice));
 
-        // The lowest slice has no dead zone, and is not counted with its quad.
-        let lowest = self.slices.0[0];
-        let mut worth = (halves(size(lowest)) - price(128)).max(0);
+        // The DC slice has no dead zone, and is not counted with its quad.
+        let dc = self.slices.0[0];
+        let mut worth = (halves(size(dc)) - price(128)).max(0);
         let mut quad = 8 * usize::from(self.rows);
         while quad != 0 {
             quad = (quad - 1) & QUADS;
             if self.patterns[quad] != 0 {
                 worth += self.quad(quad).into_iter().map(excess).sum::<i32>()
                     - price(thresholds::EACH_QUAD);
-                worth -= if quad == 0 { excess(lowest) } else { 0 };
+                worth -= if quad == 0 { excess(dc) } else { 0 };
             }
         }
         worth > price(thresholds::PLANE[usize::from(beside_coded)])

@@ -17,9 +17,9 @@ pub(crate) const QUADS: usize = 0o33;
 #[repr(C)]
 pub(crate) struct Residual {
     pub slices: Slices,
-    /// The lowest level. A decoder also leaves here those that shape the edges.
+    /// The DC level. A decoder also leaves here those that shape the edges.
     pub levels: [i16; 64],
-    /// For each quad in the extent, a bit for each slice that has a level. The lowest has no bit.
+    /// For each quad in the extent, a bit for each slice that has a level. The DC has no bit.
     pub patterns: [u8; 32],
     /// Where the entropy coder sums the sizes of each quad's levels.
     pub strengths: [u8; 40],
@@ -53,7 +53,7 @@ impl Residual {
         QUAD.map(|at| slices[at])
     }
 
-    /// The level of a slice other than the lowest, if its quad is in the extent.
+    /// The level of a slice other than the DC, if its quad is in the extent.
     #[inline(always)]
     pub fn level(&self, at: usize) -> i32 {
         let (slice, bit) = (self.slices.0[at], 1 << (at % 2 + at / 8 % 2 * 2));

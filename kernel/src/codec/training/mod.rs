@@ -3,15 +3,17 @@
 mod stages;
 mod tally;
 
-use super::band::{Head, Job, Rows};
+use super::extend::Rows;
+use super::grid::{Grid, Place};
 use super::project::{Features, Predictor, bases};
 use super::quantise::{Residual, Step};
-use super::{Model, Plane, Quality, Slices, TILE, dsp, extend};
-use crate::{Error, Frame};
+use super::walk::Job;
+use super::{Model, Plane, Quality, Slices, TILE, dsp, parts};
+use crate::{Error, Frame, Size};
 
-pub use super::entropy::pixels::*;
 pub use super::entropy::table::{PREDICTED_BYTES, TABLE_BYTES, TABLE_SHAPE};
 pub use super::model::flags;
+pub use super::pixels::*;
 pub use super::project::filter::*;
 pub use super::quantise::{QUAD, thresholds};
 pub use stages::{Quantised, deblock, inverse, quantise};
@@ -28,8 +30,9 @@ pub fn step(quality: Quality, colour: bool, plane: usize) -> i32 {
 /// The planes of the tile at (`column`, `row`), as the encoder reads them.
 pub fn planes(frame: &Frame<'_>, column: usize, row: usize, colour: bool) -> [[u8; 64]; 3] {
     let mut tile = [Plane::GREY; 3];
-    let read = if colour { extend::read::<true> } else { extend::read::<false> };
-    read(frame, column * TILE, row * TILE, &mut tile);
+    let size = Size { width: frame.width() as u16, height: frame.height() as u16, colour };
+    let rows = Rows::<{ parts::ALL }> { frame: *frame, grid: Grid(size), top: 0 };
+    rows.read(Place { column, row }, &mut tile);
     tile.map(|plane| plane.0)
 }
 
@@ -49,23 +52,20 @@ pub fn rough_quad(plane: &[u8; 64], base: Option<&[u8; 64]>) -> [i16; 4] {
 impl Model<'_> {
     /// The prediction of each plane of each tile of `frame`, at the highest quality.
     pub fn prediction(&self, frame: &Frame<'_>, out: &mut [[u8; 64]]) -> Result<(), Error> {
-        let job = Job { model: self, size: self.size_of(frame)?, quality: Quality::MAX };
-        let (mut band, mut out) = (job.band_after(None), out.iter_mut());
-        let (columns, planes) = (job.size.columns(), job.size.planes());
-        while let Some(this) = band {
-            let mut head = Head { predicted: true, levels: Features::ZERO };
-            job.feature_levels(&this, &Rows { frame: *frame, top: 0 }, &mut head.levels);
-            let mut predictor = Predictor::new(&job);
-            predictor.follow(&this, &head, 1);
-            for (index, out) in
-                (this.rows.start * columns * planes..this.rows.end * columns * planes).zip(&mut out)
-            {
-                let (tile, mut plane) = (index / planes, Plane::GREY);
-                let prediction = predictor.next(tile % columns, tile / columns, index % planes);
-                prediction.reconstruct(&mut { Residual::ZERO }, &mut plane);
-                *out = plane.0;
+        let job = Job { model: self, grid: Grid(self.size_of(frame)?), quality: Quality::MAX };
+        for band in job.bands() {
+            let (scene, mut levels) = (job.scene(&band), Features::ZERO);
+            levels.measure(&scene, &Rows { frame: *frame, grid: job.grid, top: 0 });
+            levels.quantise(&scene, job.step(0));
+            let mut predictor = Predictor::new(job.grid);
+            predictor.follow(&scene, &levels, job.step(0), 1);
+            for place in job.places(&band) {
+                for plane in 0..job.grid.planes() {
+                    let mut samples = Plane::GREY;
+                    predictor.next(place, plane).reconstruct(&mut { Residual::ZERO }, &mut samples);
+                    out[job.grid.plane_number(place, plane)] = samples.0;
+                }
             }
-            band = job.band_after(Some(&this));
         }
         Ok(())
     }

@@ -1,10 +1,12 @@
 //! The stages on their own, for the benchmarks.
 
 use crate::Size;
-use crate::codec::band::Job;
 use crate::codec::decode::deblock::Deblocker;
 use crate::codec::entropy::range::{Interval, Sink, Writer};
+use crate::codec::entropy::tiles::TileCoder;
+use crate::codec::grid::{Grid, Place};
 use crate::codec::quantise::{Residual, Step};
+use crate::codec::walk::{BandHeader, Job, Visitor};
 use crate::codec::{Model, Plane, Quality, Slices, TILE, dsp};
 
 /// The levels of one grey tile.
@@ -46,6 +48,15 @@ pub fn deblock(size: Size, quality: Quality, tiles: &[[u8; 64]], scratch: &mut [
     }
 }
 
+/// The levels of a picture that has so many columns of tiles.
+struct Tiles<'a>(&'a mut [Quantised], usize);
+
+impl Visitor for Tiles<'_> {
+    fn residual(&mut self, place: Place, _: usize, _: &TileCoder<'_>) -> &mut Residual {
+        &mut self.0[place.row * self.1 + place.column].0
+    }
+}
+
 #[doc(hidden)]
 impl Model<'_> {
     /// Entropy-codes the tiles of a grey picture that is not predicted, and counts the bytes.
@@ -58,15 +69,15 @@ impl Model<'_> {
         out: &mut [u8],
     ) -> usize {
         scratch.fill(0);
-        let (job, sink) = (Job { model: self, size, quality }, Sink::new(out));
+        let (job, sink) = (Job { model: self, grid: Grid(size), quality }, Sink::new(out));
         let mut writer = Writer { interval: Interval::WHOLE, sink: &sink };
-        let Some(band) = job.band_after(None) else { return 0 };
-        let mut coder = job.tile_coder(&band, false, scratch);
-        for tiles in tiles.chunks_mut(size.columns()) {
-            coder.start_row();
-            for Quantised(levels) in tiles {
-                coder.code(&mut writer, false, 0, levels);
-            }
+        let mut tiles = Tiles(tiles, size.columns());
+        for band in job.bands() {
+            job.walk(&band, &BandHeader::PLAIN, scratch).run(
+                &mut writer,
+                job.places(&band),
+                &mut tiles,
+            );
         }
         sink.len.get()
     }

@@ -4,11 +4,11 @@ use core::cell::Cell;
 
 use crate::Error;
 use crate::codec::Model;
-use crate::codec::band::{Head, Job};
-use crate::codec::entropy::Coder;
 use crate::codec::entropy::range::{Reader, Source};
 use crate::codec::entropy::table::TABLE_BYTES;
-use crate::codec::quantise::Residual;
+use crate::codec::entropy::{Coder, features};
+use crate::codec::grid::Grid;
+use crate::codec::walk::{BandHeader, Job, Levels};
 
 /// For each byte of a table, how often its question got "no" and "yes", or its symbol was sent.
 pub type Counts = [[u32; 2]; TABLE_BYTES];
@@ -33,9 +33,9 @@ impl Tally<'_, '_> {
 impl Coder for Tally<'_, '_> {
     const DECODES: bool = true;
 
-    fn bit(&mut self, chance_of_no: &u8, value: bool) -> bool {
-        let value = self.reader.bit(chance_of_no, value);
-        self.count(chance_of_no, value);
+    fn bit(&mut self, probability_of_no: &u8, value: bool) -> bool {
+        let value = self.reader.bit(probability_of_no, value);
+        self.count(probability_of_no, value);
         value
     }
 
@@ -43,9 +43,9 @@ impl Coder for Tally<'_, '_> {
         self.reader.sign(value)
     }
 
-    fn symbol<const N: usize>(&mut self, starts: &[u8; N], value: usize) -> usize {
-        let value = self.reader.symbol(starts, value);
-        self.count(&starts[value], true);
+    fn symbol<const N: usize>(&mut self, cumulative: &[u8; N], value: usize) -> usize {
+        let value = self.reader.symbol(cumulative, value);
+        self.count(&cumulative[value], true);
         value
     }
 }
@@ -80,27 +80,20 @@ impl Model<'_> {
         visit: &mut dyn FnMut(bool),
     ) -> Result<(), Error> {
         let (size, quality, payload) = self.open(stream)?;
-        let (job, source) = (Job { model: self, size, quality }, Source::new(payload));
+        let (job, source) = (Job { model: self, grid: Grid(size), quality }, Source::new(payload));
         let table = core::ptr::from_ref(self.table.get()).addr();
         let counts = Cell::from_mut(counts.as_flattened_mut()).as_slice_of_cells();
         let mut tally = Tally { reader: Reader::new(&source), table, counts };
-        let (mut band, mut head, mut residual) =
-            (job.band_after(None), Head::PLAIN, Residual::PASSING);
+        if self.has_pixels(quality, payload) {
+            visit(features::predicted(&mut tally, self.table.get(), true));
+            return Ok(());
+        }
+        let (mut header, mut levels) = (BandHeader::PLAIN, Levels::ZERO);
         scratch.fill(0);
-        while let Some(this) = band {
-            job.code_head(&mut tally, &this, &mut head);
-            visit(head.predicted);
-            if head.predicted && job.palette().is_some() {
-                break;
-            }
-            let mut coder = job.tile_coder(&this, head.predicted, scratch);
-            for _ in this.rows.clone() {
-                coder.start_row();
-                for slot in 0..size.columns() * size.planes() {
-                    coder.code(&mut tally, head.predicted, slot % size.planes(), &mut residual);
-                }
-            }
-            band = job.band_after(Some(&this));
+        for band in job.bands() {
+            job.code_header(&mut tally, &band, &mut header);
+            visit(header.predicted);
+            job.walk(&band, &header, scratch).run(&mut tally, job.places(&band), &mut levels);
         }
         Ok(())
     }

@@ -4,11 +4,12 @@
 //! each offset of the cross. A cross is only close to the true filter, and things pass through the
 //! scene, so it then corrects them twice from the residual that is left.
 
-use super::{CONSTANT, TAPS, Taps, Window};
+use super::{CONSTANT, Filter, TAPS, Taps, Window};
 use crate::codec::Plane;
-use crate::codec::band::Job;
 use crate::codec::dsp::correlate;
-use crate::{Frame, rolled};
+use crate::codec::extend::Rows;
+use crate::codec::grid::Place;
+use crate::rolled;
 
 /// What each round of the estimate clamps the residual to, so that something passing through the
 /// scene does not tilt the filter.
@@ -24,21 +25,26 @@ pub fn sampled(columns: usize, rows: usize) -> impl Iterator<Item = (usize, usiz
         .map(move |i| (place(i, 49_472, columns), place(i, 37_345, rows)))
 }
 
-impl<const PARTS: u8> Job<'_, PARTS> {
-    /// Finds the features derived from the mean, from the luma, and returns their filter.
+impl Filter<'_> {
+    /// Finds the filter's features from the luma of a whole frame, and returns their taps.
     #[inline(never)]
-    pub(crate) fn estimate_filter(&self, frame: &Frame<'_>, features: &mut [i32; TAPS]) -> Taps {
-        let (filter, mut tile, mut window) = (self.model.filter, [Plane::ZERO; 3], Window::ZERO);
+    pub fn estimate<const PARTS: u32>(
+        &self,
+        mean: &[[u8; 64]],
+        frame: &Rows<'_, PARTS>,
+        features: &mut [i32; TAPS],
+    ) -> Taps {
+        let (grid, mut tile, mut window) = (frame.grid, [Plane::ZERO; 3], Window::ZERO);
         for &limit in rolled(&OUTLIERS) {
-            let (taps, mut sums) = (filter.taps(features, None), [0; TAPS]);
-            for (column, row) in sampled(self.size.columns(), self.size.rows()) {
-                self.read_tile(frame, column, row, &mut tile);
-                self.filtered(&taps, (column, row, 0), &mut window);
+            let (taps, mut sums) = (self.taps(features, None), [0; TAPS]);
+            for (column, row) in sampled(grid.columns(), grid.rows()) {
+                frame.read(Place { column, row }, &mut tile);
+                window.filter(grid, mean, &taps, Place { column, row }, 0);
                 let [cross @ .., constant] = &mut sums;
                 *constant += CONSTANT * correlate(&window, &tile[0], limit, cross);
             }
-            filter.solve(&sums, features);
+            self.solve(&sums, features);
         }
-        filter.taps(features, None)
+        self.taps(features, None)
     }
 }

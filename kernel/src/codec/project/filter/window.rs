@@ -1,40 +1,40 @@
 //! One tile of the mean, with the samples around it that the filter reaches.
 
-use crate::codec::band::Job;
 use crate::codec::dsp::convolve;
 use crate::codec::dsp::filter::{MARGIN, SIDE, Taps, Window};
+use crate::codec::grid::{Grid, Place};
 use crate::codec::{Plane, TILE};
 use crate::rolled;
 
-impl<const PARTS: u8> Job<'_, PARTS> {
-    /// One plane of one tile of the mean, through the filter.
+impl Window {
+    pub const ZERO: Self = Self { samples: [[0; _]; _], filtered: Plane::ZERO };
+
+    /// One plane of one tile of `picture`, through the filter.
     #[inline(never)]
-    pub(crate) fn filtered<'w>(
-        &self,
+    pub fn filter<const PARTS: u32>(
+        &mut self,
+        grid: Grid<PARTS>,
+        picture: &[[u8; 64]],
         taps: &Taps,
-        (column, row, plane): (usize, usize, usize),
-        window: &'w mut Window,
-    ) -> &'w Plane {
-        let (columns, rows) = (self.size.columns(), self.size.rows());
+        Place { column, row }: Place,
+        plane: usize,
+    ) -> &Plane {
+        let (columns, rows) = (grid.columns(), grid.rows());
         // How far away the planes to the left, the right, above and below are. 0 if there is none.
-        let (across, down) = (self.planes(), self.planes() * columns);
+        let (across, down) = (grid.planes(), grid.planes() * columns);
         let steps = [
             if column > 0 { across } else { 0 },
             if column + 1 < columns { across } else { 0 },
             if row > 0 { down } else { 0 },
             if row + 1 < rows { down } else { 0 },
         ];
-        window.read(self.model.mean, row * down + column * across + plane, steps);
+        self.read(picture, row * down + column * across + plane, steps);
         if steps.contains(&0) {
-            window.repeat_edges(steps.map(|step| step == 0));
+            self.repeat_edges(steps.map(|step| step == 0));
         }
-        convolve(window, taps, taps.start(plane == 0));
-        &window.filtered
+        convolve(self, taps, taps.start(plane == 0));
+        &self.filtered
     }
-}
-
-impl Window {
-    pub const ZERO: Self = Self { samples: [[0; _]; _], filtered: Plane::ZERO };
 
     /// Copies in the plane at `index`, and the rims of the eight that are these `steps` from it.
     #[inline(always)]

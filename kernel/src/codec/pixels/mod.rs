@@ -13,10 +13,11 @@
 
 mod row;
 
-use super::range::{Reader, Writer};
+use super::entropy::features;
+use super::entropy::range::{Interval, Reader, Sink, Source, Writer};
+use super::entropy::table::Table;
 use crate::codec::Quality;
-use crate::codec::decode::Piece;
-use crate::{Frame, PixelFormat, Size, rolled};
+use crate::{Frame, PixelFormat, rolled};
 #[cfg(feature = "training")]
 pub use row::{AFTER_GAP, GAP_AFTER, GAP_BEFORE, GAP_WHOLE};
 
@@ -29,6 +30,12 @@ pub const LEAF_REACH: usize = 255 * LEAF_UNIT + size_of::<Leaf>();
 /// Whether row `y` counts towards a picture's error. One in four is enough to know a stranger.
 pub const fn is_checked(y: usize) -> bool {
     y % 4 == 1
+}
+
+/// Whether a payload, of a quality that has a palette, was coded with that and not as tiles. Its
+/// first bit says so.
+pub(super) fn is_chosen(table: &Table, payload: &[u8]) -> bool {
+    features::predicted(&mut Reader::new(&Source::new(payload)), table, false)
 }
 
 /// What comes before a palette's tables.
@@ -97,14 +104,23 @@ impl<'a> Palette<'a> {
     }
 
     /// Whether a picture that took these bytes, with this error, is like the training images.
-    pub fn is_usual(&self, bytes: usize, error: u32) -> bool {
+    fn is_usual(&self, bytes: usize, error: u32) -> bool {
         let ([.., fewest, most], [.., a, b, c, d]) = (numbers(self.head), *self.head);
         (fewest..=most).contains(&bytes) && error <= u32::from_le_bytes([a, b, c, d])
     }
 
-    /// Writes a frame, and returns the squared error of the checked rows. `work` starts at zero.
+    /// Writes a frame's payload, all but the end of the range code. A frame that is unlike the
+    /// training images is better coded as tiles: then nothing is written. `work` starts at zero.
     #[inline(never)]
-    pub fn write(&self, writer: &mut Writer<'_, '_>, frame: &Frame<'_>, work: &mut [u8]) -> u32 {
+    pub fn encode(
+        &self,
+        table: &Table,
+        frame: &Frame<'_>,
+        work: &mut [u8],
+        sink: &Sink<'_>,
+    ) -> Option<Interval> {
+        let (start, writer) = (sink.len.get(), &mut Writer { interval: Interval::WHOLE, sink });
+        features::predicted(writer, table, true);
         let (row, cells) = work.split_at_mut_checked(frame.width()).unwrap_or_default();
         let (mut hull, mut error) = (0..0, 0u32);
         for (y, blank) in self.blank.iter().enumerate() {
@@ -119,25 +135,37 @@ impl<'a> Palette<'a> {
             }
             hull = self.code_row(writer, blank, cells, hull, samples, &mut []);
         }
-        error
+        if self.is_usual(sink.len.get() - start, error) {
+            return Some(writer.interval);
+        }
+        sink.len.set(start);
+        None
     }
 
-    /// Reads a picture, and gives its rows to `put`. `work` starts at zero.
+    /// Gives `put` each row of a picture, with its number. It returns false at once if the payload
+    /// holds tiles instead. `work` starts at zero.
     #[inline(never)]
-    pub fn read(
+    pub fn decode(
         &self,
-        reader: &mut Reader<'_, '_>,
-        size: Size,
+        table: &Table,
+        payload: &[u8],
+        width: usize,
         work: &mut [u8],
-        put: &mut dyn FnMut(Piece<'_>),
-    ) {
-        let (row, cells) = work.split_at_mut_checked(size.width.into()).unwrap_or_default();
+        mut put: impl FnMut(&[u8], usize),
+    ) -> bool {
+        let source = Source::new(payload);
+        let reader = &mut Reader::new(&source);
+        if !features::predicted(reader, table, false) {
+            return false;
+        }
+        let (row, cells) = work.split_at_mut_checked(width).unwrap_or_default();
         rolled(&mut *row).for_each(|grey| *grey = self.grey(0));
         let mut hull = 0..0;
         for (y, blank) in self.blank.iter().enumerate() {
             hull = self.code_row(reader, blank, cells, hull, &[], row);
-            put(Piece::Row(row, y));
+            put(row, y);
         }
+        true
     }
 
     #[inline(always)]

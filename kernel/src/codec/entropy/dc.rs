@@ -1,4 +1,4 @@
-//! A plane's lowest level, as its difference from what would continue the tiles to the left and above.
+//! A plane's DC level, as its difference from what would continue the tiles to the left and above.
 
 use super::neighbour::Neighbour;
 use super::table::Number;
@@ -10,7 +10,7 @@ pub(super) const SHAPING: [usize; 4] = [1, 8, 2, 16];
 static SPREADS: [u8; 22] = buckets(&[2, 7, 21]);
 
 /// How the means of a plane's first column and first row differ from its own, in quarters of the
-/// lowest level. Those of the last have the same even part, and the odd part with the other sign.
+/// dc level. Those of the last have the same even part, and the odd part with the other sign.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Edges {
     odd: [i32; 2],
@@ -27,17 +27,17 @@ impl Edges {
 
     /// The means of the last column and of the last row.
     #[inline(always)]
-    pub fn last(self, lowest: i16) -> [i32; 2] {
-        [0, 1].map(|axis| 4 * i32::from(lowest) + self.even[axis] - self.odd[axis])
+    pub fn last(self, dc: i16) -> [i32; 2] {
+        [0, 1].map(|axis| 4 * i32::from(dc) + self.even[axis] - self.odd[axis])
     }
 
-    /// Codes the lowest level. `continuity` is how much of it follows from the neighbours, in
+    /// Codes the DC level. `continuity` is how much of it follows from the neighbours, in
     /// sixteenths, and `starts` are by how far the two disagree.
     #[inline(always)]
-    pub fn code_lowest(
+    pub fn code_dc(
         self,
         coder: &mut impl Coder,
-        starts: &[Number; 4],
+        cumulative: &[Number; 4],
         [left, above]: [Neighbour; 2],
         continuity: u8,
         value: i16,
@@ -56,7 +56,7 @@ impl Edges {
         };
         let guess = (sum * i32::from(continuity) + 64) >> 7;
         let wanted = i32::from(value) - guess;
-        match coder.number(&starts[usize::from(spread % 4)], wanted.unsigned_abs()) {
+        match coder.number(&cumulative[usize::from(spread % 4)], wanted.unsigned_abs()) {
             0 => guess as i16,
             size => (guess + coder.signed(size, wanted)) as i16,
         }

@@ -1,0 +1,20 @@
+//! The optional stages of the codec, as bits of [`Model`](super::Model)'s `PARTS`.
+//!
+//! Code for a part whose bit is clear is left out of the firmware.
+
+/// Grey pictures.
+pub const GREY: u32 = 1;
+/// Colour pictures.
+pub const COLOUR: u32 = 2;
+/// A mean picture.
+pub const MEAN: u32 = 4;
+/// Trained bases.
+pub const BASES: u32 = 8;
+/// A trained filter over the mean.
+pub const FILTER: u32 = 16;
+/// Tiles of one pixel.
+pub const PIXELS: u32 = 32;
+/// Smoothing of the tiles' edges in the decoder.
+pub const DEBLOCK: u32 = 64;
+/// Everything.
+pub const ALL: u32 = 127;

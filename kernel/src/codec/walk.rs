@@ -1,0 +1,248 @@
+//! The one walk over a picture, which fixes the order of everything in a stream.
+//!
+//! A picture is a sequence of *bands*: the rows of tiles that share features. That is the whole
+//! frame, or one strip of a strip model. A band is sent as a [`BandHeader`], and then its tiles.
+//!
+//! The walk is generic over the [`Coder`], which writes or reads the syntax, and over the
+//! [`Visitor`], which supplies or receives the tiles. The encoder, the decoder, the packets and the
+//! trainer's counting are all such pairs.
+
+use core::ops::{ControlFlow, Range};
+
+use super::entropy::tiles::{Expected, TileCoder};
+use super::entropy::{Coder, features};
+use super::grid::{Grid, Place, Places};
+use super::project::bases::Bases;
+use super::project::{Features, Scene};
+use super::quantise::{Residual, Step};
+use super::{Model, Quality, parts};
+
+/// The class of a tile that is not predicted.
+const PLAIN_CLASS: u8 = 40;
+
+/// One picture on its way through one model.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'m, const PARTS: u32> {
+    pub model: &'m Model<'m, PARTS>,
+    pub grid: Grid<PARTS>,
+    pub quality: Quality,
+}
+
+/// The rows of tiles that share features.
+#[derive(Clone)]
+pub(crate) struct Band<'m> {
+    pub rows: Range<usize>,
+    /// The record of its bases, followed by those of the later bands.
+    records: &'m [u8],
+}
+
+/// What a band's tiles depend on. It is aligned as the tiles are, to share the code that clears them.
+#[derive(Clone)]
+#[repr(align(8))]
+pub(crate) struct BandHeader {
+    /// If not, the band is coded as by the built-in model.
+    pub predicted: bool,
+    pub levels: Features,
+}
+
+impl BandHeader {
+    pub const PLAIN: Self = Self { predicted: false, levels: Features::ZERO };
+}
+
+/// Where a walk's tiles come from, or where they go.
+pub(crate) trait Visitor {
+    /// Called before anything of a tile is coded.
+    fn enter(&mut self, _: Place) {}
+
+    /// The residual to write, or the one to read into.
+    fn residual(&mut self, place: Place, plane: usize, coder: &TileCoder<'_>) -> &mut Residual;
+
+    /// Called once that residual has been coded.
+    fn finish(&mut self, _: Place, _plane: usize) {}
+
+    /// Called after a tile's last plane. It may stop the walk.
+    fn leave(&mut self, _: Place) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+/// A visitor that only holds a tile's levels, so that one walk can write what another has read.
+#[cfg(feature = "receiving")]
+pub(crate) struct Levels([Residual; 3]);
+
+#[cfg(feature = "receiving")]
+impl Levels {
+    pub const ZERO: Self = Self([Residual::PASSING; 3]);
+}
+
+#[cfg(feature = "receiving")]
+impl Visitor for Levels {
+    fn residual(&mut self, _: Place, plane: usize, _: &TileCoder<'_>) -> &mut Residual {
+        &mut self.0[plane % 3]
+    }
+}
+
+impl<'m, const PARTS: u32> Job<'m, PARTS> {
+    /// The quantiser's steps: for Y and Cg or for grey, and for Co.
+    pub fn steps(&self) -> [Step; 2] {
+        [0, self.grid.planes() / 2].map(|plane| self.step(plane))
+    }
+
+    pub fn step(&self, plane: usize) -> Step {
+        Step::new(self.quality, self.grid.colour(), plane)
+    }
+
+    /// Whether the model has anything to predict tiles from.
+    #[inline(always)]
+    pub fn can_predict(&self) -> bool {
+        self.model.uses(parts::MEAN | parts::BASES)
+    }
+
+    /// Whether the tiles of a band with this header are predicted. If the parts for that are not
+    /// linked, the compiler knows that they are not.
+    #[inline(always)]
+    pub fn predicts(&self, header: &BandHeader) -> bool {
+        PARTS & (parts::MEAN | parts::BASES) != 0 && header.predicted
+    }
+
+    /// The band after `last`, or the first.
+    pub fn band_after(&self, last: Option<&Band<'m>>) -> Option<Band<'m>> {
+        let (start, records) = match last {
+            Some(last) if PARTS & parts::BASES != 0 => (last.rows.end, Bases::after(last.records)),
+            _ => (last.map_or(0, |last| last.rows.end), self.model.bases),
+        };
+        let end = if self.model.takes_strips() { start + 1 } else { self.grid.rows() };
+        (start < self.grid.rows()).then_some(Band { rows: start..end, records })
+    }
+
+    /// Each band, from the top.
+    pub fn bands(&self) -> impl Iterator<Item = Band<'m>> {
+        core::iter::successors(self.band_after(None), |band| self.band_after(Some(band)))
+    }
+
+    /// What the model knows of a band.
+    #[inline(always)]
+    pub fn scene(&self, band: &Band<'m>) -> Scene<'m, PARTS> {
+        let Model { mean, filter, fine_from, .. } = *self.model;
+        let (rows, fine) = (band.rows.clone(), self.quality.get() >= fine_from);
+        Scene { grid: self.grid, rows, mean, filter, records: band.records, fine }
+    }
+
+    /// Codes a band's header.
+    pub fn code_header(&self, coder: &mut impl Coder, band: &Band<'_>, header: &mut BandHeader) {
+        let (model, quality) = (self.model, self.quality);
+        let table = model.table.get();
+        // Where there is a palette, this bit tells tiles from the pixels that it codes.
+        let is_asked = self.can_predict() || model.palette(quality).is_some();
+        header.predicted =
+            is_asked && features::predicted(coder, table, header.predicted) && self.can_predict();
+
+        let Features { filter, bases } = &mut header.levels;
+        if header.predicted && model.uses(parts::FILTER) {
+            features::levels(coder, table, quality, model.filter.classes(), filter);
+        }
+        if header.predicted && model.uses(parts::BASES) {
+            features::levels(coder, table, quality, Bases::new(band.records).classes(), bases);
+        }
+    }
+
+    /// Starts on a band's tiles. `above` is what the tile coder knows of the row before them.
+    #[inline(always)]
+    pub fn walk<'s>(
+        &self,
+        band: &Band<'_>,
+        header: &BandHeader,
+        above: &'s mut [u8],
+    ) -> Walk<'s, PARTS>
+    where
+        'm: 's,
+    {
+        let (model, predicted) = (self.model, self.predicts(header));
+        let (table, continuity, classes) = if predicted {
+            (model.table.get(), model.continuity.min(16), model.classes)
+        } else {
+            (model.plain_table.get(), 16, &[][..])
+        };
+        let class = *classes.first().unwrap_or(&PLAIN_CLASS);
+        let first = self.grid.plane_number(Place { column: 0, row: band.rows.start }, 0);
+        let classes = classes.get(first..).unwrap_or_default().iter();
+        let expected = Expected { table, continuity, classes, class };
+        Walk { grid: self.grid, predicted, tiles: TileCoder::new(expected, self.quality, above) }
+    }
+
+    /// The places of a band's tiles.
+    pub fn places(&self, band: &Band<'_>) -> Places {
+        self.grid.places(band.rows.clone())
+    }
+}
+
+/// The syntax of one band's tiles, with what each depends on.
+pub(crate) struct Walk<'s, const PARTS: u32> {
+    grid: Grid<PARTS>,
+    predicted: bool,
+    tiles: TileCoder<'s>,
+}
+
+impl<const PARTS: u32> Walk<'_, PARTS> {
+    /// Codes the tiles at `places`, until the visitor stops it.
+    #[inline(always)]
+    pub fn run(&mut self, coder: &mut impl Coder, mut places: Places, visitor: &mut impl Visitor) {
+        while let Some(place) = places.next()
+            && self.tile(coder, place, visitor).is_continue()
+        {}
+    }
+
+    /// Codes the next tile, which is at `place`.
+    #[inline(always)]
+    pub fn tile(
+        &mut self,
+        coder: &mut impl Coder,
+        place: Place,
+        visitor: &mut impl Visitor,
+    ) -> ControlFlow<()> {
+        self.begin(place);
+        visitor.enter(place);
+        for plane in 0..self.grid.planes() {
+            let residual = visitor.residual(place, plane, &self.tiles);
+            self.plane(coder, plane, residual);
+            visitor.finish(place, plane);
+        }
+        visitor.leave(place)
+    }
+
+    /// Reads the next tile, and has another walk write it. One plane at a time passes through
+    /// `residual`, which takes less stack than a whole tile.
+    #[inline(always)]
+    pub fn copy_tile(
+        &mut self,
+        reader: &mut impl Coder,
+        (to, writer): (&mut Self, &mut impl Coder),
+        place: Place,
+        residual: &mut Residual,
+    ) {
+        self.begin(place);
+        to.begin(place);
+        for plane in crate::rolled(0..self.grid.planes()) {
+            self.plane(reader, plane, residual);
+            to.plane(writer, plane, residual);
+        }
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, place: Place) {
+        if place.column == 0 {
+            self.tiles.start_row();
+        }
+    }
+
+    #[inline(always)]
+    fn plane(&mut self, coder: &mut impl Coder, plane: usize, residual: &mut Residual) {
+        let predicted = PARTS & (parts::MEAN | parts::BASES) != 0 && self.predicted;
+        self.tiles.code(coder, predicted, plane, residual);
+    }
+
+    /// Goes on from the same place, but as if no tile had come before.
+    pub fn forget(&mut self) {
+        self.tiles.forget();
+    }
+}
