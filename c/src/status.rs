@@ -62,7 +62,10 @@ impl From<Error> for tpca_status {
             Error::ScratchTooSmall { .. } => TPCA_ERROR_SCRATCH_TOO_SMALL,
             Error::OutputTooSmall { .. } => TPCA_ERROR_OUTPUT_TOO_SMALL,
             Error::NotAModel => TPCA_ERROR_NOT_A_MODEL,
-            Error::Version(_) | Error::SampleBits(_) => TPCA_ERROR_VERSION,
+            Error::Version(_)
+            | Error::SampleBits(_)
+            | Error::UnknownSection(_)
+            | Error::UnknownFlags(_) => TPCA_ERROR_VERSION,
             Error::DamagedModel => TPCA_ERROR_DAMAGED_MODEL,
             Error::ModelKind(_) => TPCA_ERROR_MODEL_KIND,
             Error::UnsupportedModel => TPCA_ERROR_UNSUPPORTED_MODEL,

@@ -35,6 +35,10 @@ pub enum Error {
     NotAModel,
     /// The model is in a format version that this release does not know.
     Version(u8),
+    /// The model has a section with this tag, which this release does not know.
+    UnknownSection([u8; 4]),
+    /// The model has these flags set, which this release does not know.
+    UnknownFlags(u8),
     /// The model is for samples of this many bits; only 8 are supported.
     SampleBits(u8),
     /// The model is cut short, fails its checksum or contradicts itself.
@@ -89,8 +93,17 @@ impl fmt::Display for Error {
             Self::NotAModel => f.write_str("this is not a tpca model"),
             Self::Version(version) => write!(
                 f,
-                "the model is in format version {version}, but this release reads version \
+                "the model is in format version {version}, but this release reads versions 1 to \
                  {VERSION}; update tpca"
+            ),
+            Self::UnknownSection(tag) => write!(
+                f,
+                "the model has a section \"{}\" that this release does not know; update tpca",
+                tag.escape_ascii()
+            ),
+            Self::UnknownFlags(flags) => write!(
+                f,
+                "the model has flags {flags:#04x} that this release does not know; update tpca"
             ),
             Self::SampleBits(bits) => {
                 write!(f, "the model is for {bits}-bit samples, but only 8 bits are supported")

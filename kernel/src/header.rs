@@ -12,8 +12,8 @@ use core::fmt;
 
 use crate::{Error, MAX_SIDE};
 
-/// The version of the model, stream and packet formats.
-pub const VERSION: u8 = 1;
+/// The latest version of the format. Each is a superset of the one before, and all are read.
+pub const VERSION: u8 = 2;
 /// The size of the largest model.
 pub const MAX_MODEL_BYTES: usize = 64 << 20;
 
@@ -44,6 +44,8 @@ impl fmt::Display for Kind {
 /// What is common to every model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
+    /// The version of the model's format, which covers its streams and packets too.
+    pub version: u8,
     /// What the model is for.
     pub kind: Kind,
     /// 1 for grey, 3 for colour.
@@ -74,9 +76,10 @@ impl Header {
         let [m0, m1, m2, m3] = MAGIC;
         let ([w0, w1], [h0, h1]) = (self.width.to_le_bytes(), self.height.to_le_bytes());
         let [l0, l1, l2, l3] = ((Self::BYTES + body.len()) as u32).to_le_bytes();
-        let (kind, bits, channels) = (self.kind as u8, SAMPLE_BITS, self.channels);
+        let Self { version, channels, .. } = self;
+        let (kind, bits) = (self.kind as u8, SAMPLE_BITS);
         let fields =
-            [m0, m1, m2, m3, VERSION, kind, bits, channels, w0, w1, h0, h1, l0, l1, l2, l3];
+            [m0, m1, m2, m3, version, kind, bits, channels, w0, w1, h0, h1, l0, l1, l2, l3];
         let mut bytes = [0; Self::BYTES];
         bytes[..16].copy_from_slice(&fields);
         bytes[16..].copy_from_slice(&checksum(&fields, body).to_le_bytes());
@@ -93,7 +96,7 @@ impl<'a> ModelFile<'a> {
             return Err(Error::DamagedModel);
         };
         let [_, _, _, _, version, kind, bits, channels, w0, w1, h0, h1, length @ ..] = *fields;
-        if version != VERSION {
+        if version == 0 || version > VERSION {
             return Err(Error::Version(version));
         }
         let length = u32::from_le_bytes(length) as usize;
@@ -120,7 +123,7 @@ impl<'a> ModelFile<'a> {
         if !sized || (width == 0) != (height == 0) || !matches!(channels, 1 | 3) {
             return Err(Error::DamagedModel);
         }
-        Ok(Self { header: Header { kind, channels, width, height }, fingerprint, body })
+        Ok(Self { header: Header { version, kind, channels, width, height }, fingerprint, body })
     }
 }
 

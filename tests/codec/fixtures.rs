@@ -99,7 +99,7 @@ fn the_built_in_model_is_the_one_that_stored_streams_were_made_with() {
 }
 
 /// Decodes a stored stream as firmware does, checks its pixels, and encodes those again.
-fn use_tables<const PARTS: u8>(model: codec::Model<'_, PARTS>, name: &str, scratch: &mut [u8]) {
+fn use_tables<const PARTS: u32>(model: codec::Model<'_, PARTS>, name: &str, scratch: &mut [u8]) {
     let stream = fixture(name);
     let mut picture = Picture::blank(model.stream_size(&stream).unwrap());
     model.decode(&stream, scratch, picture.frame_mut()).unwrap();

@@ -2,7 +2,7 @@
 
 use tpca::Error;
 use tpca::codec::{self, BUILT_IN_BYTES};
-use tpca::header::VERSION;
+use tpca::header::{Header, ModelFile, VERSION};
 use tpca_host::Model;
 
 use crate::fixtures::{fixture, kinds};
@@ -41,4 +41,25 @@ fn the_page_s_vectors_decode_to_its_pixels() {
         let [stream, pixels] = &listed(heading)[..] else { panic!("{heading}") };
         assert_eq!(Model::built_in().decode(stream).unwrap().picture.samples(), pixels);
     }
+}
+
+/// The built-in model in another version, with its body changed and a right checksum.
+fn resealed(version: u8, change: impl FnOnce(&mut Vec<u8>)) -> Result<(), Error> {
+    let ModelFile { header, body, .. } = ModelFile::parse(tpca::codec::BUILT_IN_BYTES)?;
+    let mut body = body.to_vec();
+    change(&mut body);
+    let file = [&Header { version, ..header }.to_bytes(&body)[..], &body].concat();
+    <tpca::codec::Model<'_>>::from_bytes(&file).map(drop)
+}
+
+#[test]
+fn a_part_that_is_not_known_is_refused_by_name() {
+    assert_eq!(resealed(2, |_| {}), Ok(()));
+    let section = |body: &mut Vec<u8>| body.extend(b"WARP\x01\0\0\0\x07");
+    let error = resealed(2, section).unwrap_err();
+    assert_eq!(error, Error::UnknownSection(*b"WARP"));
+    assert!(error.to_string().contains("\"WARP\""), "{error}");
+    assert_eq!(resealed(1, section), Err(Error::DamagedModel));
+    assert_eq!(resealed(2, |body| body[0] |= 0x40), Err(Error::UnknownFlags(0x40)));
+    assert_eq!(resealed(0, |_| {}), Err(Error::Version(0)));
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use tpca::codec::Model;
-use tpca::codec::training::flags;
+use tpca::codec::training::{flags, tags};
 use tpca::header::{Header, ModelFile};
 use tpca::{Error, Kind};
 
@@ -41,7 +41,7 @@ impl Layout {
         (whole && (layout.bands.is_empty() || layout.bands.len() == bands)).then_some(layout)
     }
 
-    /// The model file.
+    /// The model file, in the lowest version of the format that can hold it.
     pub fn to_bytes(&self) -> Vec<u8> {
         let flag = |set: bool, bit: u8| u8::from(set) * bit;
         let flags = flag(self.strips, flags::STRIPS) | flag(self.deblock, flags::DEBLOCK);
@@ -62,10 +62,18 @@ impl Layout {
             body.extend((section.len() as u32).to_le_bytes());
             body.extend(section);
         }
+        let tagged: [Vec<u8>; tags::ALL.len()] = [];
+        let mut version = 1;
+        for (tag, section) in tags::ALL.iter().zip(tagged).filter(|(_, bytes)| !bytes.is_empty()) {
+            version = 2;
+            body.extend(tag);
+            body.extend((section.len() as u32).to_le_bytes());
+            body.extend(section);
+        }
         let (width, height, colour) =
             self.size.map_or((0, 0, true), |s| (s.width, s.height, s.colour));
-        let header =
-            Header { kind: Kind::Codec, channels: if colour { 3 } else { 1 }, width, height };
+        let channels = if colour { 3 } else { 1 };
+        let header = Header { version, kind: Kind::Codec, channels, width, height };
         [&header.to_bytes(&body)[..], &body].concat()
     }
 }

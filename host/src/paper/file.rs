@@ -57,7 +57,7 @@ impl Tpca {
 
         let (width, height) = (self.size.width, self.size.height);
         let channels = self.size.channels() as u8;
-        let header = Header { kind: Kind::Paper, channels, width, height };
+        let header = Header { version: 1, kind: Kind::Paper, channels, width, height };
         Ok([&header.to_bytes(&body)[..], &body].concat())
     }
 

@@ -37,7 +37,7 @@ impl<'a> Model<'a> {
             Ok(file) => file,
             Err(error) => return Err(error),
         };
-        let Header { kind: Kind::Paper, channels, width, height } = header else {
+        let Header { kind: Kind::Paper, channels, width, height, .. } = header else {
             return Err(Error::ModelKind(header.kind));
         };
         let Some((&[side, depth, entry_bytes, 0, d0, d1, d2, d3], tables)) =

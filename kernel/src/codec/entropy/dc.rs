@@ -32,7 +32,7 @@ impl Edges {
     }
 
     /// Codes the DC level. `continuity` is how much of it follows from the neighbours, in
-    /// sixteenths, and `starts` are by how far the two disagree.
+    /// sixteenths, and the table in `cumulative` is chosen by how far the two disagree.
     #[inline(always)]
     pub fn code_dc(
         self,

@@ -1,12 +1,13 @@
 //! The trained probabilities for features and tiles.
 //!
-//! A *probability* is the probability of "no", in 256ths. The *starts* of N − 1 symbols are N bytes that
-//! rise from 0: each symbol has the 256ths from its entry to the next.
+//! A yes-or-no question has one byte: the probability of "no", in 256ths. A choice among N − 1 symbols
+//! has a *cumulative table* of N bytes that rise from 0, in which each symbol has the 256ths from its
+//! entry to the next.
 
 use core::mem::offset_of;
 
-/// The starts of 0, 1, 2 and "more". Then those of where the top bit of the rest is: in place 0, 1 or
-/// 2, or higher.
+/// Two cumulative tables. The first is for 0, 1, 2 and "more". The second is for the place of a larger
+/// number's top bit: 0, 1, 2 or higher.
 pub(super) type Number = [[u8; 5]; 2];
 
 /// Every question that the tile coder asks, in every context. The fields are in order of width.

@@ -1,12 +1,13 @@
 //! A codec model, read in place.
 //!
 //! ```text
-//! body  flags:u8  fine_from:u8  continuity:u8  section×9
+//! body  flags:u8  fine_from:u8  continuity:u8  section×9  (tag:u8×4  section)…
 //! ```
 //!
-//! Each section is its length as a `u32`, then its bytes. They come in the order of [`Model`]'s
-//! fields, and most may be empty.
+//! Each section is its length as a `u32`, then its bytes. The first nine come in the order of
+//! [`Model`]'s fields, and most may be empty. Version 2 adds the tagged ones, which are optional.
 
+mod sections;
 mod sizes;
 
 use super::entropy::table::CheckedTable;
@@ -17,6 +18,9 @@ use super::{Quality, TILE, parts};
 use crate::header::{Kind, ModelFile};
 use crate::stream::{self, Lead};
 use crate::{Error, Size};
+use sections::Sections;
+#[cfg(feature = "training")]
+pub use sections::tags;
 
 /// The bits of a model's `flags`.
 pub mod flags {
@@ -24,6 +28,8 @@ pub mod flags {
     pub const STRIPS: u8 = 1;
     /// The decoder smooths the tiles' edges.
     pub const DEBLOCK: u8 = 2;
+
+    pub(super) const KNOWN: u8 = STRIPS | DEBLOCK;
 }
 
 /// The file of [`BUILT_IN`].
@@ -84,21 +90,6 @@ pub struct Summary {
     pub tile: usize,
 }
 
-/// The next section of `$rest`.
-macro_rules! section {
-    ($rest:ident) => {{
-        let Some((length, after)) = $rest.split_first_chunk() else {
-            return Err(Error::DamagedModel);
-        };
-        let Some((section, after)) = after.split_at_checked(u32::from_le_bytes(*length) as usize)
-        else {
-            return Err(Error::DamagedModel);
-        };
-        $rest = after;
-        section
-    }};
-}
-
 impl<'a, const PARTS: u32> Model<'a, PARTS> {
     /// Checks the model that `bytes` begins with. They need no alignment, and are not copied.
     pub const fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
@@ -109,12 +100,18 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         if !matches!(header.kind, Kind::Codec) {
             return Err(Error::ModelKind(header.kind));
         }
-        let Some((&[flags, fine_from, continuity], mut rest)) = body.split_first_chunk() else {
+        let Some((&[flags, fine_from, continuity], rest)) = body.split_first_chunk() else {
             return Err(Error::DamagedModel);
         };
-        let (usual_bytes, first, second) = (section!(rest), section!(rest), section!(rest));
-        let (classes, mean, filter) = (section!(rest), section!(rest), section!(rest));
-        let (bases, palettes, _hashes) = (section!(rest), section!(rest), section!(rest));
+        if flags & !flags::KNOWN != 0 {
+            return Err(Error::UnknownFlags(flags & !flags::KNOWN));
+        }
+        let sections = match Sections::split(header.version, rest) {
+            Ok(sections) => sections,
+            Err(error) => return Err(error),
+        };
+        let [usual_bytes, first, second, classes, mean, filter, bases, palettes, _hashes] =
+            sections.fixed;
         let second = if second.is_empty() { first } else { second };
         let (Some(table), Some(plain_table)) =
             (CheckedTable::new(first), CheckedTable::new(second))
@@ -129,8 +126,7 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         };
         let filter = Filter(filter);
         let strips = flags & flags::STRIPS != 0;
-        let sound = rest.is_empty()
-            && (mean.is_empty() || mean.len() == size.columns() * size.rows() * size.planes())
+        let sound = (mean.is_empty() || mean.len() == size.columns() * size.rows() * size.planes())
             && (filter.0.is_empty() || filter.0.len() <= TAPS && !mean.is_empty() && !strips)
             && (palettes.is_empty()
                 || !(size.colour || strips) && mean.is_empty() && bases.is_empty())

@@ -12,7 +12,7 @@ use super::{Model, Plane, Quality, Slices, TILE, dsp, parts};
 use crate::{Error, Frame, Size};
 
 pub use super::entropy::table::{PREDICTED_BYTES, TABLE_BYTES, TABLE_SHAPE};
-pub use super::model::flags;
+pub use super::model::{flags, tags};
 pub use super::pixels::*;
 pub use super::project::filter::*;
 pub use super::quantise::{QUAD, thresholds};
