@@ -61,7 +61,8 @@ mod layout;
 #[cfg(feature = "full")]
 pub mod paper;
 #[cfg(feature = "full")]
-mod reference;
+#[doc(hidden)]
+pub mod reference;
 #[cfg(feature = "full")]
 pub mod samples;
 #[cfg(feature = "full")]

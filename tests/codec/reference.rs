@@ -1,41 +1,130 @@
-//! The kernel's integers against the same mathematics in `f64`.
+//! The kernel against the f64 reference, and the reference against faults.
 
-use tpca_host::{Distortion, Picture};
+use tpca::header::{Header, ModelFile};
+use tpca_host::reference::{Miscoded, Reconstruction, Reference};
+use tpca_host::verify::{Device, Options, verify};
+use tpca_host::{Model, Picture, Rate};
 
 use crate::changed_scene::mishaps;
-use crate::scenes::CODECS;
-use crate::{quality, trial};
+use crate::fixtures::fixture;
+use crate::scenes::{BASES, CODECS, FILTER, FILTER_AND_BASES, MEAN, STRIPS, VERSION_1};
+use crate::{mapped, noise, quality, sealed, trial};
+
+fn outside(exact: &Reconstruction, picture: &Picture) -> usize {
+    let bounds = exact.least.samples().iter().zip(exact.greatest.samples());
+    bounds.zip(picture.samples()).filter(|((least, greatest), x)| x < least || x > greatest).count()
+}
 
 #[test]
-fn the_kernel_is_within_a_tenth_of_a_decibel_for_every_kind_of_model() {
-    let mut faults = Vec::new();
+fn every_picture_passes_on_its_own_with_every_kind_of_model() {
     for (kind, scene) in CODECS {
-        let usual = &scene.pictures[..10];
-        let [_, knocked, _] = mishaps(usual);
-        for (name, pictures) in [("usual", usual.to_vec()), knocked] {
-            for quality in [0, 20, 40, 55, 70, 85, 100].map(quality) {
-                let both = |picture: &Picture| {
-                    let trial = trial(&scene.model, picture, quality);
-                    let exact = scene.model.reference(picture, &trial.stream).unwrap();
-                    [
-                        trial.distortion,
-                        Distortion::between(&scene.model.prepare(picture).unwrap(), &exact),
-                    ]
-                };
-                let pairs: Vec<_> = pictures.iter().map(both).collect();
-                let [kernel, exact] =
-                    [0, 1].map(|i| pairs.iter().map(|pair| pair[i]).sum::<Distortion>().psnr());
-                // Above 45 dB the rounding of the prediction to whole levels shows.
-                let error = |psnr: f64| 255.0 * 255.0 / 10f64.powf(psnr / 10.0);
-                let agrees = (kernel - exact).abs() <= 0.1
-                    || exact > 45.0 && (error(kernel) - error(exact)).abs() <= 1.0 / 12.0;
-                if !agrees {
-                    faults.push(format!(
-                        "{kind}, {name}, {quality:?}: {kernel:.2} and {exact:.2} dB"
-                    ));
-                }
-            }
+        let usual = &scene.pictures[..4];
+        let mut pictures = usual.to_vec();
+        pictures.extend(mishaps(usual).into_iter().flat_map(|(_, pictures)| pictures));
+        pictures.extend([noise(usual[0].size(), 1), mapped(&usual[0], |x| 255 * (x >> 7))]);
+        for quality in [0, 20, 40, 55, 70, 85, 100].map(quality) {
+            let options = Options { rate: Rate::Quality(quality), ..Options::default() };
+            let device = Device::host(&scene.model).unwrap();
+            let report = verify(&scene.model, device, options, &pictures).unwrap();
+            assert!(report.passed, "{kind} at {quality:?}:\n{report}");
         }
     }
-    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn the_format_page_is_enough_to_decode_the_stored_streams() {
+    for (kind, scene) in VERSION_1 {
+        let reference = Reference::new(scene.model.bytes()).unwrap();
+        for name in ["quality-0", "usual", "quality-100", "half-changed", "changed"] {
+            let stream = fixture(&format!("{kind}/{name}.tpca"));
+            let picture = scene.model.decode(&stream).unwrap().picture;
+            assert_eq!(outside(&reference.decode(&stream).unwrap(), &picture), 0, "{kind}/{name}");
+        }
+    }
+}
+
+#[test]
+fn the_tolerance_is_under_one_grey_level_wide() {
+    let reference = Reference::new(BASES.model.bytes()).unwrap();
+    for number in [0, 55, 100] {
+        let trial = trial(&BASES.model, &BASES.pictures[0], quality(number));
+        let exact = reference.decode(&trial.stream).unwrap();
+        let bounds = exact.least.samples().iter().zip(exact.greatest.samples());
+        let widths = bounds.map(|(least, greatest)| usize::from(greatest - least));
+        assert!(widths.clone().all(|width| width <= 2));
+        assert!(widths.clone().sum::<usize>() < widths.len());
+        let brighter = mapped(&trial.decoded.picture, |x| x.saturating_add(1));
+        assert!(2 * outside(&exact, &brighter) > brighter.samples().len());
+    }
+}
+
+#[test]
+fn a_stream_of_a_slightly_different_picture_is_miscoded() {
+    for (kind, scene) in CODECS {
+        let (model, picture) = (&scene.model, &scene.pictures[0]);
+        let (reference, mut other) = (Reference::new(model.bytes()).unwrap(), picture.clone());
+        let middle = picture.samples().len() / 2;
+        other.samples_mut()[middle..middle + 3].iter_mut().for_each(|sample| *sample ^= 128);
+        let stream = trial(model, &other, quality(70)).stream;
+        assert_eq!(reference.check_encoder(&stream, &other).unwrap(), Miscoded::default());
+        assert!(reference.check_encoder(&stream, picture).unwrap().planes > 0, "{kind}");
+    }
+}
+
+/// The model with a byte of one section changed. A section is numbered from 0.
+fn changed(model: &Model, section: usize, offset: usize, change: u8) -> Model {
+    let mut bytes = model.bytes().to_vec();
+    let length = |at: usize| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap()) as usize;
+    let start = (0..section).fold(Header::BYTES + 3, |at, _| at + 4 + length(at)) + 4;
+    bytes[start + offset] ^= change;
+    let header = ModelFile::parse(model.bytes()).unwrap().header.to_bytes(&bytes[Header::BYTES..]);
+    bytes[..Header::BYTES].copy_from_slice(&header);
+    Model::new(bytes).unwrap()
+}
+
+/// The wrong samples and levels of a kernel that reads `faulty` in place of `model`.
+fn faults(model: &Model, faulty: &Model, picture: &Picture) -> (usize, Miscoded) {
+    let trial = trial(faulty, picture, quality(70));
+    let stream = sealed(model, &trial.stream[..trial.stream.len() - 2]);
+    let reference = Reference::new(model.bytes()).unwrap();
+    let wrong = outside(&reference.decode(&stream).unwrap(), &trial.decoded.picture);
+    (wrong, reference.check_encoder(&stream, picture).unwrap())
+}
+
+/// The residual makes up for such a fault, so the picture is good and only the stream is longer.
+#[test]
+fn a_wrong_projection_is_found_though_the_pixels_are_right() {
+    // A filter's first analysis entry, and a band's first `shift_out`.
+    let (analysis, shift) = ((5, 1 + 4 * 2 + 2, 8), (6, 5 + 11, 1));
+    for (scene, (section, offset, change)) in
+        [(&FILTER, analysis), (&BASES, shift), (&STRIPS, shift), (&FILTER_AND_BASES, shift)]
+    {
+        let faulty = changed(&scene.model, section, offset, change);
+        let (samples, miscoded) = faults(&scene.model, &faulty, &scene.pictures[0]);
+        assert!(
+            (samples, miscoded.planes) == (0, 0) && miscoded.features > 0,
+            "{:?}: {miscoded:?}",
+            scene.model
+        );
+    }
+}
+
+/// Encoder and decoder agree with each other, so the PSNR does not show it.
+#[test]
+fn a_wrong_prediction_is_found_in_the_pixels() {
+    // A sample of the mean, a filter's synthesis entry, and a basis's gain.
+    for (scene, section, offset, change) in
+        [(&MEAN, 4, 9, 8), (&FILTER, 5, 1 + 4 * 12 + 2, 32), (&BASES, 6, 5 + 4 + 2, 8)]
+    {
+        let faulty = changed(&scene.model, section, offset, change);
+        assert!(faults(&scene.model, &faulty, &scene.pictures[0]).0 > 0, "section {section}");
+    }
+}
+
+#[test]
+fn a_damaged_stream_is_refused() {
+    let mut stream = fixture("mean/usual.tpca");
+    stream[3] ^= 1;
+    let error = Reference::new(MEAN.model.bytes()).unwrap().decode(&stream).err().unwrap();
+    assert_eq!(error.to_string(), "the stream's checksum is wrong");
 }

@@ -37,6 +37,7 @@ fn one_changed_table_entry_fails_the_check() {
     assert!(with_damaged_flash(&DIAL, |_| {}).passed);
     let report = with_damaged_flash(&DIAL, |tables| tables[entry_of_the_mean()] ^= 8);
     assert!(!report.total.identical && !report.passed, "{report}");
+    assert!(report.total.faults.unwrap().wrong_pixels > 0, "{report}");
     assert!(report.to_string().contains("FAILED"));
 }
 
@@ -97,7 +98,7 @@ fn one_changed_bit_of_the_device_s_output_fails_the_check() {
     assert!(with_changed_answer(Task::Capture).unwrap().passed);
     for task in [Task::Decode, Task::Packets] {
         let report = with_changed_answer(task).unwrap();
-        assert!(report.total.within_tolerance() && !report.total.identical && !report.passed);
+        assert!(!report.total.identical && !report.passed);
     }
     assert!(complaint(with_changed_answer(Task::Encode)).contains("stream is not the host's"));
 }

@@ -52,12 +52,12 @@ pub fn firmware(core: Core, model: &Model) -> Firmware {
     Firmware::build_in(&folder("cache"), core, model).unwrap()
 }
 
-/// Checks `images` in the emulator, and insists on the host's results.
+/// Checks `images` in the emulator, and insists on the host's results and on the reference's.
 pub fn emulate(core: Core, model: &Model, options: Options, images: &[Picture]) -> Report {
     let device = Device::boot(firmware(core, model)).unwrap();
     let report = verify(model, device, options, images);
     let report = report.unwrap_or_else(|error| panic!("{model:?}, {options:?}: {error:#}"));
-    assert!(report.total.identical, "{model:?}, {options:?}:\n{report}");
+    assert!(report.total.identical && report.passed, "{model:?}, {options:?}:\n{report}");
     report
 }
 

@@ -20,9 +20,9 @@ Examples:
   tpca verify photo.png --device cortex-m0 --pixel-format rgb565be --strips
   tpca verify -m meter.tpcm later/ --device serial:/dev/ttyACM0
 
-It fails unless the device's streams and pixels are the host's, and its PSNR is within 0.1 dB of
-the f64 reference's. Firmware for the emulator is built with cargo, and kept in TPCA_CACHE or else
-the user's cache folder.";
+It fails unless the device's streams and pixels are the host's, and a separate f64 decoder agrees
+with every pixel and level. Firmware for the emulator is built with cargo, and kept in TPCA_CACHE
+or else the user's cache folder.";
 
 /// Run images through an emulated or a real device, and compare the results with the host's
 #[derive(clap::Args)]

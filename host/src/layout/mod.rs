@@ -1,6 +1,6 @@
 //! A codec model as plain data, and its file.
 //!
-//! The trainer fills this in, and the reference reads it. The kernel reads the file in place.
+//! The trainer fills this in. The kernel reads the file in place.
 
 mod bases;
 mod file;

@@ -255,20 +255,6 @@ impl Model {
         model.reconstruct(features, picture.frame_mut())?;
         Ok(picture)
     }
-
-    /// What the f64 reference makes of `picture`, at the quality of its `stream`.
-    #[doc(hidden)]
-    #[cfg(feature = "full")]
-    pub fn reference(&self, picture: &Picture, stream: &[u8]) -> anyhow::Result<Picture> {
-        let picture = self.prepare(picture)?;
-        match self.kernel() {
-            Kernel::Codec(_) => {
-                let quality = Quality::new(Lead::parse(stream)?.0.quality)?;
-                crate::reference::round_trip(self.bytes(), &picture, quality)
-            }
-            Kernel::Paper(_) => crate::paper::Tpca::from_model(self.bytes())?.round_trip(&picture),
-        }
-    }
 }
 
 /// Gives `work` a buffer of the `usual` size, and if that is too small, one of the size it asks for.

@@ -1,154 +1,107 @@
-//! A band's features, and the prediction that they give once quantised.
+//! What a band's features predict: each plane's base, and the bases' share of its slices.
+//!
+//! The format defines the rounding of these, so they are whole numbers here too.
 
 use std::array::from_fn;
 
-use tpca::Size;
-use tpca::codec::Quality;
-use tpca::codec::training::{
-    ANALYSIS_BITS, CONSTANT, OFFSETS, OUTLIERS, QUAD, SYNTHESIS_BITS, TAPS, sampled,
-};
+use super::Block;
+use super::levels::QUAD;
+use super::model::{Bases, Model};
+use super::stream::{Band, Stream};
 
-use super::{Block, transform};
-use crate::layout::{Band, Layout, Pair, grid};
+/// The format's `(x + 2ⁿ⁻¹) >> n`.
+fn rounded(x: f64, bits: i32) -> f64 {
+    (x / 2f64.powi(bits) + 0.5).floor()
+}
 
-/// The prediction of each of the band's `tiles`. Features here are at the orthonormal scale.
-pub fn band(
-    layout: &Layout,
-    band: usize,
-    tiles: &[Block],
-    step: f64,
-    quality: Quality,
-) -> Vec<Block> {
-    let quantised =
-        |features: &[f64]| features.iter().map(|f| (f / step).round() * step).collect::<Vec<_>>();
-    let mean = |index: usize| {
-        layout.mean.get(band * tiles.len() + index).map_or([128.0; 64], |m| m.map(f64::from))
-    };
-    let mut base: Vec<Block> = (0..tiles.len()).map(mean).collect();
-    let mut prediction = base.clone();
-    if let Some(size) = layout.size.filter(|_| !layout.filter.is_empty()) {
-        let filter = Filter { layout, size };
-        let features = filter.features(tiles);
-        base = (0..tiles.len()).map(|index| filter.apply(&features, index)).collect();
-        prediction =
-            (0..tiles.len()).map(|index| filter.apply(&quantised(&features), index)).collect();
-    }
+/// The separable filter of the mean.
+pub struct Taps {
+    across: [f64; 5],
+    down: [f64; 5],
+    /// What is added to the luma.
+    constant: f64,
+}
 
-    if let Some(band) = layout.bands.get(band) {
-        let features = quantised(&project(band, tiles, &base, !layout.filter.is_empty()));
-        let weights = features.iter().zip(&band.features).map(|(feature, record)| {
-            feature * f64::from(record.gain) / 2f64.powi(32) + f64::from(record.offset) / 2048.0
+impl Taps {
+    /// The taps for features of these values.
+    pub fn new(model: &Model, features: &[f64]) -> Self {
+        let c: [f64; 10] = from_fn(|t| {
+            let terms = features.iter().zip(&model.filter);
+            rounded(terms.map(|(value, f)| value * f64::from(f.synthesis[t])).sum(), 24)
         });
-        let (weights, fine) = (weights.collect::<Vec<_>>(), quality.get() >= layout.fine_from);
-        for (out, entries) in prediction.iter_mut().zip(&band.tiles) {
-            let sum = transform::inverse(&combine(entries.pairs(fine), &weights));
-            *out = from_fn(|i| out[i] + sum[i]);
+        let across = [c[0], c[1], 4096.0 + c[2] + c[5] + c[6] + c[7] + c[8], c[3], c[4]];
+        let [p, q, r, s] = from_fn(|t| rounded(c[5 + t], 6));
+        let mut down = [p, q, 64.0 - p - q - r - s, r, s];
+        if down.iter().map(|tap| tap.abs()).sum::<f64>() > 256.0 {
+            down = [0.0, 0.0, 64.0, 0.0, 0.0];
         }
+        Self { across, down, constant: 4096.0 * c[9] }
     }
-    prediction
-}
 
-/// M (Aᵀy − c)
-fn project(band: &Band, tiles: &[Block], base: &[Block], filtered: bool) -> Vec<f64> {
-    let mut sums = vec![0.0; band.features.len()];
-    for ((tile, base), entries) in tiles.iter().zip(base).zip(&band.tiles) {
-        let residual: Block = from_fn(|i| tile[i] - base[i]);
-        let quad = rough(if filtered { &residual } else { tile });
-        for (feature, entries) in entries.probes.iter().flat_map(|pair| pair.blocks) {
-            sums[usize::from(feature)] +=
-                (0..4).map(|i| f64::from(entries[i]) * quad[i]).sum::<f64>();
+    /// The base of the plane with this number in plane order: the filtered mean, or else grey.
+    pub fn base(&self, model: &Model, index: usize) -> Block {
+        let Some(mean) = &model.mean else { return [128.0; 64] };
+        if model.filter.is_empty() {
+            return mean.blocks[index].map(f64::from);
         }
-    }
-    let centred = sums
-        .iter()
-        .zip(&band.features)
-        .map(|(sum, f)| (sum - f64::from(f.centre)) / f64::from(f.shift_in).exp2());
-    let centred: Vec<f64> = centred.map(|sum| sum.clamp(-32768.0, 32767.0)).collect();
-    let dot = |row: &[i16]| {
-        row.iter().zip(&centred).map(|(&entry, sum)| f64::from(entry) * sum).sum::<f64>()
-    };
-    band.features.iter().map(|f| dot(&f.row) / f64::from(f.shift_out).exp2() / 8.0).collect()
-}
-
-/// The 2×2 transform of the tile's quarters.
-fn rough(tile: &Block) -> [f64; 4] {
-    from_fn(|i| {
-        let sign = |at: usize| {
-            if (i % 2 == 1 && at % 8 >= 4) == (i >= 2 && at >= 32) { 1.0 } else { -1.0 }
-        };
-        (0..64).map(|at| sign(at) * tile[at]).sum::<f64>() / 8.0
-    })
-}
-
-/// Uw, within one plane of one tile.
-pub fn combine<'a>(pairs: impl Iterator<Item = &'a Pair>, weights: &[f64]) -> Block {
-    let mut slices = [0.0; 64];
-    for Pair { slice, blocks } in pairs {
-        for (feature, entries) in blocks {
-            for (offset, &entry) in QUAD.into_iter().zip(entries) {
-                slices[usize::from(*slice) + offset] +=
-                    weights[usize::from(*feature)] * f64::from(entry);
-            }
-        }
-    }
-    slices
-}
-
-struct Filter<'a> {
-    layout: &'a Layout,
-    size: Size,
-}
-
-impl Filter<'_> {
-    /// Block `index` of the mean, through the filter of these features.
-    fn apply(&self, features: &[f64], index: usize) -> Block {
-        let [a, b, c, d, e, column @ .., constant]: [f64; TAPS] = from_fn(|tap| {
-            let records = features.iter().zip(&self.layout.filter);
-            let terms = records.map(|(f, derived)| 8.0 * f * f64::from(derived.synthesis[tap]));
-            terms.sum::<f64>() / 2f64.powi(SYNTHESIS_BITS)
-        });
-        let across = [a, b, 1.0 + c + column.iter().sum::<f64>(), d, e];
-        let [p, q, r, s] = column.map(|tap| (64.0 * tap).round() / 64.0);
-        let down = [p, q, 1.0 - p - q - r - s, r, s];
-        let is_mild = down.iter().map(|tap| tap.abs()).sum::<f64>() <= 4.0;
-        let down = if is_mild { down } else { [0.0, 0.0, 1.0, 0.0, 0.0] };
-        let is_luma = index.is_multiple_of(grid(self.size).2);
-        let constant = if is_luma { constant * f64::from(CONSTANT) } else { 0.0 };
+        let is_luma = !mean.size.colour || index.is_multiple_of(3);
+        let (m, constant) = (mean.window(index), if is_luma { self.constant } else { 0.0 });
         from_fn(|at| {
-            let row = |(dy, down): (isize, f64)| {
-                let terms = (-2..)
-                    .zip(across)
-                    .map(|(dx, tap)| tap * self.layout.mean_near(self.size, index, at, (dx, dy)));
-                down * terms.sum::<f64>()
-            };
-            let sum: f64 = (-2..).zip(down).map(row).sum();
-            (128.0 + constant + sum).round().clamp(0.0, 255.0)
+            let term =
+                |i: usize, j: usize| self.across[i] * self.down[j] * m[at / 8 + j][at % 8 + i];
+            let sum: f64 = (0..25).map(|tap| term(tap % 5, tap / 5)).sum();
+            (128.0 + rounded(sum + constant, 18)).clamp(0.0, 255.0)
         })
     }
+}
 
-    fn features(&self, tiles: &[Block]) -> Vec<f64> {
-        let (columns, rows, planes) = grid(self.size);
-        let mut features = vec![0.0; self.layout.filter.len()];
-        for limit in OUTLIERS.map(f64::from) {
-            let mut sums = [0.0; TAPS];
-            for (column, row) in sampled(columns, rows) {
-                let index = (row * columns + column) * planes;
-                for (at, base) in self.apply(&features, index).into_iter().enumerate() {
-                    let residual = (tiles[index][at] - base).clamp(-limit, limit);
-                    let samples = OFFSETS
-                        .into_iter()
-                        .map(|offset| self.layout.mean_near(self.size, index, at, offset));
-                    for (sum, sample) in sums.iter_mut().zip(samples.chain([CONSTANT.into()])) {
-                        *sum += residual * sample;
-                    }
+/// Predicts the planes of one band.
+pub struct Predictor<'a> {
+    model: &'a Model,
+    band: &'a Band,
+    /// `None` if the band is not predicted.
+    taps: Option<Taps>,
+    bases: Option<&'a Bases>,
+    weights: Vec<f64>,
+    fine: bool,
+}
+
+/// A plane's prediction is `base`, plus the inverse transform of `slices`.
+pub struct Prediction {
+    pub base: Block,
+    pub slices: Block,
+}
+
+impl<'a> Predictor<'a> {
+    pub fn new(model: &'a Model, stream: &Stream, band: &'a Band) -> Self {
+        let (step, fine) = (stream.step(0), stream.quality >= model.fine_from);
+        let mut predictor = Self { model, band, taps: None, bases: None, weights: vec![], fine };
+        let Some(features) = &band.features else { return predictor };
+        let values: Vec<_> = features.filter.iter().map(|&level| f64::from(level) * step).collect();
+        predictor.taps = Some(Taps::new(model, &values));
+        predictor.bases = model.bases.get(band.number);
+        let records = predictor.bases.into_iter().flat_map(|bases| &bases.features);
+        for (&level, record) in features.bases.iter().zip(records) {
+            let scaled = rounded(f64::from(level) * step * f64::from(record.gain), 24);
+            predictor.weights.push((scaled + f64::from(record.offset)).clamp(-32767.0, 32767.0));
+        }
+        predictor
+    }
+
+    /// The prediction of the plane with this number in plane order.
+    pub fn plane(&self, index: usize) -> Prediction {
+        let base = self.taps.as_ref().map_or([128.0; 64], |taps| taps.base(self.model, index));
+        let mut slices = [0.0; 64];
+        if let Some(bases) = self.bases {
+            let (coarse, all) = &bases.planes[index - self.band.planes.start];
+            for pair in if self.fine { all } else { &all[..*coarse] } {
+                for (i, offset) in QUAD.into_iter().enumerate() {
+                    let term =
+                        |k: usize| self.weights[pair.features[k]] * f64::from(pair.entries[k][i]);
+                    slices[pair.slice + offset] += rounded(term(0) + term(1), 8);
                 }
             }
-            for (feature, derived) in features.iter_mut().zip(&self.layout.filter) {
-                let terms =
-                    derived.analysis.iter().zip(sums).map(|(&entry, sum)| f64::from(entry) * sum);
-                *feature += terms.sum::<f64>() / 2f64.powi(ANALYSIS_BITS) / 8.0;
-            }
         }
-        features
+        Prediction { base, slices }
     }
 }

@@ -1,8 +1,11 @@
-//! The 8×8 transform: the orthonormal DCT along the rows, and the format's near copy of it down the
-//! columns.
+//! The 8×8 transform, with slices at 8 times the orthonormal scale.
+//!
+//! Along the rows it is the DCT, from its definition. Down the columns, the format defines the
+//! encoder's pass by seven small integers, and the decoder's pass as the inverse of that. The
+//! fixed-point tables that the format gives for a decoder are not used here.
 
 use std::array::from_fn;
-use std::f64::consts::PI;
+use std::f64::consts::{PI, SQRT_2};
 use std::sync::LazyLock;
 
 use faer::Mat;
@@ -10,47 +13,56 @@ use faer::linalg::solvers::DenseSolveCore;
 
 use super::Block;
 
-/// Entry `[k][n]` is frequency `k` at place `n`.
 type Matrix = [[f64; 8]; 8];
 
-/// What stands for 15 √2 cos(kπ/16) down the columns, for k from 1 to 7.
-const WHOLE_COSINES: [f64; 7] = [21.0, 20.0, 17.0, 15.0, 12.0, 8.0, 4.0];
-
+/// The DCT, times √8. Entry `[k][n]` is frequency `k` at place `n`.
 static ACROSS: LazyLock<Matrix> = LazyLock::new(|| {
-    let scale = |k: usize| if k == 0 { 0.125f64.sqrt() } else { 0.5 };
-    from_fn(|k| from_fn(|n| scale(k) * (PI * k as f64 * (2 * n + 1) as f64 / 16.0).cos()))
+    let cosine = |k: usize, n: usize| SQRT_2 * (PI * (k * (2 * n + 1)) as f64 / 16.0).cos();
+    from_fn(|k| from_fn(|n| if k == 0 { 1.0 } else { cosine(k, n) }))
 });
 
+/// The same, with the format's number of fifteenths in place of each √2 cos(kπ/16).
 static DOWN: LazyLock<Matrix> = LazyLock::new(|| {
-    let whole = |entry: f64| {
-        let k = ((2.0 * entry.abs()).acos() * 16.0 / PI).round() as usize;
-        (WHOLE_COSINES[k - 1] / 15.0 / 8f64.sqrt()).copysign(entry)
+    let replaced = |entry: f64| {
+        let k = ((entry.abs() / SQRT_2).acos() * 16.0 / PI).round() as usize;
+        f64::copysign([21.0, 20.0, 17.0, 15.0, 12.0, 8.0, 4.0][k - 1] / 15.0, entry)
     };
-    ACROSS.map(|row| row.map(whole))
+    ACROSS.map(|row| row.map(replaced))
 });
 
-/// The inverse of [`DOWN`], transposed.
-static UP: LazyLock<Matrix> = LazyLock::new(|| {
-    let inverse = Mat::from_fn(8, 8, |k, n| DOWN[k][n]).partial_piv_lu().inverse();
-    from_fn(|k| from_fn(|n| inverse[(n, k)]))
+/// The inverses of [`DOWN`] and [`ACROSS`].
+static INVERSES: LazyLock<[Matrix; 2]> = LazyLock::new(|| {
+    [&DOWN, &ACROSS].map(|matrix| {
+        let inverse = Mat::from_fn(8, 8, |i, j| matrix[i][j]).partial_piv_lu().inverse();
+        from_fn(|i| from_fn(|j| inverse[(i, j)]))
+    })
 });
 
 /// A X Bᵀ
-fn both_sides(
-    a: impl Fn(usize, usize) -> f64,
-    x: &Block,
-    b: impl Fn(usize, usize) -> f64,
-) -> Block {
-    let left: Block = from_fn(|at| (0..8).map(|i| a(at / 8, i) * x[8 * i + at % 8]).sum());
-    from_fn(|at| (0..8).map(|i| left[at / 8 * 8 + i] * b(at % 8, i)).sum())
+fn both_sides(a: &Matrix, x: &Block, b: &Matrix) -> Block {
+    let left: Block = from_fn(|at| (0..8).map(|i| a[at / 8][i] * x[8 * i + at % 8]).sum());
+    from_fn(|at| (0..8).map(|i| left[at / 8 * 8 + i] * b[at % 8][i]).sum())
 }
 
 pub fn forward(samples: &Block) -> Block {
-    let (down, across) = (&*DOWN, &*ACROSS);
-    both_sides(|k, n| down[k][n], samples, |k, n| across[k][n])
+    both_sides(&DOWN, samples, &ACROSS)
 }
 
+/// The samples of a plane with these slices.
 pub fn inverse(slices: &Block) -> Block {
-    let (up, across) = (&*UP, &*ACROSS);
-    both_sides(|n, k| up[k][n], slices, |n, k| across[k][n])
+    let [down, across] = &*INVERSES;
+    both_sides(down, slices, across)
+}
+
+/// How far the format's fixed-point inverse can be from [`inverse`], in grey levels, before each
+/// sample is rounded. It gives the bound for each column of samples.
+///
+/// Its first pass rounds twice in each column that has a slice, and so is off by at most one unit.
+/// The second pass adds those columns up, with weights of a sixteenth of the DCT's entries. That
+/// comes to at most 0.47. The rest is from the rounding of the two tables, to 2⁻¹⁴ and 2⁻¹².
+pub fn inverse_tolerance(slices: &Block) -> [f64; 8] {
+    let used = (0..8).filter(|&u| u == 0 || (0..8).any(|v| slices[8 * v + u] != 0.0));
+    let magnitude = slices.iter().map(|slice| slice.abs()).sum::<f64>() / 64.0;
+    let tables = magnitude * 1.5 * (0.5 / 16384.0 + 0.5 / 4096.0);
+    from_fn(|x| used.clone().map(|u| ACROSS[u][x].abs() / 16.0).sum::<f64>() + tables)
 }

@@ -5,9 +5,11 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use tpca::Size;
+use tpca::codec::training::QUAD;
 
+use crate::Picture;
 use crate::layout::{Layout, grid};
-use crate::{Picture, reference};
+use crate::reference::{Planes, inverse};
 
 /// A codec model's mean and trained bases, as pictures.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +33,7 @@ impl Components {
         let Some(size) = layout.size else { return Ok(Self::default()) };
         let variance = |class: u8| (2.0 * f64::from(class) / 13.0).exp2();
         let (columns, rows, planes) = grid(size);
-        let mean: Vec<_> = layout.mean.iter().map(|plane| plane.map(f64::from)).collect();
+        let mean = Planes { size, blocks: layout.mean.clone() };
 
         let bands = layout.bands.iter().enumerate();
         let mut bases: Vec<_> =
@@ -41,7 +43,7 @@ impl Components {
         bases.truncate(64);
         let classes = layout.classes.iter().cycle().take(columns * rows * planes);
         Ok(Self {
-            mean: (!mean.is_empty()).then(|| reference::to_picture(&mean, size)),
+            mean: (!mean.blocks.is_empty()).then(|| mean.to_picture()),
             pictures: bases.iter().map(|&(band, k)| basis(&layout, size, band, k)).collect(),
             variances: bases.iter().map(|basis| variance(class(basis))).collect(),
             derived_variance: layout.filter.iter().map(|feature| variance(feature.class)).sum(),
@@ -52,20 +54,22 @@ impl Components {
 
 fn basis(layout: &Layout, size: Size, band: usize, feature: usize) -> Picture {
     let (columns, rows, planes) = grid(size);
-    let (tiles, mut weights) =
-        (&layout.bands[band].tiles, vec![0.0; layout.bands[band].features.len()]);
-    weights[feature] = 1.0;
+    let tiles = &layout.bands[band].tiles;
     let mut picture = vec![[0.0; 64]; columns * rows * planes];
-    for (out, entries) in picture[band * tiles.len()..].iter_mut().zip(tiles) {
-        *out = reference::inverse(&reference::combine(entries.pairs(true), &weights));
+    for (out, tile) in picture[band * tiles.len()..].iter_mut().zip(tiles) {
+        for pair in tile.pairs(true) {
+            for (_, entries) in pair.blocks.iter().filter(|own| usize::from(own.0) == feature) {
+                for (offset, &entry) in QUAD.into_iter().zip(entries) {
+                    out[usize::from(pair.slice) + offset] += f64::from(entry);
+                }
+            }
+        }
+        *out = inverse(out);
     }
     let largest =
         picture.as_flattened().iter().fold(1e-9, |largest, value| value.abs().max(largest));
-    picture
-        .as_flattened_mut()
-        .iter_mut()
-        .for_each(|value| *value = 128.0 + 127.0 * *value / largest);
-    reference::to_picture(&picture, size)
+    let stretched = |value: f64| (128.0 + 127.0 * value / largest).round() as u8;
+    Planes { size, blocks: picture.iter().map(|plane| plane.map(stretched)).collect() }.to_picture()
 }
 
 /// The hashes of the images that a codec model is known to have been trained on. It remembers one

@@ -16,17 +16,15 @@ pub struct Case {
     request: Request,
     input: OwnedFrame,
     /// The input as the model sees it, which PSNR is measured against.
-    original: Picture,
+    pub original: Picture,
     longest_stream: usize,
     /// The host kernel's results, from the whole frame at once.
     pub expected: Results,
-    /// The f64 reference's picture, in the same pixel format as the device's.
-    pub reference: Distortion,
 }
 
 #[derive(PartialEq, Eq)]
 pub struct Results {
-    stream: Vec<u8>,
+    pub stream: Vec<u8>,
     packets: Vec<Vec<u8>>,
     pub picture: OwnedFrame,
 }
@@ -87,7 +85,6 @@ impl Case {
         let stream = model.encode_frame(input.frame(), rate)?;
         let mut decoded = OwnedFrame::blank(output, size);
         let report = model.decode_into(&stream, size, decoded.frame_mut()?)?;
-        let exact = model.reference(&original, &stream)?;
 
         let longest_stream =
             model.codec().map_or(stream.len(), |codec| codec.max_stream_bytes(size));
@@ -102,7 +99,6 @@ impl Case {
             tasks: options.tasks(model),
             request,
             input,
-            reference: distortion(&original, &OwnedFrame::of(&exact, output)),
             original,
             longest_stream,
             expected: Results { stream, packets: packets.unwrap_or_default(), picture: decoded },
@@ -118,7 +114,8 @@ impl Case {
     }
 
     pub fn distortion(&self, decoded: &OwnedFrame) -> Distortion {
-        distortion(&self.original, decoded)
+        let decoded = Picture::from_frame(decoded.frame(), self.original.size().colour);
+        Distortion::between(&self.original, &decoded)
     }
 
     /// Has the device encode the image, and decode its own stream. Says what each cost.
@@ -188,8 +185,4 @@ impl Case {
         }
         Ok(picture)
     }
-}
-
-fn distortion(original: &Picture, decoded: &OwnedFrame) -> Distortion {
-    Distortion::between(original, &Picture::from_frame(decoded.frame(), original.size().colour))
 }

@@ -1,7 +1,8 @@
 //! Checking a device against the host.
 //!
 //! A [`Device`] encodes each image and decodes its own stream. Its bytes and pixels are compared
-//! with the host kernel's, and its PSNR with the f64 reference's.
+//! with the host kernel's. An f64 reference, which shares no code with the kernel, also decodes that
+//! stream, and checks each pixel and each level.
 //!
 //! ```
 //! use tpca_host::verify::{Device, Options, verify};
@@ -15,6 +16,7 @@
 //! ```
 
 mod case;
+mod comparison;
 mod connection;
 mod device;
 mod emulator;
@@ -31,13 +33,14 @@ use tpca::Kind;
 
 use crate::{Model, Picture};
 use case::Case;
+use comparison::Exact;
 use device::Backend;
 pub use device::Device;
 pub use emulator::Core;
 #[doc(hidden)]
 pub use emulator::Firmware;
 pub use options::Options;
-pub use report::{Figures, ImageReport, Report};
+pub use report::{Faults, Figures, ImageReport, Report};
 
 /// Checks `device` on `images`, which the report calls by their numbers.
 pub fn verify(
@@ -55,6 +58,7 @@ pub fn verify(
 /// A check in progress. Threads may share it, and then do the host's part of the work in parallel.
 pub(crate) struct Verifier<'a> {
     model: &'a Model,
+    exact: Exact,
     options: Options,
     /// The device, or why it can be used no more.
     device: Mutex<Result<Device>>,
@@ -71,7 +75,7 @@ impl<'a> Verifier<'a> {
              {ours:08x}; flash this model, or name the board's with -m",
             device.backend
         );
-        Ok(Self { model, options, device: Mutex::new(Ok(device)) })
+        Ok(Self { model, exact: Exact::of(model)?, options, device: Mutex::new(Ok(device)) })
     }
 
     /// Checks one image. An error is about that image alone. `None` means that the device has
@@ -96,13 +100,16 @@ impl<'a> Verifier<'a> {
         let is_emulated = matches!(device.backend, Backend::Emulator(..));
         drop(slot);
 
+        let (exact, faults) =
+            self.exact.compare(&case.original, &results.stream, &results.picture)?;
         let has_clock = !is_emulated && encoding.time + decoding.time > 0;
         let figures = Figures {
             pixels: case.size().pixels() as u64,
             bytes: results.bytes_sent() as u64,
             identical: results == case.expected,
             device: case.distortion(&results.picture),
-            reference: case.reference,
+            reference: case.distortion(&exact),
+            faults,
             encode_instructions: is_emulated.then_some(encoding.time),
             decode_instructions: is_emulated.then_some(decoding.time),
             encode_microseconds: has_clock.then_some(encoding.time),

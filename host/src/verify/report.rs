@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::Distortion;
 
-/// How far a device's PSNR may be under the reference's, in dB.
+/// How far a `paper` model's PSNR may be under the reference's, in dB.
 const TOLERANCE: f64 = 0.1;
 /// Above this PSNR, the error is so small that the kernel's own rounding shows.
 const FINE: f64 = 45.0;
@@ -68,6 +68,9 @@ pub struct Figures {
     /// The error of the f64 reference's.
     #[serde(flatten, serialize_with = "reference_psnr")]
     pub reference: Distortion,
+    /// For a `codec` model: where the device is outside the f64 reference's tolerance.
+    #[serde(flatten)]
+    pub faults: Option<Faults>,
     /// From an emulator: the instructions in the encoder's calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub encode_instructions: Option<u64>,
@@ -83,6 +86,28 @@ pub struct Figures {
     /// From a device that measures its stack: the most state, scratch and stack that a call took.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ram: Option<u64>,
+}
+
+/// What the f64 reference finds wrong with a device's streams and pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Faults {
+    /// The decoded pixels that no correct rounding of the exact reconstruction gives.
+    pub wrong_pixels: u64,
+    /// The planes of tiles whose levels are more than a step from the exact transform.
+    pub wrong_planes: u64,
+    /// The features whose levels are not the nearest to the exact projection.
+    pub wrong_features: u64,
+}
+
+impl Faults {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            wrong_pixels: self.wrong_pixels + other.wrong_pixels,
+            wrong_planes: self.wrong_planes + other.wrong_planes,
+            wrong_features: self.wrong_features + other.wrong_features,
+        }
+    }
 }
 
 fn device_psnr<S: serde::Serializer>(error: &Distortion, to: S) -> Result<S::Ok, S::Error> {
@@ -103,6 +128,7 @@ impl Figures {
             identical: self.identical && other.identical,
             device: [self.device, other.device].into_iter().sum(),
             reference: [self.reference, other.reference].into_iter().sum(),
+            faults: self.faults.zip(other.faults).map(|(a, b)| a.plus(b)),
             encode_instructions: sum(self.encode_instructions, other.encode_instructions),
             decode_instructions: sum(self.decode_instructions, other.decode_instructions),
             encode_microseconds: sum(self.encode_microseconds, other.encode_microseconds),
@@ -111,10 +137,15 @@ impl Figures {
         }
     }
 
-    /// Whether the device's PSNR is as good as the reference's, to 0.1 dB. Above 45 dB, its mean
-    /// squared error may be over the reference's by 1/12.
+    /// Whether the device agrees with the f64 reference. With a `codec` model, it has no [`Faults`].
+    ///
+    /// With a `paper` model, its PSNR is as good as the reference's, to 0.1 dB. Above 45 dB, its
+    /// mean squared error may be over the reference's by 1/12.
     pub fn within_tolerance(&self) -> bool {
-        within_tolerance(self.device.psnr(), self.reference.psnr())
+        match self.faults {
+            Some(faults) => faults == Faults::default(),
+            None => within_tolerance(self.device.psnr(), self.reference.psnr()),
+        }
     }
 }
 
@@ -148,6 +179,17 @@ impl fmt::Display for Report {
             let (psnr, tile) = (error.psnr(), error.worst_tile_psnr());
             writeln!(f, "{name:11} {psnr:.2} dB, worst tile {tile:.2} dB")?;
         }
+        if let Some(Faults { wrong_pixels, wrong_planes, wrong_features }) = total.faults {
+            match self.each.iter().find(|image| !image.figures.within_tolerance()) {
+                None => writeln!(f, "f64 check   every pixel and level is within the tolerance")?,
+                Some(first) => writeln!(
+                    f,
+                    "f64 check   WRONG: {wrong_pixels} decoded pixels, {wrong_planes} encoded planes \
+                     and {wrong_features} features; the first are in {}",
+                    first.image
+                )?,
+            }
+        }
 
         for (name, instructions, microseconds) in [
             ("encode", total.encode_instructions, total.encode_microseconds),
@@ -176,7 +218,7 @@ impl fmt::Display for Report {
         f.write_str(match (self.passed, total.within_tolerance()) {
             (true, _) => "\npassed",
             (false, true) => "\nFAILED: the device's results are not the host's",
-            (false, false) => "\nFAILED: the device's PSNR is too far under the f64 reference's",
+            (false, false) => "\nFAILED: the device's results are too far from the f64 reference's",
         })
     }
 }
