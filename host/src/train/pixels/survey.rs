@@ -1,8 +1,8 @@
 //! What the pixel coder would ask of the training images, and the answers.
 
-use std::ops::Range;
+use std::cell::RefCell;
 
-use tpca::codec::training::{AFTER_GAP, GAP_AFTER, GAP_BEFORE, GAP_WHOLE};
+use tpca::codec::training::{Answer, survey};
 
 use crate::Picture;
 use crate::train::tables::chance;
@@ -41,50 +41,24 @@ impl Survey {
     pub fn of(pictures: &[&Picture], level_of: &[u8]) -> Self {
         let (width, height) = (pictures[0].width(), pictures[0].height());
         let unasked = |count| vec![Default::default(); count];
-        let mut survey =
-            Self { blank: unasked(height), further: unasked(width), cases: Vec::new() };
+        let all = RefCell::new(Self {
+            blank: unasked(height),
+            further: unasked(width),
+            cases: Vec::new(),
+        });
+        let level_of = level_of.try_into().expect("a level for each grey");
         for picture in pictures {
-            let levels = picture.samples().iter().map(|&grey| level_of[usize::from(grey)]);
-            let mut cells = vec![0; width + 1];
-            for (y, row) in levels.collect::<Vec<_>>().chunks(width).enumerate() {
-                survey.add_row(y, row, &mut cells);
-            }
+            let add = |y, answer| all.borrow_mut().add(y, answer);
+            survey(&picture.frame(), level_of, &mut vec![0; width + 1], &add);
         }
-        survey
+        all.into_inner()
     }
 
-    fn add_row(&mut self, y: usize, row: &[u8], cells: &mut [u8]) {
-        let hull_end = cells.iter().rposition(|&cell| cell != 0).map_or(0, |x| x + 1);
-        let (mut gap, mut kind) = match cells.iter().position(|&cell| cell != 0) {
-            Some(start) => (0..start.saturating_sub(1), GAP_BEFORE),
-            None => (0..row.len(), GAP_WHOLE),
-        };
-        loop {
-            let (mut x, mut left) = match self.add_gap(y, kind, gap.clone(), row) {
-                Some(mark) => (mark, AFTER_GAP),
-                None if kind == GAP_BEFORE => (gap.end, 0),
-                None => return,
-            };
-            let mut far_left = 0;
-            while x < row.len() && (left != 0 || x < hull_end) {
-                let (up, level) = (cells[x], row[x]);
-                self.cases.push(Case { cells: [far_left, left, up, cells[x + 1]], level });
-                cells[x] = up << 4 | level;
-                (far_left, left, x) = (left, cells[x], x + 1);
-            }
-            (gap, kind) = (x..row.len(), kind | GAP_AFTER);
+    fn add(&mut self, y: usize, answer: Answer) {
+        match answer {
+            Answer::Marked(kind, yes) => self.blank[y][kind].count(yes),
+            Answer::Further(kind, distance, yes) => self.further[distance][kind].count(yes),
+            Answer::Level(cells, level) => self.cases.push(Case { cells, level }),
         }
-    }
-
-    /// Returns the gap's first mark.
-    fn add_gap(&mut self, y: usize, kind: usize, gap: Range<usize>, row: &[u8]) -> Option<usize> {
-        let last = gap.len().checked_sub(1)?;
-        let mark = row[gap.clone()].iter().position(|&level| level != 0);
-        self.blank[y][kind].count(mark.is_some());
-        let wanted = if kind == GAP_BEFORE { last - mark? } else { mark? };
-        for distance in 0..last.min(wanted + 1) {
-            self.further[distance][kind].count(distance < wanted);
-        }
-        Some(gap.start + mark?)
     }
 }

@@ -12,6 +12,8 @@
 //! `length` counts the bytes after `error`, and the next three numbers those of their tables.
 
 mod row;
+#[cfg(feature = "training")]
+mod survey;
 
 use super::entropy::features;
 use super::entropy::range::{Interval, Reader, Sink, Source, Writer};
@@ -19,7 +21,7 @@ use super::entropy::table::Table;
 use crate::codec::Quality;
 use crate::{Frame, PixelFormat, rolled};
 #[cfg(feature = "training")]
-pub use row::{AFTER_GAP, GAP_AFTER, GAP_BEFORE, GAP_WHOLE};
+pub use {row::Answer, survey::survey};
 
 /// A byte of the map, times this, is a leaf's offset.
 pub const LEAF_UNIT: usize = 8;

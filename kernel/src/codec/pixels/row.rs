@@ -25,15 +25,16 @@ use core::ops::Range;
 
 use super::{Palette, PerGap};
 use crate::codec::entropy::Coder;
+use crate::codec::entropy::range::{Reader, Writer};
 
 /// The kind of the gap to the left of the hull.
-pub const GAP_BEFORE: usize = 0;
+const GAP_BEFORE: usize = 0;
 /// The kind of the gap that is a whole row, when there is no hull.
-pub const GAP_WHOLE: usize = 2;
+const GAP_WHOLE: usize = 2;
 /// What is added to either kind for the later gaps of its row, which run to the row's end.
-pub const GAP_AFTER: usize = 1;
+const GAP_AFTER: usize = 1;
 /// What stands for W at the mark that ends a gap. No real cell has a level of 15.
-pub const AFTER_GAP: u8 = 15;
+const AFTER_GAP: u8 = 15;
 
 // The roles that a cell has, as it passes from right to left of the pixel.
 const NE: usize = 3;
@@ -41,12 +42,33 @@ const N: usize = 2;
 const W: usize = 1;
 const WW: usize = 0;
 
+/// A question about a row, with its answer.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "training"), expect(dead_code, reason = "only the trainer reads it"))]
+pub enum Answer {
+    /// Whether a gap of this kind has a mark.
+    Marked(usize, bool),
+    /// Whether the mark in a gap of this kind is further than this distance.
+    Further(usize, usize, bool),
+    /// The level of a pixel with these cells as its WW, W, N and NE.
+    Level([u8; 4], u8),
+}
+
+/// A coder of rows. The trainer's wants to know what each answer was to.
+pub(super) trait RowCoder: Coder {
+    #[inline(always)]
+    fn observe(&mut self, _: Answer) {}
+}
+
+impl RowCoder for Reader<'_, '_> {}
+impl RowCoder for Writer<'_, '_> {}
+
 impl Palette<'_> {
     /// Codes a row. Takes the hull of the cells, and returns the next.
     ///
     /// A pixel in a gap is background like the one above it, so neither its cell nor `out` changes.
     #[inline(always)]
-    pub(super) fn code_row<C: Coder>(
+    pub(super) fn code_row<C: RowCoder>(
         &self,
         coder: &mut C,
         blank: &PerGap,
@@ -84,7 +106,7 @@ impl Palette<'_> {
     #[inline(always)]
     fn code_gap(
         &self,
-        coder: &mut impl Coder,
+        coder: &mut impl RowCoder,
         blank: &PerGap,
         kind: usize,
         gap: Range<usize>,
@@ -92,15 +114,18 @@ impl Palette<'_> {
     ) -> Option<usize> {
         let last = gap.len().checked_sub(1)?;
         let mark = samples.get(gap.clone()).and_then(|samples| self.first_mark(samples));
+        coder.observe(Answer::Marked(kind, mark.is_some()));
         if !coder.bit(&blank[kind % 4], mark.is_some()) {
             return None;
         }
         // A mark is likeliest close to the hull, so before the hull it is counted from the right.
         let turn = |at: usize| if kind == GAP_BEFORE { last.wrapping_sub(at) } else { at };
         let (wanted, mut distance) = (turn(mark.unwrap_or(0)), 0);
-        while distance < last
-            && coder.bit(&self.further.get(distance)?[kind % 4], distance < wanted)
-        {
+        while distance < last {
+            coder.observe(Answer::Further(kind, distance, distance < wanted));
+            if !coder.bit(&self.further.get(distance)?[kind % 4], distance < wanted) {
+                break;
+            }
             distance += 1;
         }
         Some(gap.start + turn(distance))
@@ -127,7 +152,7 @@ impl Palette<'_> {
     /// Codes the pixels of `stretch`, and goes on until one leaves a cell of zero. `left` stands
     /// for the cell before the first. Returns where it stopped.
     #[inline(never)]
-    fn code_stretch<C: Coder>(
+    fn code_stretch<C: RowCoder>(
         &self,
         coder: &mut C,
         cells: &mut [u8],
@@ -139,6 +164,8 @@ impl Palette<'_> {
         let width = if C::DECODES { out.len() } else { samples.len() };
         let Some(cells) = cells.get_mut(..=width) else { return width };
         let classes = |cell: u8| &self.classes[usize::from(cell)];
+        // Only `observe` reads these two cells, so firmware does not keep them.
+        let mut behind = [0, left];
         let (mut x, mut far_left, mut left) = (stretch.start, classes(0)[WW], classes(left));
         // A copy stays in registers. Within `Coder::copied`, the indices would not be proved.
         let mut copy = *coder;
@@ -151,13 +178,14 @@ impl Palette<'_> {
             if C::DECODES {
                 out[x] = self.grey(level);
             }
+            copy.observe(Answer::Level([behind[0], behind[1], up, right], level as u8));
             let cell = up << 4 | level as u8;
             cells[x] = cell;
             x += 1;
             if x >= stretch.end && cell == 0 {
                 break;
             }
-            (far_left, left) = (left[WW], classes(cell));
+            (far_left, left, behind) = (left[WW], classes(cell), [behind[1], cell]);
         }
         *coder = copy;
         x
