@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use rayon::prelude::*;
 
 use super::terminal::{complain_of_all, progress};
@@ -11,6 +11,7 @@ use super::terminal::{complain_of_all, progress};
 pub struct Batch<T> {
     pub done: Vec<T>,
     pub failed: usize,
+    pub errors: Vec<Error>,
 }
 
 impl<T: Send> Batch<T> {
@@ -25,7 +26,7 @@ impl<T: Send> Batch<T> {
         let done = results.into_iter().filter_map(|result| result.map_err(|e| errors.push(e)).ok());
         let done = done.collect();
         complain_of_all(&errors);
-        Self { failed: errors.len(), done }
+        Self { failed: errors.len(), done, errors }
     }
 
     /// Success if nothing failed. Says how many did.

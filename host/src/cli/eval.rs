@@ -9,7 +9,7 @@ use super::args::{ForceArg, ImageArgs, ModelArg, RateArgs};
 use super::batch::Batch;
 use super::terminal::{note_set_aside, tell, with_progress};
 use crate::Images;
-use crate::eval::{Evaluation, Subject};
+use crate::eval::{Evaluation, LeftOut, Subject};
 use crate::files::Kind;
 
 const EXAMPLES: &str = "\
@@ -45,15 +45,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let outputs = args.force.outputs(images.paths().chain(args.model.path()));
     args.report.as_deref().map(|path| outputs.check(path, Kind::Report)).transpose()?;
 
-    let subject = Subject { model: &model, images: &images, rate };
+    let subject = Subject::new(&model, &images, rate)?;
     let tried = Batch::run("encoding", images.count(), |index| subject.try_image(index));
     let status = tried.finish();
+    let left_out = LeftOut::new(&tried.errors, images.count());
     if tried.done.is_empty() {
+        let mut figures = serde_json::to_value(&left_out)?;
+        figures["images"] = 0.into();
+        let result = if args.json { Some(figures.to_string()) } else { left_out.summary() };
+        result.map(|result| tell(args.report.as_deref(), result)).transpose()?;
         args.report.iter().for_each(|path| outputs.set_aside(path, Kind::Report));
         note_set_aside(&outputs);
         return Ok(status);
     }
-    let evaluation = with_progress(|shown| Evaluation::new(subject, tried.done, shown))?;
+    let evaluation = with_progress(|shown| Evaluation::new(subject, tried.done, left_out, shown))?;
 
     if let Some(warning) = evaluation.warning() {
         eprintln!("warning: {warning}");

@@ -11,22 +11,29 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod changes;
+mod comparison;
 mod curve;
 mod page;
 mod peers;
 mod pictures;
+mod refusals;
 mod ssim;
 mod subject;
 mod summary;
 
 use anyhow::{Context, Result};
+use rayon::iter::Either;
 use rayon::prelude::*;
 use serde::Serialize;
-use tpca::{Kind, Size};
+use tpca::Size;
 
 use crate::model::{ModelInfo, Scores};
 use crate::{Images, Model, Progress, Rate, train};
-use curve::{Curve, Point};
+use changes::Change;
+use curve::{Curve, Measure, Point};
+pub(crate) use refusals::LeftOut;
+use refusals::Refusal;
 pub(crate) use subject::Subject;
 use subject::Tried;
 
@@ -35,16 +42,24 @@ const COMPARED_PIXELS: usize = 5_000_000;
 /// The payloads of LoRaWAN's slowest and fastest data rates in Europe.
 const MESSAGE_BYTES: [usize; 2] = [51, 242];
 
-/// Encodes each image at `rate`, and finds what JPEG and WebP take for the same PSNR.
+/// Encodes each image at `rate`, and finds what JPEG and WebP take for the same error: the same
+/// worst tile for a fixed camera, and otherwise the same PSNR.
+///
+/// An image that `rate` refuses is counted and left out. It is an error if all of them are.
 pub fn evaluate<'a>(
     model: &'a Model,
     images: &'a dyn Images,
     rate: Rate,
     progress: Progress<'_>,
 ) -> Result<Evaluation<'a>> {
-    let subject = Subject { model, images, rate };
-    let tried = (0..images.count()).into_par_iter().map(|index| subject.try_image(index));
-    Evaluation::new(subject, tried.collect::<Result<_>>()?, progress)
+    let subject = Subject::new(model, images, rate)?;
+    let results = (0..images.count()).into_par_iter().map(|index| subject.try_image(index));
+    let (tried, mut errors): (Vec<_>, Vec<_>) =
+        results.partition_map(|result| result.map_or_else(Either::Right, Either::Left));
+    if let Some(at) = errors.iter().position(|e| tried.is_empty() || Refusal::of(e).is_none()) {
+        return Err(errors.swap_remove(at));
+    }
+    Evaluation::new(subject, tried, LeftOut::new(&errors, images.count()), progress)
 }
 
 /// The answer to "is this worth it on my camera?". It displays and serialises as `tpca eval` prints it.
@@ -57,11 +72,18 @@ pub struct Evaluation<'a> {
     in_training_set: usize,
     /// How many of the images the comparison and the curves are of.
     compared: usize,
-    /// Each codec at the PSNR of `tpca`, which comes first.
+    /// What `comparison` holds equal.
+    equal: Measure,
+    /// Each codec at the error of `tpca`, which comes first.
     comparison: Vec<Entry>,
     curves: Vec<Curve>,
     #[serde(flatten)]
     scores: Scores,
+    #[serde(flatten)]
+    left_out: LeftOut,
+    /// The largest changes, and those that came back least.
+    #[serde(skip)]
+    changes: [Vec<Change>; 2],
     /// Where each score's image is among the subject's.
     #[serde(skip)]
     indices: Vec<usize>,
@@ -83,6 +105,7 @@ impl<'a> Evaluation<'a> {
     pub(crate) fn new(
         subject: Subject<'a>,
         tried: Vec<Tried>,
+        left_out: LeftOut,
         progress: Progress<'_>,
     ) -> Result<Self> {
         let (model, sizes) = (subject.model, tried.iter().map(|image| image.size));
@@ -93,25 +116,24 @@ impl<'a> Evaluation<'a> {
             chosen.map(|image| subject.load(image.index)).collect::<Result<_>>()?;
 
         let ours = Point::measure(&pictures, |picture| subject.code(picture, subject.rate))?;
-        let mut curves = subject.curves(&pictures, progress)?;
-        if model.kind() == Kind::Paper {
-            curves[0].points = vec![ours];
-        }
-        let peers = curves[1..].iter().map(|curve| {
-            let point = curve.at(ours.psnr);
+        let compared = comparison::compare(&subject, &pictures, ours, progress)?;
+        let entries = compared.iter().map(|&(Curve { codec, .. }, point)| {
             let messages = MESSAGE_BYTES.map(|size| Some((point.bytes / size as f64).ceil()));
-            Entry { codec: curve.codec, point, messages }
+            Entry { codec, point, messages }
         });
+        let mut comparison: Vec<_> = entries.collect();
+        comparison[0].messages = subject.messages(&pictures)?;
         let known = train::known_hashes(model.bytes());
-        let messages = subject.messages(&pictures)?;
-        let ours = Entry { codec: curves[0].codec, point: ours, messages };
         Ok(Self {
             model: model.info(),
             ram_bytes: model.ram_bytes(largest),
             in_training_set: tried.iter().filter(|image| known.contains(&image.hash)).count(),
             compared: pictures.len(),
-            comparison: [ours].into_iter().chain(peers).collect(),
-            curves,
+            equal: subject.measure(),
+            comparison,
+            curves: compared.into_iter().map(|(curve, _)| curve).collect(),
+            left_out,
+            changes: changes::shown(tried.iter().flat_map(|i| &i.changes).copied().collect()),
             indices: tried.iter().map(|image| image.index).collect(),
             scores: Scores::new(tried.into_iter().map(|image| image.score).collect())
                 .context("no images")?,

@@ -5,29 +5,31 @@ use maud::{Markup, html};
 use tpca::Kind;
 
 use super::Evaluation;
-use super::curve::Point;
+use super::curve::{Measure, Point};
 use super::peers::Peer;
-use super::pictures::{at_equal_bytes, with_error};
+use super::pictures::{at_equal_bytes, enlarged, with_error};
 use crate::Rate;
 use crate::html::{self, Chart, Series};
 use crate::train::Components;
 
 const WORST_SHOWN: usize = 3;
+const REFUSALS_SHOWN: usize = 12;
 const COMPONENTS_SHOWN: usize = 11;
 
 impl Evaluation<'_> {
     /// A self-contained page of curves and pictures.
     pub fn to_html(&self, title: &str) -> Result<String> {
-        let (table, components) = (self.table(), self.subject.components()?);
+        let (table, measure) = (self.table(), self.equal);
         let body = html! {
             @if let Some(warning) = self.warning() { p.warning { b { "Warning: " } (warning) "." } }
+            @if let Some(summary) = self.left_out.summary() { p.warning { b { (summary) } } }
             @if self.subject.model.kind() == Kind::Paper {
                 p.warning { "A paper model is for features and reconstruction. To compress, train a codec model." }
             }
             p { b { (self.verdict()) } }
             p { (self.footprint()) " " code { "tpca verify --device" } " measures that, and the code." }
 
-            h2 { "At equal PSNR" }
+            h2 { "At equal " (measure.name()) }
             (html::table(&table[0], &table[1..]))
             @if let Some(note) = self.footnote() { p { small { (note) } } }
             p { small {
@@ -36,18 +38,29 @@ impl Evaluation<'_> {
                  ends knew the headers and tables, and are interpolated between two settings. \
                  Messages are LoRaWAN's, at its slowest and fastest: tpca's are real packets, and \
                  the others' are bytes over the message's size, with no overhead."
-                @if components.as_ref().is_some_and(|components| components.mean.is_some()) {
+                @if measure == Measure::WorstTile {
+                    " For each image, a peer is given the lowest quality at which no 8×8 tile is \
+                     worse than tpca's worst tile in any image."
+                }
+                @if self.subject.mean().is_some() {
                     " “WebP − mean” sends each image's difference from the model's mean."
                 }
             } }
             div.charts {
-                (self.chart("PSNR, in dB", "PSNR", |point| point.psnr)?)
+                @match measure {
+                    Measure::Psnr => (self.chart("PSNR, in dB", "PSNR", |p| p.psnr)?),
+                    Measure::WorstTile => {
+                        (self.chart("worst tile, in dB", "Worst tile", |p| p.worst_tile_psnr)?)
+                    }
+                }
                 (self.chart("SSIM", "SSIM", |point| point.ssim)?)
             }
 
+            (self.refused())
+            @if self.subject.is_fixed_camera() { (self.changed()?) }
             (self.typical()?)
             (self.worst()?)
-            @if let Some(components) = &components { (learned(components)?) }
+            @if let Some(components) = &self.subject.components { (learned(components)?) }
         };
         Ok(html::page(title, body))
     }
@@ -65,6 +78,43 @@ impl Evaluation<'_> {
         let mut order: Vec<_> = (0..self.indices.len()).collect();
         order.sort_by(|&a, &b| key(a).total_cmp(&key(b)));
         order
+    }
+
+    fn refused(&self) -> Markup {
+        let refusals = &self.left_out.refusals;
+        let rows = refusals.iter().take(REFUSALS_SHOWN).map(|one| [&one.image, &one.reason]);
+        html! {
+            @if !refusals.is_empty() {
+                h2 { "Refused images" }
+                (html::table(["image", "why"], rows))
+                @if refusals.len() > REFUSALS_SHOWN {
+                    p { small { "These are the first of " (refusals.len()) ". " code { "--json" } " lists them all." } }
+                }
+            }
+        }
+    }
+
+    fn changed(&self) -> Result<Markup> {
+        let [largest, faintest] = &self.changes;
+        Ok(html! {
+            h2 { "What changed" }
+            @if largest.is_empty() {
+                p { "No place in these images stands out from the usual scene." }
+            } @else {
+                p {
+                    "These places differ most from the usual scene, which is shown in the same light. \
+                     Check that the last picture of each row reads like the original."
+                }
+            }
+            @for change in largest { (enlarged(&self.subject, change)?) }
+            @if !faintest.is_empty() {
+                p {
+                    "Of the other changes, these came back least. Under 50%, a place is nearer to the \
+                     usual scene than to the truth."
+                }
+            }
+            @for change in faintest { (enlarged(&self.subject, change)?) }
+        })
     }
 
     fn typical(&self) -> Result<Markup> {

@@ -1,9 +1,10 @@
 //! The rows of pictures on the page.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use maud::{Markup, html};
 
 use super::Subject;
+use super::changes::{Change, Window, relit};
 use super::peers::{Coded, Peer};
 use crate::distortion::Decibels;
 use crate::{Distortion, Picture, Rate, html};
@@ -40,6 +41,37 @@ pub(super) fn with_error(subject: &Subject<'_>, picture: &Picture) -> Result<Mar
         coded("tpca", "", picture, &ours),
         html::picture(&map, html! { b { "Error" } }),
     ]))
+}
+
+/// A picture with the place of a change marked, and that place enlarged: as it usually is, as it is
+/// here, and as it comes back.
+pub(super) fn enlarged(subject: &Subject<'_>, change: &Change) -> Result<Markup> {
+    let (picture, window) = (subject.load(change.image)?, change.window);
+    let usual = subject.usual(change.image, picture.size()).context("the images have changed")?;
+    let (usual, ours) = (relit(&usual, &picture), subject.code(&picture, subject.rate)?);
+    let was = if subject.mean().is_some() { "Usual scene" } else { "The image before" };
+    let returned = format!("{:.0}% of the change", 100.0 * change.returned);
+    let figures = [
+        (marked(&picture, window), html! { code { (subject.images.label(change.image)) } }),
+        (window.cut(&usual), html! { b { (was) } }),
+        (window.cut(&picture), html! { b { "Original" } }),
+        (window.cut(&ours.picture), html! { b { "tpca, " (ours.bytes) " bytes" } br; (returned) }),
+    ];
+    let figures = figures.map(|(picture, caption)| html::picture(&picture, caption));
+    Ok(html! { div.change { (row(&figures)) } })
+}
+
+/// The picture with a line along the inside of the window's edge.
+fn marked(picture: &Picture, Window { left, top, width, height }: Window) -> Picture {
+    const ORANGE: [u8; 3] = [0xff, 0x9f, 0x00];
+    let mut marked = Picture::from_frame(picture.frame(), true);
+    let (pixels, thickness) = (marked.samples_mut().as_chunks_mut().0, 1 + picture.width() / 200);
+    for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+        if x.min(y).min(width - 1 - x).min(height - 1 - y) < thickness {
+            pixels[(top + y) * picture.width() + left + x] = ORANGE;
+        }
+    }
+    marked
 }
 
 fn row(figures: &[Markup]) -> Markup {

@@ -1,28 +1,25 @@
 //! A model on a set of images, and what is measured of it.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use tpca::codec::Quality;
 use tpca::{Kind, Size};
 
 use super::MESSAGE_BYTES;
-use super::curve::{Curve, Point};
-use super::peers::{Coded, Peer};
+use super::changes::{self, Change};
+use super::curve::Measure;
+use super::peers::Coded;
 use crate::model::Score;
 use crate::train::{self, Components};
-use crate::{Images, Model, Picture, Progress, Rate, packets};
-
-/// Close together at the ends, where the peers' curves bend most.
-const PEER_QUALITIES: [u8; 14] = [1, 4, 8, 14, 22, 35, 50, 65, 76, 84, 90, 94, 97, 100];
+use crate::{Images, Model, Picture, Rate, packets};
 
 /// What is being evaluated.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Subject<'a> {
-    pub model: &'a Model,
-    pub images: &'a dyn Images,
-    pub rate: Rate,
+    pub(super) model: &'a Model,
+    pub(super) images: &'a dyn Images,
+    pub(super) rate: Rate,
+    /// What a `codec` model learned.
+    pub(super) components: Option<Components>,
 }
 
 /// What one image came to.
@@ -31,14 +28,49 @@ pub(crate) struct Tried {
     pub(super) size: Size,
     pub(super) hash: u32,
     pub(super) score: Score,
+    pub(super) changes: Vec<Change>,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub fn new(model: &'a Model, images: &'a dyn Images, rate: Rate) -> Result<Self> {
+        let components = (model.kind() == Kind::Codec).then(|| Components::of(model.bytes()));
+        Ok(Self { model, images, rate, components: components.transpose()? })
+    }
+
     /// Encodes and decodes one image. An error names it.
     pub fn try_image(&self, index: usize) -> Result<Tried> {
         let (picture, label) = (self.load(index)?, self.images.label(index));
-        let score = self.model.trial(&picture, self.rate).context(label.clone())?.score(label);
-        Ok(Tried { index, size: picture.size(), hash: train::hash(&picture), score })
+        let trial = self.model.trial(&picture, self.rate).context(label.clone())?;
+        let changes = self.usual(index, picture.size()).map_or(Vec::new(), |usual| {
+            changes::find(index, &usual, &picture, &trial.decoded.picture)
+        });
+        let (size, hash) = (picture.size(), train::hash(&picture));
+        Ok(Tried { index, size, hash, score: trial.score(label), changes })
+    }
+
+    /// Whether the pictures are predicted from a scene.
+    pub(super) fn is_fixed_camera(&self) -> bool {
+        let summary = self.model.codec().map(|model| model.summary());
+        summary.is_ok_and(|summary| summary.mean || summary.bases > 0)
+    }
+
+    /// What to hold equal. Someone who asks for a PSNR gets that.
+    pub(super) fn measure(&self) -> Measure {
+        match self.rate {
+            Rate::Psnr(_) => Measure::Psnr,
+            _ if self.is_fixed_camera() => Measure::WorstTile,
+            _ => Measure::Psnr,
+        }
+    }
+
+    pub(super) fn mean(&self) -> Option<&Picture> {
+        self.components.as_ref()?.mean.as_ref()
+    }
+
+    /// What a fixed camera's image has changed from: the model's mean, or else the image before it.
+    pub(super) fn usual(&self, index: usize, size: Size) -> Option<Picture> {
+        let before = || self.load(index.checked_sub(1).filter(|_| self.is_fixed_camera())?).ok();
+        self.mean().cloned().or_else(before).filter(|usual| usual.size() == size)
     }
 
     /// An image as the model sees it.
@@ -49,11 +81,6 @@ impl Subject<'_> {
     pub(super) fn code(&self, picture: &Picture, rate: Rate) -> Result<Coded> {
         let trial = self.model.trial(picture, rate)?;
         Ok(Coded { bytes: trial.stream.len(), picture: trial.decoded.picture })
-    }
-
-    /// What a `codec` model learned.
-    pub(super) fn components(&self) -> Result<Option<Components>> {
-        (self.model.kind() == Kind::Codec).then(|| Components::of(self.model.bytes())).transpose()
     }
 
     /// The mean number of packets of each size, if the pictures can be sent in them.
@@ -67,35 +94,5 @@ impl Subject<'_> {
             let counts = streams.par_iter().map(|stream| Some(split(stream).ok()?.len()));
             counts.sum::<Option<usize>>().map(|total| total as f64 / streams.len() as f64)
         }))
-    }
-
-    /// The model's curve, then the peers'.
-    pub(super) fn curves(
-        &self,
-        pictures: &[Picture],
-        progress: Progress<'_>,
-    ) -> Result<Vec<Curve>> {
-        let trace = |codec,
-                     qualities: &[u8],
-                     code: &(dyn Fn(&Picture, u8) -> Result<Coded> + Sync)| {
-            let started = AtomicUsize::new(0);
-            let points = qualities.par_iter().map(|&quality| {
-                let done = started.fetch_add(1, Ordering::Relaxed) as f32 / qualities.len() as f32;
-                progress(&format!("measuring {codec}"), done);
-                Point::measure(pictures, |picture| code(picture, quality))
-            });
-            Ok(Curve { codec, points: points.collect::<Result<_>>()? })
-        };
-        let qualities: Vec<u8> =
-            (0..=100).step_by(10).filter(|_| self.model.kind() == Kind::Codec).collect();
-        let ours = trace("tpca", &qualities, &|picture, quality| {
-            self.code(picture, Rate::Quality(Quality::new(quality)?))
-        });
-        let colour = pictures.iter().any(|picture| picture.size().colour);
-        let mean = self.components()?.and_then(|components| components.mean);
-        let peers = Peer::all(colour, mean.as_ref()).map(|peer| {
-            trace(peer.name(), &PEER_QUALITIES, &|picture, quality| peer.code(picture, quality))
-        });
-        [ours].into_iter().chain(peers).collect()
     }
 }

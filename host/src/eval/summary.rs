@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::curve::{Measure, Point};
 use super::{Entry, Evaluation, MESSAGE_BYTES};
 use crate::distortion::Decibels;
 
@@ -13,18 +14,23 @@ impl Evaluation<'_> {
     /// The answer in brief.
     pub(super) fn verdict(&self) -> String {
         let (ours, peers) = (self.comparison[0].point, &self.comparison[1..]);
-        let took =
-            format!("tpca takes {:.0} bytes an image at {}", ours.bytes, Decibels(ours.psnr));
-        let able = peers.iter().filter(|peer| peer.point.psnr >= ours.psnr);
+        let reached = |point: &Point| self.equal.of(point);
+        let at = if self.equal == Measure::Psnr { "at" } else { "with a worst tile of" };
+        let took = format!(
+            "tpca takes {:.0} bytes an image {at} {}",
+            ours.bytes,
+            Decibels(reached(&ours))
+        );
+        let able = peers.iter().filter(|peer| reached(&peer.point) >= reached(&ours));
         let Some(Entry { codec, point, .. }) =
             able.min_by(|a, b| a.point.bytes.total_cmp(&b.point.bytes))
         else {
             return format!("{took}, which neither JPEG nor WebP reaches.");
         };
-        let how = if point.psnr > ours.psnr {
-            format!(" at its nearest setting ({})", Decibels(point.psnr))
-        } else {
+        let how = if self.is_equal(point) {
             String::new()
+        } else {
+            format!(" at its nearest setting ({})", Decibels(reached(point)))
         };
         let ratio = point.bytes / ours.bytes;
         let ratio = match ratio {
@@ -56,20 +62,30 @@ impl Evaluation<'_> {
 
     /// Which images the table is of.
     pub(super) fn extent(&self) -> String {
-        match (self.compared, self.indices.len()) {
-            (_, 1) => "one image".into(),
-            (some, all) if some == all => format!("all {all} images"),
-            (some, all) => format!("{some} of the {all} images, evenly spaced"),
+        let (encoded, given) = (self.indices.len(), self.subject.images.count());
+        let all = match encoded {
+            _ if encoded < given => {
+                format!("the {encoded} of {given} images that could be encoded")
+            }
+            1 => "one image".into(),
+            _ => format!("all {given} images"),
+        };
+        match self.compared {
+            some if some < encoded => format!("{some} of {all}, evenly spaced"),
+            _ => all,
         }
     }
 
+    /// Whether a codec has a setting with the error that tpca has.
+    fn is_equal(&self, point: &Point) -> bool {
+        self.equal.of(point) == self.equal.of(&self.comparison[0].point)
+    }
+
     /// What the table's star means, if it has one.
-    pub(super) fn footnote(&self) -> Option<&'static str> {
-        let unequal = |entry: &Entry| entry.point.psnr != self.comparison[0].point.psnr;
-        self.comparison
-            .iter()
-            .any(unequal)
-            .then_some("* No setting gives this PSNR; the nearest is shown.")
+    pub(super) fn footnote(&self) -> Option<String> {
+        let has_star = self.comparison.iter().any(|entry| !self.is_equal(&entry.point));
+        let name = self.equal.name();
+        has_star.then(|| format!("* No setting gives this {name}; the nearest is shown."))
     }
 
     /// The table's head, then a row for each codec.
@@ -80,7 +96,7 @@ impl Evaluation<'_> {
         let rows = self.comparison.iter().map(|&Entry { codec, point, messages }| {
             let [small, large] = messages.map(|n| n.map_or("-".into(), |n| format!("{n:.1}")));
             [
-                format!("{codec}{}", if point.psnr == ours.psnr { "" } else { " *" }),
+                format!("{codec}{}", if self.is_equal(&point) { "" } else { " *" }),
                 format!("{:.1}", point.bytes),
                 format!("{:.2}", point.bytes / ours.bytes),
                 Decibels(point.psnr).to_string(),
@@ -96,7 +112,9 @@ impl Evaluation<'_> {
 
 impl fmt::Display for Evaluation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}\n\nAt equal PSNR, on {}:", self.scores, self.extent())?;
+        writeln!(f, "{}", self.scores)?;
+        self.left_out.summary().map_or(Ok(()), |summary| writeln!(f, "{summary}"))?;
+        writeln!(f, "\nAt equal {}, on {}:", self.equal.name(), self.extent())?;
         let table = self.table();
         let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max();
         for row in &table {

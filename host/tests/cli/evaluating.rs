@@ -1,9 +1,12 @@
 //! `eval` and `demo`.
 
-use crate::desk::{Desk, FRAMES, assert_says};
+use serde_json::{Value, json};
+use tpca_host::Picture;
+
+use crate::desk::{Desk, FRAMES, PHOTO, assert_says};
 
 #[test]
-fn the_figures_are_those_of_encode_and_the_peers_are_at_equal_psnr() {
+fn the_figures_are_those_of_encode_and_the_peers_are_at_equal_worst_tile() {
     let desk = Desk::new();
     let encoded = desk.json("tpca encode -m meter.tpcm later -o s --json");
     let evaluation = desk.json("tpca eval -m meter.tpcm later --json");
@@ -17,10 +20,61 @@ fn the_figures_are_those_of_encode_and_the_peers_are_at_equal_psnr() {
     assert_eq!([&ours["bytes"], &ours["psnr"]], [&encoded["bytes_mean"], &encoded["psnr"]]);
     let sent = desk.json("tpca encode -m meter.tpcm later -o packets --packet-size 51 --json");
     assert_eq!(ours["messages"][0], sent["packets"].as_f64().unwrap() / 8.0);
-    assert_eq!([&jpeg["psnr"], &webp["psnr"]], [&ours["psnr"]; 2]);
+    let tile = "worst_tile_psnr";
+    assert_eq!([&jpeg[tile], &webp[tile]], [&encoded[tile]; 2]);
+    assert_eq!([&evaluation["equal"], &evaluation["refused"]], [&json!(tile), &json!(0)]);
     let [ours, jpeg, webp, less] =
         [ours, jpeg, webp, less].map(|entry| entry["bytes"].as_f64().unwrap());
     assert!(ours.max(less) < webp && webp < jpeg, "{ours} {less} {webp} {jpeg}");
+}
+
+#[test]
+fn the_peers_are_at_equal_psnr_if_that_is_asked_for_or_there_is_no_scene() {
+    let desk = Desk::new();
+    for flags in ["-m meter.tpcm --psnr 36", ""] {
+        let evaluation = desk.json(&format!("tpca eval {flags} later/004[01].png --json"));
+        assert_eq!(evaluation["equal"], "psnr");
+        assert_eq!(evaluation["comparison"][1]["psnr"], evaluation["psnr"]);
+    }
+}
+
+#[test]
+fn refused_images_are_counted_in_the_text_the_page_and_the_json() {
+    let desk = Desk::new();
+    for name in ["a", "b"] {
+        let street = PHOTO.frame().window(0, 0, 96, 96).unwrap();
+        desk.save(&format!("later/{name}.png"), &Picture::from_frame(street, false));
+    }
+    desk.write("later/bad.png", b"?");
+    let eval = |flags: &str| desk.exits(1, &format!("tpca eval -m meter.tpcm later {flags}")).out;
+    let counts = |flags: &str| {
+        let figures: Value = serde_json::from_str(&eval(&format!("{flags} --json"))).unwrap();
+        (["images", "refused", "failed"].map(|field| figures[field].as_u64().unwrap()), figures)
+    };
+
+    let (numbers, figures) = counts("--max-bytes 400");
+    assert_eq!((numbers, &figures["refusals"][0]["image"]), ([8, 2, 1], &json!("later/a.png")));
+    let needed = &figures["refusals"][0]["needed_bytes"];
+    assert_eq!(counts(&format!("--max-bytes {needed}")).0, [10, 0, 1]);
+    assert_eq!(counts("--max-bytes 3").0, [0, 10, 1]);
+
+    for text in [eval("--max-bytes 400 --report r.html"), desk.text("r.html")] {
+        let limit = format!("limit of {needed} bytes");
+        assert_says(&text, &["2 of the 11 images were refused", "the 8 of 11 images", &limit]);
+    }
+    assert_says(&desk.text("r.html"), &["later/b.png"]);
+}
+
+#[test]
+fn the_page_enlarges_the_image_in_which_something_new_appears() {
+    let desk = Desk::new();
+    let mut picture = FRAMES[44].clone();
+    picture.samples_mut().chunks_mut(96).take(14).for_each(|row| row[82..].fill(255));
+    desk.save("later/lamp.png", &picture);
+    desk.run("tpca eval -m meter.tpcm later --report r.html");
+    let page = desk.text("r.html");
+    let section = page.split("<h2>").find(|part| part.starts_with("What changed")).unwrap();
+    assert_says(section, &["later/lamp.png", "Usual scene", "width=\"32\"", "% of the change"]);
 }
 
 #[test]
