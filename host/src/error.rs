@@ -70,12 +70,13 @@ impl Error {
                 | Kernel::SampleBits(_)
                 | Kernel::DamagedModel
                 | Kernel::ModelKind(_)
+                | Kernel::ModelWithoutMemory
                 | Kernel::UnsupportedModel,
             ) => ErrorKind::Model,
-            Self::Kernel(Kernel::Dimensions { .. })
+            Self::Kernel(Kernel::Dimensions { .. } | Kernel::MemorySize { .. })
             | Self::SampleCount { .. }
             | Self::PictureSize { .. } => ErrorKind::Picture,
-            Self::Kernel(Kernel::DamagedStream | Kernel::DamagedPacket)
+            Self::Kernel(Kernel::DamagedStream | Kernel::DamagedPacket | Kernel::MemoryMissing)
             | Self::StreamOfTrainedModel
             | Self::StreamOfBuiltInModel
             | Self::TooFewPackets { .. }

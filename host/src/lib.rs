@@ -21,12 +21,13 @@
 //! | compare with JPEG and WebP | [`eval`] |
 //! | make tables for firmware, and check a device | [`export`], [`verify`] |
 //! | send and receive radio packets | [`packets`] |
+//! | keep the memory of a camera that learns as it goes | [`memory`] |
 //! | compute the TPCA paper's features, in f64 | [`paper`] |
 //!
 //! # Decoding alone
 //!
-//! With `default-features = false` the crate has only [`Picture`], [`Model`], [`Distortion`] and
-//! [`packets`] without its gateway. That is pure Rust with few dependencies, builds for
+//! With `default-features = false` the crate has only [`Picture`], [`Model`], [`Distortion`],
+//! [`memory`] and [`packets`] without its gateway. That is pure Rust with few dependencies, builds for
 //! `wasm32-unknown-unknown`, and fails with an [`Error`] that a program can match on. The default
 //! feature, `full`, adds all the rest.
 //!
@@ -39,6 +40,7 @@
 
 mod distortion;
 mod error;
+pub mod memory;
 mod model;
 pub mod packets;
 mod picture;

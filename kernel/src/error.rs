@@ -3,7 +3,8 @@
 use core::fmt;
 
 use crate::header::{Kind, VERSION};
-use crate::{MAX_SIDE, PixelFormat};
+use crate::memory::MAX_PICTURES;
+use crate::{MAX_SIDE, PixelFormat, Size};
 
 /// Why a call failed. No error leaves anything behind: the next call starts afresh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +58,20 @@ pub enum Error {
     DamagedPacket,
     /// The picture takes more packets than `limit`, which is all that can be numbered.
     TooManyPackets { limit: usize },
+    /// The model cannot use remembered pictures, or `parts::MEMORY` is not linked.
+    ModelWithoutMemory,
+    /// A camera cannot remember this many pictures.
+    MemoryPictures(usize),
+    /// The picture's size is `actual`, and the model or the memory is for `expected`.
+    MemorySize { actual: Size, expected: Size },
+    /// The stream needs remembered pictures that are not there. Damage can look the same.
+    MemoryMissing,
+    /// The memory's storage has `len` bytes, and takes `needed`.
+    StorageTooSmall { len: usize, needed: usize },
+    /// The memory's storage begins at `offset` in the flash, which is not a multiple of `page_bytes`.
+    StorageOffset { offset: usize, page_bytes: usize },
+    /// The memory's storage could not be erased or written.
+    StorageFailed,
 }
 
 impl fmt::Display for Error {
@@ -127,6 +142,26 @@ impl fmt::Display for Error {
                 f,
                 "the picture takes more than {limit} packets; lower the quality or send larger ones"
             ),
+            Self::ModelWithoutMemory => f.write_str(
+                "this model cannot use remembered pictures, or parts::MEMORY is not linked",
+            ),
+            Self::MemoryPictures(count) => {
+                write!(f, "a camera can remember 1 to {MAX_PICTURES} pictures, not {count}")
+            }
+            Self::MemorySize { actual, expected } => {
+                write!(f, "the picture is {actual}, but the memory is for {expected}")
+            }
+            Self::MemoryMissing => f.write_str(
+                "the stream needs the camera's earlier pictures, which are missing, or it is damaged",
+            ),
+            Self::StorageTooSmall { len, needed } => {
+                write!(f, "the memory's storage has {len} bytes, but {needed} are needed")
+            }
+            Self::StorageOffset { offset, page_bytes } => write!(
+                f,
+                "the memory's storage begins at {offset:#x}, but flash pages are {page_bytes} bytes"
+            ),
+            Self::StorageFailed => f.write_str("the memory's storage could not be written"),
         }
     }
 }

@@ -8,11 +8,12 @@
 //! |---|---|
 //! | describe a camera's or a display's buffer | [`Frame`], [`FrameMut`] |
 //! | compress and decompress | [`codec::Model`], or [`codec::BUILT_IN`] with no training |
+//! | code each picture against those that have arrived | [`memory`] |
 //! | send over a radio that loses messages | [`packet`] |
 //! | compute the TPCA paper's features | [`paper`] |
 //!
-//! The features `embedded-graphics`, `embedded-io` and `defmt` add drawing on a display, checking a
-//! board over its serial port, and logging.
+//! The features `embedded-graphics`, `embedded-io`, `embedded-storage` and `defmt` add drawing on a
+//! display, checking a board over its serial port, keeping the memory in flash, and logging.
 //!
 //! # Stability
 //!
@@ -30,6 +31,7 @@ mod frame;
 pub mod header;
 #[cfg(feature = "embedded-io")]
 pub mod link;
+pub mod memory;
 pub mod packet;
 pub mod paper;
 mod size;

@@ -135,7 +135,7 @@ proptest! {
     fn any_payload_with_the_right_checksum_gives_some_picture(
         Case { model, picture, quality } in cases(), len in 0..400usize, seed: u64, bias in 0..3u8,
     ) {
-        let lead = tpca::stream::Lead { quality: quality.get(), size: model.size().is_none().then_some(picture.size()) };
+        let lead = tpca::stream::Lead::plain(quality.get(), model.size().is_none().then_some(picture.size()));
         // High bytes answer "yes" to most questions, which gives the largest numbers.
         let payload = noise(Size { width: 400, height: 1, colour: false }, seed);
         let payload = payload.samples()[..len].iter().map(|&byte| byte | [0, 0xf0, 0xff][usize::from(bias)]);

@@ -239,7 +239,7 @@ fn the_oldest_pictures_are_let_go_when_more_wait_than_memory_is_set_aside_for() 
 fn a_claim_of_a_huge_picture_is_refused_before_it_costs_anything() {
     let (mut station, fingerprint) = (Station::new(), ANY.model.fingerprint());
     let size = Some(Size { width: 8192, height: 8192, colour: true });
-    let lead: Vec<_> = Lead { quality: 50, size }.bytes().collect();
+    let lead: Vec<_> = Lead::plain(50, size).bytes().collect();
     station.send("any", &[[&lead[..], &stream::checksum(fingerprint, &lead)].concat()]);
     station.assert_refused("8192×8192, over the limit");
 

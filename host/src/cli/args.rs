@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use clap::CommandFactory;
 use clap::error::ErrorKind;
+use clap::{CommandFactory, value_parser};
 use tpca::Kind;
 use tpca::codec::Quality;
 use tpca::packet::{self, MAX_BYTES, MIN_BYTES, Repair};
 
 use crate::files::{Background, Crop, ImageFiles, Outputs, Raw, ReadOptions, Span};
+use crate::memory::{DEFAULT_PICTURES, MAX_PICTURES, Remember};
 use crate::packets::Missing;
 use crate::{Model, Rate};
 
@@ -110,6 +111,26 @@ impl RateArgs {
         );
         let rate = self.quality.map(Rate::Quality).or(self.max_bytes.map(Rate::MaxBytes));
         Ok(rate.or(self.psnr.map(Rate::Psnr)).unwrap_or_default())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct RememberArgs {
+    /// Take the images as one camera's, in order, and remember the first and then every Nth
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    #[arg(help_heading = "Memory")]
+    remember: Option<u32>,
+    #[arg(long, value_name = "K", value_parser = value_parser!(u8).range(1..=MAX_PICTURES as i64))]
+    #[arg(requires = "remember", help_heading = "Memory")]
+    #[arg(help = format!("How many pictures to keep [default: {DEFAULT_PICTURES}]"))]
+    memory: Option<u8>,
+}
+
+impl RememberArgs {
+    /// Which pictures to remember, if any.
+    pub fn remember(&self) -> Option<Remember> {
+        let pictures = self.memory.map_or(DEFAULT_PICTURES, usize::from);
+        self.remember.map(|every| Remember { every, pictures })
     }
 }
 

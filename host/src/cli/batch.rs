@@ -6,6 +6,13 @@ use anyhow::{Error, Result};
 use rayon::prelude::*;
 
 use super::terminal::{complain_of_all, progress};
+use crate::packets::{Missing, Received};
+use crate::{Decoded, Model, memory};
+
+fn on_all_cores<T: Send>(doing: &str, count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let bar = progress(doing, count);
+    (0..count).into_par_iter().map(&work).inspect(|_| bar.inc(1)).collect()
+}
 
 /// What came of the inputs that did not fail, in their order.
 pub struct Batch<T> {
@@ -17,11 +24,49 @@ pub struct Batch<T> {
 impl<T: Send> Batch<T> {
     /// Does `work` on each index, on all cores. A failure is printed, and stops no other.
     pub fn run(doing: &str, count: usize, work: impl Fn(usize) -> Result<T> + Sync) -> Self {
+        Self::of(on_all_cores(doing, count, work))
+    }
+
+    /// As [`Self::run`], but one index after another.
+    pub fn in_order(doing: &str, count: usize, work: impl FnMut(usize) -> Result<T>) -> Self {
         let bar = progress(doing, count);
-        let results = (0..count).into_par_iter().map(&work).inspect(|_| bar.inc(1));
-        // Errors wait for the end, so that they come in the inputs' order.
-        let results: Vec<_> = results.collect();
+        let results = (0..count).map(work).inspect(|_| bar.inc(1)).collect();
         drop(bar);
+        Self::of(results)
+    }
+
+    /// Decodes each picture that `read` gives, and passes it to `write`. Those of a camera with a
+    /// memory depend on each other, so they come last and in order.
+    pub fn decode(
+        (model, missing): (&Model, Missing),
+        count: usize,
+        read: impl Fn(usize) -> Result<Received> + Sync,
+        write: impl Fn(usize, Result<(Received, Decoded)>) -> Result<T> + Sync,
+    ) -> Self {
+        let (mut results, later): (Vec<_>, Vec<_>) = on_all_cores("decoding", count, |index| {
+            let decode = |received: Received| {
+                let decoded = received.decode(model, missing)?;
+                Ok((received, decoded))
+            };
+            match read(index) {
+                Ok(received) if received.has_names() => (None, Some((index as u64, received))),
+                received => (Some(write(index, received.and_then(decode))), None),
+            }
+        })
+        .into_iter()
+        .unzip();
+        let bar = progress("decoding", later.iter().flatten().count());
+        memory::decode_all(model, later.into_iter().flatten(), missing, |index, picture| {
+            let picture = picture.map(|picture| (picture.received, picture.decoded));
+            results[index as usize] = Some(write(index as usize, picture.map_err(Into::into)));
+            bar.inc(1);
+        });
+        drop(bar);
+        Self::of(results.into_iter().flatten().collect())
+    }
+
+    /// Prints the errors. They wait for the end, so that they come in the inputs' order.
+    fn of(results: Vec<Result<T>>) -> Self {
         let mut errors = Vec::new();
         let done = results.into_iter().filter_map(|result| result.map_err(|e| errors.push(e)).ok());
         let done = done.collect();

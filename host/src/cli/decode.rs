@@ -12,6 +12,8 @@ use super::batch::Batch;
 use super::reassemble;
 use super::terminal::{counted, note_set_aside, tell};
 use crate::files::{self, Destinations, Kind};
+use crate::packets::{Missing, Received};
+use crate::{Decoded, Error};
 
 /// A fit that stays under this many percent calls for training again.
 const POOR_FIT: u8 = 50;
@@ -69,24 +71,27 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Destinations::new(&args.output, names, "png", files::is_one_file(&args.streams))?;
 
     let label = |index: usize| streams[index].path.display().to_string();
-    let decode = |index: usize| -> Result<Written> {
-        let path = destinations.path(index, label)?;
+    let read = |index: usize| {
         let stream = files::read(&streams[index].path, files::MAX_FILE_BYTES)?;
-        let decoded = model.decode(&stream).map_err(|error| {
-            let is_packet = streams[index].path.extension().is_some_and(|end| end == "pkt");
-            if is_packet {
-                anyhow!("{error}; for packets, give their folder to --packets")
-            } else {
-                error.into()
+        Ok(Received::of_stream(&model, stream, usize::MAX)?)
+    };
+    let write = |index: usize, picture: Result<(Received, Decoded)>| -> Result<Written> {
+        let path = destinations.path(index, label)?;
+        let is_packet = streams[index].path.extension().is_some_and(|end| end == "pkt");
+        let (_, decoded) = picture.map_err(|error| match error.downcast_ref() {
+            Some(_) if is_packet => anyhow!("{error}; for packets, give their folder to --packets"),
+            Some(Error::Kernel(tpca::Error::MemoryMissing)) if streams.len() == 1 => {
+                anyhow!("{error}; decode the whole folder of the camera's streams")
             }
+            _ => error,
         })?;
         outputs.write(path, &files::decoded_png(&decoded.picture))?;
         let (stream, picture) = (label(index), path.display().to_string());
         Ok(Written { stream, picture, quality: decoded.quality(), fit: decoded.fit() })
     };
-    let batch = Batch::run("decoding", streams.len(), |index| {
+    let batch = Batch::decode((&model, Missing::Mark), streams.len(), read, |index, picture| {
         let failed = |_: &_| outputs.set_aside(destinations.intended(index), Kind::Decoded);
-        decode(index).inspect_err(failed).with_context(|| label(index))
+        write(index, picture).inspect_err(failed).with_context(|| label(index))
     });
     note_set_aside(&outputs);
 

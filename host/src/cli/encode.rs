@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::args::{ForceArg, ImageArgs, ModelArg, RateArgs, SendArgs};
+use super::args::{ForceArg, ImageArgs, ModelArg, RateArgs, RememberArgs, SendArgs};
 use super::batch::Batch;
 use super::terminal::{counted, note_set_aside, tell};
 use crate::Images;
 use crate::files::{Destinations, Kind};
+use crate::memory::Sequence;
 use crate::model::{Score, Scores};
 use crate::packets::{self, Options};
 
@@ -19,6 +20,7 @@ Examples:
   tpca encode -m meter.tpcm later/ -o streams/
   tpca encode -m meter.tpcm later/ -o streams/ --psnr 34
   tpca encode -m meter.tpcm later/0040.png -o message.tpca --max-bytes 222
+  tpca encode frames/ -o streams/ --remember 6
   tpca encode photo.png -o packets/ --packet-size 51 --repair 25%";
 
 /// Compress images, to the same bytes as a device would
@@ -40,6 +42,8 @@ pub struct Args {
     #[command(flatten)]
     images: ImageArgs,
     #[command(flatten)]
+    memory: RememberArgs,
+    #[command(flatten)]
     packets: SendArgs,
 }
 
@@ -55,28 +59,49 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let destinations =
         Destinations::new(out, names, extension, images.is_single() && sending.is_none())?;
 
-    let encode = |index| {
+    let encode = |index, sequence: Option<&mut Sequence>| {
         images.with(index, |picture| {
             let path = destinations.path(index, |other| images.label(other))?;
             let Some(options) = sending else {
-                let trial = model.trial(&picture, rate)?;
+                let trial = match sequence {
+                    Some(sequence) => sequence.trial(&picture, rate)?,
+                    None => model.trial(&picture, rate)?,
+                };
                 outputs.write(path, &trial.stream)?;
                 return Ok(trial.score(images.label(index)));
             };
             let counter = options.counter.wrapping_add(index as u8);
-            let sent = packets::send(&model, &picture, rate, Options { counter, ..options })?;
+            let options = Options { counter, ..options };
+            let sent = match sequence {
+                Some(sequence) => sequence.send(&picture, rate, options)?,
+                None => packets::send(&model, &picture, rate, options)?,
+            };
             outputs.write_packets(if images.is_single() { out } else { path }, &sent.packets)?;
             let (bytes, packets) = (sent.bytes(), Some(sent.packets.len()));
             Ok(Score { bytes, packets, ..sent.trial.score(images.label(index)) })
         })
     };
-    let batch = Batch::run("encoding", images.count(), |index| {
-        encode(index).inspect_err(|_| match sending {
-            None => outputs.set_aside(destinations.intended(index), Kind::Stream),
-            Some(_) if images.is_single() => outputs.set_aside(out, Kind::Packet),
-            Some(_) => outputs.set_aside(destinations.intended(index), Kind::Packet),
-        })
-    });
+    let set_aside = |index| match sending {
+        None => outputs.set_aside(destinations.intended(index), Kind::Stream),
+        Some(_) if images.is_single() => outputs.set_aside(out, Kind::Packet),
+        Some(_) => outputs.set_aside(destinations.intended(index), Kind::Packet),
+    };
+    let batch = match args.memory.remember() {
+        None => Batch::run("encoding", images.count(), |index| {
+            encode(index, None).inspect_err(|_| set_aside(index))
+        }),
+        Some(remember) => {
+            ensure!(model.can_remember(), tpca::Error::ModelWithoutMemory);
+            let mut sequence = Sequence::new(&model, remember);
+            Batch::in_order("encoding", images.count(), |index| {
+                // No later stream may depend on one that could not be written.
+                let mut next = sequence.clone();
+                let score = encode(index, Some(&mut next)).inspect_err(|_| set_aside(index))?;
+                sequence = next;
+                Ok(score)
+            })
+        }
+    };
     note_set_aside(&outputs);
     let status = batch.finish();
     let Some(scores) = Scores::new(batch.done) else { return Ok(status) };

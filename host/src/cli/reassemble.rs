@@ -1,10 +1,9 @@
 //! `tpca decode --packets`
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde_json::json;
 
@@ -33,11 +32,14 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
     let outputs = args.force.outputs(paths.iter().map(PathBuf::as_path).chain(args.model.path()));
     warn(&skipped, "passed over ");
 
-    let Reassembled { mut pictures, failures, strays } = packets::reassemble(&model, &packets);
+    let Reassembled { pictures, failures, strays } = packets::reassemble(&model, &packets);
     warn(&failures, "");
     if strays > 0 {
         let strays = counted(strays, "packet");
-        eprintln!("warning: {strays} fit no picture: damaged, or made with another model");
+        eprintln!(
+            "warning: {strays} fit no picture: damaged, made with another model, or without the \
+             earlier pictures that they need"
+        );
     }
     if pictures.is_empty() {
         let model = match args.model.path() {
@@ -50,22 +52,33 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
     let names = (0..pictures.len()).map(|index| format!("{index:04}").into());
     let destinations = Destinations::new(out, names, "png", true)?;
     let path = |index| destinations.path(index, |other| other.to_string());
+    let mut only = None;
     if path(0)? == out && pictures.len() > 1 {
         eprintln!(
             "warning: these packets are of {} pictures, and only the first of the most complete \
              is written; for all, give a folder as -o DIR/",
             pictures.len()
         );
-        pictures.sort_by_cached_key(|picture| Reverse((1.0 - picture.missing_share()).to_bits()));
-        pictures.truncate(1);
+        let missing = |&index: &usize| pictures[index].missing_share().to_bits();
+        only = (0..pictures.len()).min_by_key(missing);
     }
 
-    let batch = Batch::run("decoding", pictures.len(), |index| {
-        let decoded = pictures[index].decode(&model, missing(args.conceal))?;
-        outputs.write(path(index)?, &files::decoded_png(&decoded.picture))?;
-        let picture = path(index)?.display().to_string();
-        Ok(Written { picture, arrival: pictures[index].arrival(&decoded) })
+    // Pictures that are not written are decoded all the same, since the one that is may need them.
+    let (how, read) = ((&model, missing(args.conceal)), |index: usize| Ok(pictures[index].clone()));
+    let batch = Batch::decode(how, pictures.len(), read, |index, picture| {
+        if only.is_some_and(|only| only != index) {
+            return Ok(None);
+        }
+        let path = path(if only.is_some() { 0 } else { index })?;
+        let (received, decoded) = picture.with_context(|| path.display().to_string())?;
+        outputs.write(path, &files::decoded_png(&decoded.picture))?;
+        Ok(Some(Written {
+            picture: path.display().to_string(),
+            arrival: received.arrival(&decoded),
+        }))
     });
+    let batch =
+        Batch { done: Vec::from_iter(batch.done.into_iter().flatten()), failed: batch.failed };
     if args.json {
         tell(Some(out), json!({ "images": batch.done.len(), "each": batch.done }))?;
     } else {

@@ -63,8 +63,14 @@ impl Info {
         }
         let decode = |model: &Model| model.decode(&file);
         let lead = Lead::parse(&file).ok().filter(|(_, rest)| rest.len() >= CHECK_BYTES);
-        let Some((Lead { quality, size }, _)) = lead else { bail!(NEITHER) };
+        let Some((Lead { quality, size, names, .. }, _)) = lead else { bail!(NEITHER) };
         let decoded = match (model, size) {
+            // Its checksum depends on the camera's earlier pictures.
+            _ if names.is_some_and(|names| names.used != 0)
+                && image::guess_format(&file).is_err() =>
+            {
+                None
+            }
             (Some(model), _) => Some(decode(model)?),
             (None, Some(_)) => Some(decode(&Model::built_in()).context(NEITHER)?),
             // A stream has no signature, so only the likeliest mistake can be ruled out.

@@ -3,10 +3,12 @@
 #[cfg(feature = "full")]
 mod info;
 mod rate;
+mod recalled;
 #[cfg(feature = "full")]
 mod score;
 
 use std::fmt;
+use std::sync::Arc;
 
 use tpca::codec::{self, Quality, Report};
 use tpca::header::ModelFile;
@@ -17,6 +19,7 @@ use crate::{Error, Picture, Result};
 #[cfg(feature = "full")]
 pub(crate) use info::{Info, ModelInfo};
 pub use rate::{Rate, Trial};
+pub(crate) use recalled::Recalled;
 #[cfg(feature = "full")]
 pub(crate) use score::{Score, Scores};
 
@@ -40,7 +43,12 @@ self_cell::self_cell!(
 
 /// A model of either kind. It encodes and decodes by calling the kernel, so its streams and pixels
 /// are those of a device.
-pub struct Model(Parsed);
+#[derive(Clone)]
+pub struct Model {
+    parsed: Arc<Parsed>,
+    /// The pictures that it codes against, if it stands for a camera with a memory.
+    held: Option<Arc<recalled::Held>>,
+}
 
 /// What a stream holds.
 #[derive(Clone, Debug)]
@@ -59,7 +67,7 @@ impl Model {
             Kind::Paper => paper::Model::from_bytes(bytes).map(Kernel::Paper),
             _ => codec::Model::from_bytes(bytes).map(Kernel::Codec),
         });
-        Ok(Self(parsed?))
+        Ok(Self { parsed: Arc::new(parsed?), held: None })
     }
 
     /// Reads a model file. An error names it.
@@ -77,13 +85,23 @@ impl Model {
 
     /// The model file, which is also what goes into flash.
     pub fn bytes(&self) -> &[u8] {
-        self.0.borrow_owner()
+        self.parsed.borrow_owner()
     }
 
     /// The kernel's model.
     #[doc(hidden)]
     pub fn kernel(&self) -> Kernel<'_> {
-        *self.0.borrow_dependent()
+        match (*self.parsed.borrow_dependent(), self.remembered()) {
+            (Kernel::Codec(model), Some(remembered)) => {
+                Kernel::Codec(model.with_remembered(remembered).expect("tried by `remembering`"))
+            }
+            (kernel, _) => kernel,
+        }
+    }
+
+    /// Whether a camera can use the model together with a memory.
+    pub fn can_remember(&self) -> bool {
+        self.codec().is_ok_and(|model| model.can_remember())
     }
 
     /// The kernel's model, for what only a `codec` model can do.
@@ -215,8 +233,8 @@ impl Model {
 
     /// Only the built-in model's streams state their size, so a stream's first bytes suggest which
     /// kind of model made it. They may be damaged too.
-    fn explain(&self, error: tpca::Error, stream: &[u8]) -> Error {
-        let sized = Lead::parse(stream).ok().map(|(lead, _)| lead.size.is_some());
+    pub(crate) fn explain(&self, error: tpca::Error, stream: &[u8]) -> Error {
+        let sized = Lead::parse(stream).ok().map(|(lead, _)| lead.any_size);
         match (error, sized, self.size()) {
             (tpca::Error::DamagedStream, Some(false), None) => Error::StreamOfTrainedModel,
             (tpca::Error::DamagedStream, Some(true), Some(_)) => Error::StreamOfBuiltInModel,

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use tpca::packet::MAX_BYTES;
-use tpca::packet::receiving::{Address, Tag, is_stream};
-use tpca::stream;
+use tpca::packet::receiving::{Address, Tag, content, is_stream};
+use tpca::{Size, stream};
 
 use super::blocks::{self, Blocks};
 use super::received::{Gap, Received, check_pixels};
@@ -17,11 +17,12 @@ use crate::{Error, Model, Result};
 pub(super) struct Key {
     fingerprint: u32,
     any_size: bool,
+    can_remember: bool,
 }
 
 /// A packet that may be sound.
 pub(super) enum Packet<'a> {
-    /// A whole stream, whose checksum agrees.
+    /// A whole stream, whose checksum agrees or depends on remembered pictures.
     Stream(&'a [u8]),
     /// Part of a picture. If it is damaged, it is the only part with its tag.
     Part(Tag, Address, &'a [u8]),
@@ -29,7 +30,8 @@ pub(super) enum Packet<'a> {
 
 impl Key {
     pub fn of(model: &Model) -> Self {
-        Self { fingerprint: model.fingerprint(), any_size: model.size().is_none() }
+        let can_remember = model.can_remember();
+        Self { fingerprint: model.fingerprint(), any_size: model.size().is_none(), can_remember }
     }
 
     pub fn open(self, packet: &[u8]) -> Option<Packet<'_>> {
@@ -39,7 +41,8 @@ impl Key {
         if is_stream(packet, self.any_size) {
             let (content, &check) = packet.split_last_chunk()?;
             let agrees = stream::checksum(self.fingerprint, content) == check;
-            return agrees.then_some(Packet::Stream(packet));
+            let needs_memory = self.can_remember && stream::uses_memory(packet);
+            return (agrees || needs_memory).then_some(Packet::Stream(packet));
         }
         let (tag, rest) = Tag::unseal(self.fingerprint, packet)?;
         let (address, bytes) = Address::parse(rest)?;
@@ -56,6 +59,13 @@ pub(super) struct Assembly {
     blocks: Blocks,
     /// Whether two of them disagree, so that they cannot all be of one picture.
     pub mixed: bool,
+}
+
+struct Joined {
+    stream: Vec<u8>,
+    /// The picture's size, if a head told it.
+    size: Option<Size>,
+    gaps: Vec<Gap>,
 }
 
 impl Assembly {
@@ -85,16 +95,20 @@ impl Assembly {
     /// anything.
     pub fn finish(&self, model: &Model, max_pixels: usize) -> Result<Received> {
         let packets = self.packets;
-        let (mut content, gaps) = match self.join(model, max_pixels)? {
+        let fingerprint = model.fingerprint();
+        let Joined { stream, size, gaps } = match self.join(model, max_pixels)? {
             Some(joined) => joined,
             None if self.is_complete() => {
-                (self.blocks.prefixes().flat_map(|prefix| prefix.bytes).collect(), Vec::new())
+                let mut stream = Vec::from_iter(self.blocks.prefixes().flat_map(|p| p.bytes));
+                if !stream::uses_memory(&stream) {
+                    stream.extend(stream::checksum(fingerprint, &stream));
+                }
+                Joined { stream, size: None, gaps: Vec::new() }
             }
             None => return Err(Error::TooFewPackets { packets }),
         };
-        let fingerprint = model.fingerprint();
         let counter = if gaps.is_empty() {
-            let check = |block_bytes| self.tag.counter(fingerprint, &content, block_bytes);
+            let check = |block_bytes| self.tag.counter(fingerprint, content(&stream), block_bytes);
             let counter = self.blocks.block_bytes().and_then(check);
             Some(counter.ok_or(Error::PictureChecksum { packets })?)
         } else if self.mixed {
@@ -102,25 +116,28 @@ impl Assembly {
         } else {
             None
         };
-        content.extend(stream::checksum(fingerprint, &content));
-        let received = Received::of_stream(model, content, max_pixels)?;
-        Ok(Received { packets, repaired: self.blocks.repaired, counter, gaps, ..received })
+        let received = Received::of_stream(model, stream, max_pixels)?;
+        let (size, repaired) = (size.unwrap_or(received.size), self.blocks.repaired);
+        Ok(Received { size, packets, repaired, counter, gaps, ..received })
     }
 
-    /// The stream without its checksum, if the blocks hold segments and one of those the head.
-    fn join(&self, model: &Model, max_pixels: usize) -> Result<Option<(Vec<u8>, Vec<Gap>)>> {
+    /// The stream, if the blocks hold segments and one of those the head.
+    fn join(&self, model: &Model, max_pixels: usize) -> Result<Option<Joined>> {
         let (Ok(codec), mut found) = (model.codec(), segments::find(&self.blocks)) else {
             return Ok(None);
         };
         let Some(preamble) = segments::preamble(&codec, self.tag, &found) else { return Ok(None) };
         check_pixels(model, preamble.size, max_pixels)?;
         let segments = segments::read(&codec, (self.tag, preamble), &mut found);
+        let model = segments::model_for(model, preamble)?;
+        let codec = model.codec()?;
         let mut scratch = vec![0; codec.scratch_bytes(preamble.size)];
         let joined = with_room(2 * self.footprint(), |out| {
             let mut gaps = Vec::new();
             let mut missing = |tile, predicted| Gap::extend(&mut gaps, tile, predicted);
             let bytes = codec.join(preamble, &segments, &mut scratch, out, &mut missing)?;
-            Ok((out[..bytes].to_vec(), gaps))
+            let stream = [&out[..bytes], &stream::checksum(codec.seed(), &out[..bytes])].concat();
+            Ok(Joined { stream, size: Some(preamble.size), gaps })
         });
         Ok(joined.ok())
     }
@@ -178,5 +195,6 @@ pub fn reassemble(model: &Model, packets: &[impl AsRef<[u8]>]) -> Reassembled {
             Err(error) => result.failures.push(error),
         }
     }
+    result.strays += Received::drop_unvouched(&mut result.pictures);
     result
 }

@@ -33,6 +33,7 @@ pub(crate) use input::Recording;
 #[cfg(feature = "full")]
 #[doc(hidden)]
 pub use input::parse_payload;
+pub(crate) use received::Gap;
 pub use received::{Arrival, Missing, Received};
 pub use receiver::{Delivery, Receiver};
 #[cfg(feature = "full")]

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use serde::Serialize;
-use tpca::Size;
+use serde::{Deserialize, Serialize};
 use tpca::codec::TILE;
+use tpca::{Size, stream};
 
 use crate::{Decoded, Error, Model, Picture, Result};
 
@@ -23,7 +23,8 @@ pub enum Missing {
 /// A picture, whole or in part, that has not been decoded yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Received {
-    /// Its size.
+    /// Its size. If only the camera's [`Memory`](crate::memory::Memory) knows that, it is 0×0 until
+    /// the memory has delivered the picture.
     pub size: Size,
     /// How many packets it was made from.
     pub packets: usize,
@@ -31,8 +32,8 @@ pub struct Received {
     pub repaired: bool,
     /// The sender's counter. Only a whole picture of several packets tells it.
     pub counter: Option<u8>,
-    pub(super) stream: Vec<u8>,
-    pub(super) gaps: Vec<Gap>,
+    pub(crate) stream: Vec<u8>,
+    pub(crate) gaps: Vec<Gap>,
 }
 
 /// How a picture came.
@@ -56,8 +57,8 @@ pub struct Arrival {
 }
 
 /// Consecutive tiles that did not arrive.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Gap {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Gap {
     tiles: Range<usize>,
     predicted: bool,
 }
@@ -81,10 +82,44 @@ pub(super) fn check_pixels(model: &Model, size: Size, limit: usize) -> Result<()
 }
 
 impl Received {
-    pub(super) fn of_stream(model: &Model, stream: Vec<u8>, max_pixels: usize) -> Result<Self> {
-        let size = model.stream_size(&stream)?;
+    pub(crate) const UNKNOWN_SIZE: Size = Size { width: 0, height: 0, colour: false };
+
+    pub(crate) fn of_stream(model: &Model, stream: Vec<u8>, max_pixels: usize) -> Result<Self> {
+        let size = if model.can_remember() && stream::uses_memory(&stream) {
+            model.size().unwrap_or(Self::UNKNOWN_SIZE)
+        } else {
+            model.stream_size(&stream).map_err(|error| model.explain(error, &stream))?
+        };
         check_pixels(model, size, max_pixels)?;
         Ok(Self { size, packets: 1, repaired: false, counter: None, stream, gaps: Vec::new() })
+    }
+
+    /// Whether it is from a camera with a memory.
+    pub(crate) fn has_names(&self) -> bool {
+        stream::Lead::parse(&self.stream).is_ok_and(|(lead, _)| lead.names.is_some())
+    }
+
+    /// A lone packet that uses memory cannot be checked, and a tenth of all noise looks like one.
+    /// This removes those unless a checked picture shows that the camera has a memory, and returns
+    /// how many it removed.
+    pub(super) fn drop_unvouched(pictures: &mut Vec<Self>) -> usize {
+        let is_checked = |picture: &Self| {
+            picture.counter.is_some()
+                || !picture.is_whole()
+                || !stream::uses_memory(&picture.stream)
+        };
+        let before = pictures.len();
+        if !pictures.iter().any(|picture| is_checked(picture) && picture.has_names()) {
+            pictures.retain(is_checked);
+        }
+        before - pictures.len()
+    }
+
+    /// Whether the gaps are in order and inside the picture, as they are unless read from a file.
+    pub(crate) fn has_sound_gaps(&self) -> bool {
+        let tiles = self.columns() * usize::from(self.size.height).div_ceil(TILE);
+        let ends = self.gaps.iter().flat_map(|gap| [gap.tiles.start, gap.tiles.end]);
+        ends.chain([tiles]).is_sorted()
     }
 
     /// Whether nothing is missing, and the checksum over all of it agrees.
@@ -105,10 +140,11 @@ impl Received {
     /// The share of the pixels that did not arrive, from 0 to 1.
     pub fn missing_share(&self) -> f64 {
         let pixels: usize = self.missing_tiles().map(|(xs, ys)| xs.len() * ys.len()).sum();
-        pixels as f64 / self.size.pixels() as f64
+        pixels as f64 / self.size.pixels().max(1) as f64
     }
 
-    /// Decodes it with the model that it was put together with.
+    /// Decodes it with the model that it was put together with. If its camera has a memory, give
+    /// it to [`Memory::receive`](crate::memory::Memory::receive) instead.
     pub fn decode(&self, model: &Model, missing: Missing) -> Result<Decoded> {
         let mut decoded = model.decode(&self.stream)?;
         match missing {

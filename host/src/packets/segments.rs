@@ -1,9 +1,11 @@
 //! Finds the segments in what is known of a picture's blocks.
 
-use tpca::codec;
+use tpca::codec::{self, Remembered};
 use tpca::packet::receiving::{Pointer, Preamble, Segment, Tag};
 
 use super::blocks::{Blocks, Prefix};
+use crate::model::Recalled;
+use crate::{Model, Result};
 
 /// More than a reader can take in before two bounds of a code disagree.
 const CEILING: [u8; 8] = [0xff; 8];
@@ -59,6 +61,15 @@ pub(super) fn find(blocks: &Blocks) -> Vec<Found> {
 pub(super) fn preamble(model: &codec::Model<'_>, tag: Tag, found: &[Found]) -> Option<Preamble> {
     let mut heads = found.iter().filter(|segment| segment.has_head);
     heads.find_map(|segment| Some(model.preamble(tag, &segment.bytes)?.0))
+}
+
+/// The model that reads the syntax of a picture with this head. That depends on how many pictures
+/// are remembered and not on what they show, so blank ones stand in for them.
+pub(super) fn model_for(model: &Model, preamble: Preamble) -> Result<Model> {
+    let Preamble { size, lead, remembered, check, .. } = preamble;
+    let Some(names) = lead.names.filter(|_| remembered > 0) else { return Ok(model.clone()) };
+    let pictures = vec![vec![0; Remembered::picture_bytes(size)].into(); remembered];
+    model.remembering(Recalled { pictures, size, names, check })
 }
 
 /// Those whose first tile can be read, as the kernel takes them.

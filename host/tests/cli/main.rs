@@ -8,4 +8,5 @@ mod evaluating;
 mod keeping;
 mod packets;
 mod reading;
+mod remembering;
 mod training;

@@ -42,6 +42,7 @@ mod pixels;
 mod project;
 mod quality;
 pub(crate) mod quantise;
+mod remembered;
 #[cfg(feature = "training")]
 #[doc(hidden)]
 pub mod training;
@@ -54,6 +55,8 @@ pub use encode::StripEncoder;
 pub use model::{BUILT_IN, BUILT_IN_BYTES, Model, Summary};
 pub use project::MAX_FEATURES;
 pub use quality::Quality;
+#[doc(hidden)]
+pub use remembered::{MAX_REMEMBERED, Remembered};
 
 /// The side of a tile, which is also the height of a strip.
 pub const TILE: usize = 8;

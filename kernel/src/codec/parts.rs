@@ -16,5 +16,7 @@ pub const FILTER: u32 = 16;
 pub const PIXELS: u32 = 32;
 /// Smoothing of the tiles' edges in the decoder.
 pub const DEBLOCK: u32 = 64;
+/// Coding against remembered pictures. No model needs it, so add it with `with_parts`.
+pub const MEMORY: u32 = 256;
 /// Everything.
-pub const ALL: u32 = 127;
+pub const ALL: u32 = 127 | MEMORY;

@@ -1,11 +1,12 @@
 //! From a stream to segments: the same levels, coded so that each segment can be decoded alone.
 //!
 //! ```text
-//! segment  [tag  lead]  code of: [first tile]  [band's header]  tiles
+//! segment  [tag  lead  [memory]]  code of: [first tile]  [band's header]  tiles
 //! ```
 //!
 //! A segment's tiles know nothing of those before it. What they all need, the picture's *head*, is
 //! sent at least twice: the tag, the stream's lead and, if the picture is one band, its features.
+//! If the stream uses remembered pictures, the head also has what it takes to read it without them.
 
 use super::body::Pointer;
 use super::wire::{TAG_BYTES, Tag};
@@ -14,7 +15,7 @@ use crate::codec::entropy::range::{Interval, Reader, Sink, Source, Writer};
 use crate::codec::grid::Grid;
 use crate::codec::quantise::Residual;
 use crate::codec::walk::{Band, BandHeader, Job};
-use crate::stream::Lead;
+use crate::stream::size_bytes;
 
 /// A new segment costs four or five bytes, so among small blocks one begins about this often.
 const SEGMENT_BYTES: usize = 64;
@@ -55,7 +56,7 @@ pub(super) fn is_worthwhile<const PARTS: u32>(job: &Job<'_, PARTS>, payload: &[u
 /// `scratch` is two rows of what the tile coder knows of the row above.
 pub(super) fn cut<const PARTS: u32>(
     job: &Job<'_, PARTS>,
-    payload: &[u8],
+    (lead, payload): (&[u8], &[u8]),
     tag: Tag,
     block_bytes: usize,
     scratch: &mut [u8],
@@ -66,7 +67,7 @@ pub(super) fn cut<const PARTS: u32>(
     let (source, sink) = (Source::new(payload), Sink::new(out));
     let mut reader = Reader::new(&source);
     let mut writer = Writer { interval: Interval::WHOLE, sink: &sink };
-    let mut cutter = Cutter::new(tag, block_bytes, payload.len());
+    let mut cutter = Cutter::new(tag, lead, block_bytes, payload.len());
     let (mut header, mut residual) = (BandHeader::PLAIN, Residual::PASSING);
 
     for band in job.bands() {
@@ -93,8 +94,10 @@ pub(super) fn cut<const PARTS: u32>(
 
 /// Decides where segments begin, and which hold the head. Places are counted in the body's bytes,
 /// without the pointers.
-struct Cutter {
+struct Cutter<'a> {
     tag: Tag,
+    /// The stream's lead.
+    lead: &'a [u8],
     /// The bytes of a block after its pointer.
     each: usize,
     /// Half the stream: the furthest apart that copies of the head are.
@@ -111,11 +114,12 @@ struct Cutter {
     pointers: usize,
 }
 
-impl Cutter {
-    fn new(tag: Tag, block_bytes: usize, stream_bytes: usize) -> Self {
+impl<'a> Cutter<'a> {
+    fn new(tag: Tag, lead: &'a [u8], block_bytes: usize, stream_bytes: usize) -> Self {
         let (each, half) = (block_bytes - 1, stream_bytes / 2);
         Self {
             tag,
+            lead,
             each,
             half,
             ideal: 0,
@@ -165,9 +169,16 @@ impl Cutter {
         let has_head = start >= self.head_due && block >= self.after_head;
         self.point(writer.sink, Pointer { offset, has_head }.to_byte());
         if has_head {
-            let size = job.model.size().is_none().then_some(job.grid.0);
-            let lead = Lead { quality: job.quality.get(), size }.bytes();
-            self.tag.0.into_iter().chain(lead).for_each(|byte| writer.sink.push(byte));
+            let push = |bytes: &[u8]| crate::rolled(bytes).for_each(|&byte| writer.sink.push(byte));
+            push(&self.tag.0);
+            push(self.lead);
+            if let Some(memory) = job.model.remembered().filter(|memory| memory.names.used != 0) {
+                let [low, high] = memory.check.to_le_bytes();
+                push(&[memory.pictures().len() as u8, low, high]);
+                if job.model.lead(memory.size, job.quality).any_size {
+                    push(&size_bytes(memory.size));
+                }
+            }
         }
         if tile != 0 {
             code_start(writer, job.grid.tiles(), tile);

@@ -6,8 +6,8 @@ use crate::codec::entropy::Coder;
 use crate::codec::entropy::range::{Interval, Reader, Sink, Source, Writer};
 use crate::codec::grid::Grid;
 use crate::codec::walk::{Band, BandHeader, Job, Levels};
-use crate::codec::{Model, Quality, parts};
-use crate::stream::Lead;
+use crate::codec::{MAX_REMEMBERED, Model, Quality, parts};
+use crate::stream::{Lead, parse_size};
 use crate::{Error, Size};
 
 /// What a head says in plain bytes.
@@ -17,6 +17,12 @@ pub struct Preamble {
     pub size: Size,
     /// Its quality.
     pub quality: Quality,
+    /// Its stream's lead.
+    pub lead: Lead,
+    /// How many remembered pictures it uses.
+    pub remembered: usize,
+    /// What those add to the seed of its checksum.
+    pub check: u16,
 }
 
 /// The code of one segment, of which the end may be missing.
@@ -104,9 +110,19 @@ fn find_header(job: &AnyJob<'_>, segments: &[Segment<'_>], band: &Band<'_>) -> O
 impl Model<'_> {
     /// Splits a segment that holds the head into its preamble and its code, if it vouches for `tag`.
     pub fn preamble<'b>(&self, tag: Tag, bytes: &'b [u8]) -> Option<(Preamble, &'b [u8])> {
-        let (Lead { quality, size }, code) = Lead::parse(bytes.strip_prefix(&tag.0)?).ok()?;
-        let (size, quality) = (self.size().xor(size)?, Quality::new(quality).ok()?);
-        Some((Preamble { size, quality }, code))
+        let (lead, mut code) = Lead::split(bytes.strip_prefix(&tag.0)?, self.can_remember())?;
+        let (mut size, mut remembered, mut check) = (lead.size, 0, 0);
+        if lead.uses_memory() {
+            let (&[count, low, high], rest) = code.split_first_chunk()?;
+            (remembered, check, code) = (count.into(), u16::from_le_bytes([low, high]), rest);
+            if lead.any_size {
+                let (&bytes, rest) = code.split_first_chunk()?;
+                (size, code) = (Some(parse_size(bytes)?), rest);
+            }
+        }
+        let (size, quality) = (self.size().xor(size)?, Quality::new(lead.quality).ok()?);
+        let is_sound = remembered <= MAX_REMEMBERED && lead.uses_memory() == (remembered > 0);
+        is_sound.then_some((Preamble { size, quality, lead, remembered, check }, code))
     }
 
     /// Reads the first tile of a segment that is not the first.
@@ -123,9 +139,11 @@ impl Model<'_> {
     /// They are in order, and one that is whole ends where the next begins. A tile that none of
     /// them gives is written with no levels, and `missing` is given its number and whether its band
     /// is predicted. Without the features of a picture that is one band, nothing can be written.
+    ///
+    /// The model has as many remembered pictures as the preamble says. What they hold is no matter.
     pub fn join(
         &self,
-        Preamble { size, quality }: Preamble,
+        Preamble { size, quality, lead, .. }: Preamble,
         mut segments: &[Segment<'_>],
         scratch: &mut [u8],
         out: &mut [u8],
@@ -137,7 +155,6 @@ impl Model<'_> {
         scratch.fill(0);
         let (stream_above, segment_above) = scratch.split_at_mut(needed / 2);
         let sink = Sink::new(out);
-        let lead = Lead { quality: quality.get(), size: self.size().is_none().then_some(size) };
         lead.bytes().for_each(|byte| sink.push(byte));
         let mut writer = Writer { interval: Interval::WHOLE, sink: &sink };
 

@@ -50,6 +50,7 @@ pub mod receiving {
     pub use super::body::{PADDING, Pointer};
     pub use super::join::{Preamble, Segment};
     pub use super::repair::{GROUP, add_scaled, divide, groups, multiply, repair_point, weight};
+    pub use super::send::content;
     pub use super::wire::{Address, Extent, Role, Tag, is_stream};
 }
 

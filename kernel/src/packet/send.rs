@@ -33,9 +33,11 @@ enum Form<'a> {
     },
 }
 
-/// A stream without its checksum, whose work the tag does.
-fn content(stream: &[u8]) -> &[u8] {
-    stream.split_last_chunk::<CHECK_BYTES>().map_or(&[], |(content, _)| content)
+/// A stream without its checksum, since the tag takes that one's place in packets. A stream that
+/// uses remembered pictures keeps it, because it also tells which they are.
+pub fn content(stream: &[u8]) -> &[u8] {
+    let dropped = if stream::uses_memory(stream) { 0 } else { CHECK_BYTES };
+    stream.get(..stream.len().wrapping_sub(dropped)).unwrap_or_default()
 }
 
 impl<'a> Packets<'a> {
@@ -198,11 +200,14 @@ impl<const PARTS: u32> codec::Model<'_, PARTS> {
         {
             return Ok(None);
         }
+        let lead = stream
+            .get(..stream.len().wrapping_sub(payload.len() + CHECK_BYTES))
+            .unwrap_or_default();
         let (mut tag, mut bytes) = (Tag([0; TAG_BYTES]), 0);
         let layout = Layout::fit(options, payload.len(), 0, &mut |block_bytes| {
             tag = Tag::new(self.fingerprint(), content(stream), block_bytes, options.counter);
             let pointers;
-            (bytes, pointers) = cut::cut(&job, payload, tag, block_bytes, scratch, blocks);
+            (bytes, pointers) = cut::cut(&job, (lead, payload), tag, block_bytes, scratch, blocks);
             bytes + pointers
         })?;
         Ok(Some((tag, layout, bytes)))

@@ -8,9 +8,10 @@ use core::hint::black_box;
 use embedded_graphics_core::pixelcolor::Rgb565;
 use embedded_graphics_core::prelude::{DrawTarget, OriginDimensions, Pixel, Size};
 use embedded_io::{ErrorKind, ErrorType, Read, Write};
+use embedded_storage::nor_flash::{self, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use tpca::codec::{self, parts};
 use tpca::link::{self, Board, Cost};
-use tpca::{Frame, FrameMut, PixelFormat, packet, paper};
+use tpca::{Frame, FrameMut, PixelFormat, memory, packet, paper};
 
 /// Keeps a type's methods, or a module's functions.
 macro_rules! keep {
@@ -82,6 +83,18 @@ fn tpca_packets() {
 }
 
 #[unsafe(no_mangle)]
+fn tpca_memory() {
+    keep!(memory::Options: storage_bytes);
+    keep!(memory::Storage: ram, flash);
+    keep!(memory::Camera: new, pictures, offer, packets, answer, delivered, forget);
+    call!(|camera: &memory::Camera, now: u32| {
+        memory::Camera::with_model(camera, now, |model| Ok(black_box(model).fingerprint()))
+    });
+    keep!(codec::Model::<{ parts::GREY }>::with_parts::<{ parts::ALL }>);
+    sink::<&mut dyn memory::Flash>(&mut Unknown);
+}
+
+#[unsafe(no_mangle)]
 fn tpca_link() {
     call!(|model: &codec::Model, memory: &mut [u8]| link::serve(
         Unknown,
@@ -96,7 +109,7 @@ fn sink<T>(value: T) {
     black_box(value);
 }
 
-/// A port, a board and a display that may answer anything.
+/// A port, a board, a flash and a display that may answer anything.
 struct Unknown;
 
 impl ErrorType for Unknown {
@@ -127,6 +140,37 @@ impl Board for Unknown {
 
     fn capture<'a>(&'a mut self, _: &'a mut [u8]) -> Option<Frame<'a>> {
         black_box(None)
+    }
+}
+
+impl nor_flash::ErrorType for Unknown {
+    type Error = NorFlashErrorKind;
+}
+
+impl ReadNorFlash for Unknown {
+    const READ_SIZE: usize = 1;
+
+    fn read(&mut self, _: u32, _: &mut [u8]) -> Result<(), NorFlashErrorKind> {
+        black_box(Ok(()))
+    }
+
+    fn capacity(&self) -> usize {
+        black_box(0)
+    }
+}
+
+impl NorFlash for Unknown {
+    const WRITE_SIZE: usize = 8;
+    const ERASE_SIZE: usize = 2048;
+
+    fn erase(&mut self, from: u32, to: u32) -> Result<(), NorFlashErrorKind> {
+        sink((from, to));
+        black_box(Ok(()))
+    }
+
+    fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), NorFlashErrorKind> {
+        sink((offset, bytes));
+        black_box(Ok(()))
     }
 }
 

@@ -7,6 +7,7 @@ mod tiles;
 
 use super::entropy::range::{Reader, Source};
 use super::grid::{Grid, Place};
+use super::model::flags;
 use super::walk::{BandHeader, Job};
 use super::{Model, Quality, TILE, Tile, clear, extend, parts};
 use crate::{Error, Frame, FrameMut, PixelFormat};
@@ -52,6 +53,25 @@ impl<const PARTS: u32> Model<'_, PARTS> {
             Piece::Tile(tile, x, y) => extend::write(tile, job.grid.colour(), x, y, &mut picture),
             Piece::Row(pixels, y) if PARTS & parts::PIXELS != 0 => picture.write_grey(0, y, pixels),
             Piece::Row(..) => {}
+        })
+    }
+
+    /// Decodes a stream into the form in which pictures are remembered. `put` is given each plane
+    /// of each tile in the order of the stream, before the tiles' edges are smoothed.
+    #[doc(hidden)]
+    pub fn decode_planes(
+        &self,
+        stream: &[u8],
+        scratch: &mut [u8],
+        put: &mut dyn FnMut(&[u8; 64]),
+    ) -> Result<Report, Error> {
+        let (size, quality, payload) = self.open(stream)?;
+        let model = &Self { flags: self.flags & !flags::DEBLOCK, ..*self };
+        let job = Job { model, grid: Grid(size), quality };
+        read(&job, payload, stream.len(), scratch, &mut |piece| {
+            if let Piece::Tile(tile, ..) = piece {
+                tile.iter().take(job.grid.planes()).for_each(|plane| put(&plane.0));
+            }
         })
     }
 

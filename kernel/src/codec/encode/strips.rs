@@ -7,7 +7,7 @@ use crate::codec::grid::Grid;
 use crate::codec::walk::{Band, Job};
 use crate::codec::{Model, Quality, TILE, clear, parts};
 use crate::frame::copy;
-use crate::stream::{CHECK_BYTES, Check, Lead};
+use crate::stream::{CHECK_BYTES, Check};
 use crate::{Error, Frame, Size, rolled};
 
 /// Encodes a picture as its rows arrive. The bytes are the same as those of [`Model::encode`].
@@ -52,8 +52,10 @@ impl<'s, const PARTS: u32> StripEncoder<'s, PARTS> {
             .and_then(|rows| rows.split_at_mut_checked(model.above_bytes(size)));
         let (above, work) = rows.ok_or(Error::ScratchTooSmall { len, needed })?;
         clear(above);
-        let (job, check) =
-            (Job { model, grid: Grid(size), quality }, Check::new(model.fingerprint()));
+        let (job, check) = (
+            Job { model, grid: Grid(size), quality: model.stated(quality) },
+            Check::new(model.seed()),
+        );
         Ok(Self { job, band: job.band_after(None), interval: Interval::WHOLE, check, above, work })
     }
 
@@ -83,8 +85,7 @@ impl<'s, const PARTS: u32> StripEncoder<'s, PARTS> {
         let (mut band, mut interval) = (self.band.clone(), self.interval);
         let top = band.as_ref().map_or(0, |band| band.rows.start);
         if top == 0 {
-            let size = job.model.size().is_none().then_some(job.grid.0);
-            rolled(Lead { quality: job.quality.get(), size }.bytes())
+            rolled(job.model.lead(job.grid.0, job.quality).bytes())
                 .for_each(|byte| sink.push(byte));
         }
         if let Some(palette) = job.model.palette(job.quality) {

@@ -14,7 +14,7 @@ use super::entropy::table::CheckedTable;
 use super::pixels::{self, Palette};
 use super::project::bases::Bases;
 use super::project::filter::{Filter, TAPS};
-use super::{Quality, TILE, parts};
+use super::{Quality, Remembered, TILE, parts};
 use crate::header::{Kind, ModelFile};
 use crate::stream::{self, Lead};
 use crate::{Error, Size};
@@ -49,16 +49,16 @@ pub const BUILT_IN: Model<'static, { parts::GREY | parts::COLOUR | parts::DEBLOC
 /// the default suits a model that is not known until run time.
 #[derive(Clone, Copy)]
 pub struct Model<'a, const PARTS: u32 = { parts::ALL }> {
-    fingerprint: u32,
-    size: Option<Size>,
-    flags: u8,
+    pub(super) fingerprint: u32,
+    pub(super) size: Option<Size>,
+    pub(super) flags: u8,
     /// The lowest quality at which the bases' fine entries are used.
     pub(super) fine_from: u8,
     /// How well a tile's residual continues its neighbours', in sixteenths.
     pub(super) continuity: u8,
 
     /// The bytes of a usual stream at qualities 0, 10, … 100.
-    usual_bytes: &'a [[u8; 4]],
+    pub(super) usual_bytes: &'a [[u8; 4]],
     /// Probabilities for predicted bands.
     pub(super) table: CheckedTable<'a>,
     /// Probabilities for other bands; the same if the section is empty.
@@ -71,6 +71,8 @@ pub struct Model<'a, const PARTS: u32 = { parts::ALL }> {
     pub(super) bases: &'a [u8],
     pub(super) palettes: &'a [u8],
     // The last section holds hashes of training images, which only the host reads.
+    /// The pictures that [`Self::with_remembered`] was given.
+    pub(super) remembered: Option<&'a Remembered<'a>>,
 }
 
 /// What a model holds.
@@ -148,8 +150,30 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
             filter,
             bases,
             palettes,
+            remembered: None,
         };
         if model.parts() & !PARTS == 0 { Ok(model) } else { Err(Error::UnsupportedModel) }
+    }
+
+    /// The same model with more [`parts`] linked, such as [`parts::MEMORY`].
+    pub const fn with_parts<const MORE: u32>(self) -> Model<'a, MORE> {
+        const { assert!(PARTS & !MORE == 0, "`with_parts` cannot leave a part out") };
+        Model {
+            fingerprint: self.fingerprint,
+            size: self.size,
+            flags: self.flags,
+            fine_from: self.fine_from,
+            continuity: self.continuity,
+            usual_bytes: self.usual_bytes,
+            table: self.table,
+            plain_table: self.plain_table,
+            classes: self.classes,
+            mean: self.mean,
+            filter: self.filter,
+            bases: self.bases,
+            palettes: self.palettes,
+            remembered: self.remembered,
+        }
     }
 
     /// The [`parts`] that this model uses.
@@ -195,7 +219,10 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
 
     /// The size of the model's pictures, or `None` if it takes any.
     pub const fn size(&self) -> Option<Size> {
-        self.size
+        match self.remembered() {
+            Some(remembered) => Some(remembered.size),
+            None => self.size,
+        }
     }
 
     /// Checks a stream, and returns the size of its picture.
@@ -205,10 +232,19 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
 
     /// Checks a stream, and returns its size, its quality and its payload.
     pub(crate) fn open<'s>(&self, stream: &'s [u8]) -> Result<(Size, Quality, &'s [u8]), Error> {
-        let (Lead { quality, size }, payload) = stream::open(self.fingerprint, stream)?;
-        match (self.size.xor(size), Quality::new(quality)) {
-            (Some(size), Ok(quality)) => Ok((size, quality, payload)),
-            _ => Err(Error::DamagedStream),
+        let named = self.can_remember();
+        let lacks_memory = named && stream::uses_memory(stream);
+        let error = if lacks_memory { Error::MemoryMissing } else { Error::DamagedStream };
+        let parts =
+            stream::checked(self.seed(), stream).and_then(|bytes| Lead::split(bytes, named));
+        let (lead, payload) = parts.ok_or(error)?;
+        let used = self.remembered().map_or(0, |remembered| remembered.names.used);
+        let is_ours = lead.any_size == self.size.is_none()
+            && lead.names.map_or(0, |names| names.used) == used
+            && self.size().zip(lead.size).is_none_or(|(ours, its)| ours == its);
+        match (self.size().or(lead.size), Quality::new(lead.quality)) {
+            (Some(size), Ok(quality)) if is_ours => Ok((size, quality, payload)),
+            _ => Err(error),
         }
     }
 

@@ -1,0 +1,9 @@
+//! The memory of a camera that learns as it goes: its storage, its protocol and its packets.
+
+mod flash;
+mod packets;
+mod protocol;
+mod rig;
+mod saving;
+mod simulation;
+mod storage;
