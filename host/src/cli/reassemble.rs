@@ -77,8 +77,11 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
             arrival: received.arrival(&decoded),
         }))
     });
-    let batch =
-        Batch { done: Vec::from_iter(batch.done.into_iter().flatten()), failed: batch.failed };
+    let batch = Batch {
+        done: Vec::from_iter(batch.done.into_iter().flatten()),
+        failed: batch.failed,
+        errors: batch.errors,
+    };
     if args.json {
         tell(Some(out), json!({ "images": batch.done.len(), "each": batch.done }))?;
     } else {
