@@ -8,11 +8,15 @@ fn main() {
     // The instructions are part of Armv7E-M, but an option in Armv8-M.
     let chosen = ["cortex-m33", "cortex-m35p", "cortex-m55", "cortex-m85", "+dsp"];
     let optional = chosen.iter().any(|name| flags.contains(name)) && !flags.contains("-dsp");
+    let has_dsp =
+        target.starts_with("thumbv7em") || target.starts_with("thumbv8m.main") && optional;
+    // The DSP routines read the model and the scratch a word at a time, at any address.
+    let allows_unaligned = !flags.contains("+strict-align");
 
     println!("cargo::rustc-check-cfg=cfg(arm_dsp, thumb1, vector)");
     if env::var_os("CARGO_FEATURE_PORTABLE").is_some() {
         // No target gets inner loops of its own.
-    } else if target.starts_with("thumbv7em") || target.starts_with("thumbv8m.main") && optional {
+    } else if has_dsp && allows_unaligned {
         println!("cargo::rustc-cfg=arm_dsp");
     } else if target.starts_with("thumbv6m") || target.starts_with("thumbv8m.base") {
         println!("cargo::rustc-cfg=thumb1");

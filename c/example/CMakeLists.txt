@@ -10,6 +10,5 @@ set(TABLES "${PROJECT_SOURCE_DIR}" CACHE PATH "The folder that has meter.h")
 add_executable(camera main.c start.c)
 target_include_directories(camera PRIVATE "${TABLES}")
 
-set(TPCA_TARGET thumbv7em-none-eabihf)
 add_subdirectory(.. tpca)
 target_link_libraries(camera PRIVATE tpca::tpca)

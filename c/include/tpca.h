@@ -5,7 +5,11 @@
 //
 // A pointer is valid for the length that goes with it. NULL is refused with TPCA_ERROR_ARGUMENT,
 // except for an empty buffer and where a function says so. The buffers of one call must not
-// overlap, and need no alignment beyond their type's.
+// overlap, and need no alignment beyond their type's. A frame whose address and stride are multiples
+// of 4 is only accessed at aligned addresses, so it may be in SDRAM that faults on any other.
+//
+// A struct that holds only `opaque` must start zeroed: make it static, or initialise it with {0}.
+// It is then refused until it has been opened or begun.
 //
 // Names and status numbers follow semantic versioning. The structs that hold only `opaque` may grow,
 // so compile with the header of the library that you link.

@@ -1,7 +1,7 @@
 //! Everything between a model and a running device. `scripts/setup` installs what these need.
 
 mod boards;
-mod c_library;
+mod c;
 mod cores;
 mod display;
 mod export;

@@ -101,6 +101,31 @@ fn a_board_that_has_stopped_reading_does_not_block_the_host() {
     assert!(complaint(result).contains("has not answered"));
 }
 
+/// A port on Windows whose first writes time out, so that they succeed with no bytes.
+struct Hesitant {
+    port: PipeWriter,
+    timeouts: u8,
+}
+
+impl Write for Hesitant {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.timeouts = self.timeouts.saturating_sub(1);
+        if self.timeouts > 0 { Ok(0) } else { self.port.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.port.flush()
+    }
+}
+
+#[test]
+fn a_write_of_no_bytes_is_tried_again() {
+    let (from_board, port) = board(&BUILT_IN.model);
+    let device = Device::over("board", 115_200, from_board, Hesitant { port, timeouts: 5 });
+    let images = &BUILT_IN.images[..1];
+    assert!(verify(&BUILT_IN.model, device.unwrap(), Options::default(), images).unwrap().passed);
+}
+
 #[test]
 fn a_board_says_what_it_lacks() {
     let (from_board, to_board) = board(&BUILT_IN.model);

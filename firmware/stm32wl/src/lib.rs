@@ -6,6 +6,7 @@ use app::Blocking;
 use app::link::Clock;
 use cortex_m::peripheral::DWT;
 pub use cortex_m_rt::entry;
+use embassy_stm32::pac::FLASH;
 use embassy_stm32::rcc::MSIRange;
 use embassy_stm32::usart::{self, Uart};
 use embedded_io::{Read, Write};
@@ -19,6 +20,11 @@ pub fn init() -> (impl Read + Write, Clock<impl FnMut() -> u32>) {
     let mut core = cortex_m::Peripherals::take().unwrap();
     core.DCB.enable_trace();
     core.DWT.enable_cycle_counter();
+
+    // Changing the flash's wait states while it prefetches can crash the chip, and embassy-stm32
+    // 0.6.0 does so (its pull request 6008). Set first, as 48 MHz needs them, they never change.
+    FLASH.acr().modify(|acr| acr.set_latency(2));
+    while FLASH.acr().read().latency() != 2 {}
 
     let mut config = embassy_stm32::Config::default();
     config.rcc.msi = Some(MSIRange::RANGE48M);

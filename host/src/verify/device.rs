@@ -79,7 +79,9 @@ impl Device {
     pub fn serial(port: &str, baud: u32) -> Result<Self> {
         ensure!(baud > 0, "the baud rate cannot be 0");
         // The timeout only sets how soon the port is closed once this is dropped.
-        let opened = serialport::new(port, baud).timeout(Duration::from_millis(50)).open();
+        let settings = serialport::new(port, baud).timeout(Duration::from_millis(50));
+        // A USB board stays silent until DTR is on, and Windows leaves it off.
+        let opened = settings.dtr_on_open(true).open();
         let opened = opened.with_context(|| format!("cannot open the serial port {port}"))?;
         opened.clear(serialport::ClearBuffer::Input)?;
         Self::over(&format!("serial:{port}"), baud, opened.try_clone()?, opened)

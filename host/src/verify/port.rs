@@ -73,7 +73,12 @@ impl Courier {
         for message in messages {
             let mut rest = message.as_slice();
             while !rest.is_empty() {
-                rest = &rest[self.persist(|| writer.write(rest)).filter(|&len| len > 0)?..];
+                // On Windows, a write that times out succeeds with no bytes.
+                let write = || match writer.write(rest)? {
+                    0 => Err(ErrorKind::TimedOut.into()),
+                    len => Ok(len),
+                };
+                rest = &rest[self.persist(write)?..];
             }
             self.persist(|| writer.flush())?;
         }

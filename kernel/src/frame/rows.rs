@@ -13,7 +13,7 @@ impl Frame<'_> {
     pub fn read_grey(&self, x: usize, y: usize, out: &mut [u8]) {
         let (bytes, order) = (self.bytes_from(x, y), Order::of(self.format()));
         match self.format() {
-            PixelFormat::Grey => copy(bytes, out),
+            PixelFormat::Grey => read(bytes, out),
             PixelFormat::Yuyv | PixelFormat::Uyvy => map(bytes, out, |yuv| order.two(yuv)[0]),
             PixelFormat::Rgb565Be | PixelFormat::Rgb565Le => {
                 map(bytes, out, |pixel| luma(from_rgb565(order.two(pixel))));
@@ -29,7 +29,7 @@ impl Frame<'_> {
     #[inline(never)]
     pub fn read_rgb(&self, x: usize, y: usize, out: &mut [[u8; 3]]) {
         if self.format() == PixelFormat::Rgb888 {
-            return copy(self.bytes_from(x, y), out.as_flattened_mut());
+            return read(self.bytes_from(x, y), out.as_flattened_mut());
         }
         (x..).zip(out).for_each(|(x, out)| *out = self.pixel(x, y));
     }
@@ -146,6 +146,15 @@ impl Order {
 #[inline(always)]
 fn map<const N: usize, T>(bytes: &[u8], out: &mut [T], to: impl Fn(&[u8; N]) -> T) {
     rolled(out.iter_mut().zip(bytes.as_chunks().0)).for_each(|(out, pixel)| *out = to(pixel));
+}
+
+/// As [`copy`], with no unaligned access to the frame, which may be in SDRAM that faults on one.
+#[inline(always)]
+fn read(frame: &[u8], out: &mut [u8]) {
+    if cfg!(target_os = "none") && !frame.as_ptr().cast::<u32>().is_aligned() {
+        return map(frame, out, |&[byte]| black_box(byte));
+    }
+    copy(frame, out);
 }
 
 /// Copies the start of `from` over the start of `to`.

@@ -1,15 +1,22 @@
-# The C example, and a program that calls the rest of the library.
+# The programs that test the C library in the folder TPCA: `c`, or the unpacked tpca-c.zip.
 
 cmake_minimum_required(VERSION 3.21)
 project(check LANGUAGES C)
 
-add_compile_options(-Werror)
-add_subdirectory(../../../c/example example)
+add_compile_options(-Wall -Wextra -Wpedantic -Werror)
+add_subdirectory("${TPCA}" tpca)
+if(TPCA_OBJECT)
+  # Another compiler has built the source.
+  set_target_properties(tpca PROPERTIES SOURCES "${TPCA_OBJECT}" LINKER_LANGUAGE C)
+endif()
 
-add_executable(check check.c ../../../c/example/start.c)
-target_include_directories(check PRIVATE "${TABLES}")
-target_link_libraries(check PRIVATE tpca::tpca)
-
-add_executable(stored stored.c ../../../c/example/start.c)
-target_include_directories(stored PRIVATE ../../fixtures)
-target_link_libraries(stored PRIVATE tpca::tpca)
+foreach(program IN LISTS PROGRAMS)
+  add_executable(${program} ${program}.c machine.c)
+  target_include_directories(${program} PRIVATE "${PROJECT_BINARY_DIR}" ../../fixtures)
+  target_link_libraries(${program} PRIVATE tpca::tpca m)
+  if(CMAKE_C_COMPILER MATCHES "arm-none-eabi")
+    target_sources(${program} PRIVATE ../../../c/example/start.c alignment.c)
+  elseif(CMAKE_C_COMPILER MATCHES "xtensa")
+    target_sources(${program} PRIVATE xtensa.c xtensa_rom.c)
+  endif()
+endforeach()

@@ -1,28 +1,20 @@
 // Uses the headers that version 1 exported, with buffers of the sizes that they state. It decodes
 // each model's stored stream, prints `KIND HEX` of the pixels, and encodes those again.
 
-#include <assert.h>
 #include <stdio.h>
 
 #include "built-in/any.h"
 #include "filter-and-bases/street.h"
+#include "machine.h"
 #include "paper/paper.h"
 #include "pixels/digits.h"
-#include "tpca.h"
-
-#define OK(call) assert((call) == TPCA_OK)
-#define ALL(array) array, sizeof array / sizeof *array
 
 static uint8_t stream[STREET_MAX_STREAM_BYTES], pixels[STREET_WIDTH * STREET_HEIGHT * 3];
 
 static size_t read_stream(const char *kind) {
     char path[64];
     snprintf(path, sizeof path, "%s/usual.tpca", kind);
-    FILE *file = fopen(path, "rb");
-    assert(file != NULL);
-    const size_t len = fread(stream, 1, sizeof stream, file);
-    fclose(file);
-    return len;
+    return load(path, ALL(stream));
 }
 
 static void print_pixels(const char *kind, size_t len) {

@@ -1,4 +1,7 @@
+@ Four pixels are three words, so a frame that is aligned is only written at aligned addresses.
+
 .macro constants
+    mov     r10, #0xff00ff00
 .endm
 
 .macro four
@@ -7,16 +10,16 @@
     mov     r7, r4
     mov     r4, r6
     mov     r6, r7
-0:  trade_bytes r4, r5, r7          @ r0 g0 r2 g2, and r1 g1 r3 g3
-    strh    r4, [r0]
-    strh    r5, [r0, #3]
-    lsrs    r4, #16
-    lsrs    r5, #16
-    strh    r4, [r0, #6]
-    strh    r5, [r0, #9]
-    strb    r6, [r0, #2]
-.irp at, 5, 8, 11
-    lsrs    r6, #8
-    strb    r6, [r0, #\at]
-.endr
+0:  and     r7, r10, r5, lsl #8
+    uxtab16 r7, r7, r4              @ r0 g0 r2 g2
+    and     r4, r10
+    uxtab16 r4, r4, r6              @ b0 r1 b2 r3
+    and     r6, r10
+    uxtab16 r5, r6, r5, ror #8      @ g1 b1 g3 b3
+    pkhbt   r6, r7, r4, lsl #16     @ r0 g0 b0 r1
+    pkhbt   r7, r5, r7              @ g1 b1 r2 g2
+    pkhtb   r5, r5, r4, asr #16     @ b2 r3 g3 b3
+    str     r6, [r0]
+    str     r7, [r0, #4]
+    str     r5, [r0, #8]
 .endm

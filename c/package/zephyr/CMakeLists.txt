@@ -1,0 +1,5 @@
+if(CONFIG_TPCA)
+  zephyr_include_directories(../src)
+  zephyr_library()
+  zephyr_library_sources(../src/tpca.c)
+endif()

@@ -1,0 +1,4 @@
+name: tpca
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig

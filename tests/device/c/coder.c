@@ -1,0 +1,153 @@
+// Codes the frame in `frame.raw` with the model in `model.tpcm`, in each way that the model allows,
+// and saves each result for the test to compare with the host's. `shape.raw` has four numbers of 16
+// bits: the frame's width, height and format, and whether to forbid unaligned access to it.
+
+#include <string.h>
+
+#include "machine.h"
+
+#define FRAME_BYTES (1 << 18)
+
+static struct {
+    uint8_t pixels[FRAME_BYTES], picture[FRAME_BYTES];
+} sdram __attribute__((aligned(2 * FRAME_BYTES)));
+static uint8_t model_bytes[1 << 19] __attribute__((aligned(4)));
+static uint8_t scratch[1 << 14], stream[1 << 16], blocks[1 << 16], air[1 << 17];
+static uint8_t packed[FRAME_BYTES];
+static size_t row_bytes;
+static tpca_frame frame;
+static tpca_frame_mut canvas;
+static const tpca_packet_options options = {.size = 51, .counter = 7, .repair = 2};
+
+// Saves the picture without the gaps between its rows, and clears it.
+static void save_picture(const char *name) {
+    const volatile uint8_t *const picture = sdram.picture;
+    for (size_t i = 0; i < row_bytes * canvas.height; i++) {
+        packed[i] = picture[i / row_bytes * canvas.stride + i % row_bytes];
+    }
+    save(name, packed, row_bytes * canvas.height);
+    memset(sdram.picture, 0, canvas.len);
+}
+
+// Saves the packets one after another, each after a byte with its length.
+static void send(tpca_packets *packets) {
+    size_t used = 0, len;
+    do {
+        OK(tpca_packets_next(packets, air + used + 1, options.size, &len));
+        air[used] = (uint8_t)len;
+        used += 1 + len;
+    } while (len > 0);
+    save("packets", air, used - 1);
+}
+
+static void paste(void *context, uint16_t x, uint16_t y, const tpca_frame *block) {
+    const size_t row = block->len / block->height, pixel = row / block->width;
+    for (size_t i = 0; i < block->len; i++) {
+        ((uint8_t *)context)[(y + i / row) * canvas.stride + x * pixel + i % row] = block->pixels[i];
+    }
+}
+
+static void strips(const tpca_model *model, tpca_size size) {
+    tpca_strips encoder;
+    size_t len, total = 0;
+    if (tpca_strips_begin(&encoder, model, size, TPCA_DEFAULT_QUALITY, ALL(scratch)) != TPCA_OK) {
+        return;
+    }
+    for (size_t y = 0; y < frame.height; y += 8, total += len) {
+        tpca_frame strip = frame;
+        strip.pixels += y * frame.stride;
+        strip.len -= y * frame.stride;
+        strip.height = (uint16_t)(frame.height - y < 8 ? frame.height - y : 8);
+        OK(tpca_strips_push(&encoder, &strip, stream + total, sizeof stream - total, &len));
+    }
+    save("strips", stream, total);
+}
+
+static void codec(const tpca_model *model) {
+    static int32_t features[256];
+    tpca_packets packets;
+    tpca_report report;
+    tpca_size size;
+    size_t len, count;
+
+    start_measuring();
+    OK(tpca_encode(model, &frame, TPCA_DEFAULT_QUALITY, ALL(scratch), ALL(stream), &len));
+    stop_measuring("encode");
+    save("stream", stream, len);
+
+    start_measuring();
+    OK(tpca_decode(model, stream, len, ALL(scratch), &canvas, &report));
+    stop_measuring("decode");
+    save_picture("picture");
+    assert(report.quality == TPCA_DEFAULT_QUALITY);
+
+    OK(tpca_decode_with(model, stream, len, ALL(scratch), canvas.format, paste, sdram.picture, 0));
+    save_picture("tiles");
+
+    start_measuring();
+    OK(tpca_packets_begin(&packets, model, stream, len, &options, ALL(scratch), ALL(blocks), NULL));
+    stop_measuring("cut");
+    send(&packets);
+
+    OK(tpca_stream_size(model, stream, len, &size));
+    assert(size.width == frame.width && size.height == frame.height);
+    start_measuring();
+    OK(tpca_encode_to_fit(model, &frame, ALL(scratch), stream, 2 * len, &len));
+    stop_measuring("fit");
+    save("fitted", stream, len);
+    if (tpca_features(model, &frame, ALL(features), &count) == TPCA_OK) {
+        save("features", features, count * sizeof *features);
+    }
+    strips(model, size);
+}
+
+static void paper(const tpca_paper_model *model) {
+    static float room[1 << 14], features[1 << 12];
+    tpca_packets packets;
+    size_t len;
+
+    start_measuring();
+    OK(tpca_paper_encode(model, &frame, ALL(room), ALL(stream), &len));
+    stop_measuring("encode");
+    save("stream", stream, len);
+
+    start_measuring();
+    OK(tpca_paper_decode(model, stream, len, ALL(room), &canvas));
+    stop_measuring("decode");
+    save_picture("picture");
+
+    OK(tpca_paper_packets_begin(&packets, model, stream, len, &options));
+    send(&packets);
+
+    OK(tpca_paper_features(model, &frame, ALL(room), ALL(features), &len));
+    save("features", features, len * sizeof *features);
+    OK(tpca_paper_reconstruct(model, features, len, &canvas));
+    save_picture("reconstruction");
+}
+
+int main(void) {
+    uint16_t shape[4];
+    load("shape.raw", shape, sizeof shape);
+    row_bytes = load("frame.raw", ALL(packed)) / shape[1];
+    const size_t stride = (row_bytes + 3) / 4 * 4, len = stride * shape[1];
+    for (size_t y = 0; y < shape[1]; y++) {
+        memcpy(sdram.pixels + y * stride, packed + y * row_bytes, row_bytes);
+    }
+    const tpca_format format = (tpca_format)shape[2];
+    frame = (tpca_frame){sdram.pixels, len, format, shape[0], shape[1], stride};
+    canvas = (tpca_frame_mut){sdram.picture, len, format, shape[0], shape[1], stride};
+
+    tpca_model model;
+    tpca_paper_model paper_model;
+    const size_t model_len = load("model.tpcm", ALL(model_bytes));
+    if (shape[3] != 0) {
+        forbid_unaligned_access(&sdram, sizeof sdram);
+    }
+    if (tpca_paper_open(&paper_model, model_bytes, model_len) == TPCA_OK) {
+        paper(&paper_model);
+    } else {
+        OK(tpca_open(&model, model_bytes, model_len));
+        codec(&model);
+    }
+    return 0;
+}
