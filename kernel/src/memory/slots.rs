@@ -68,7 +68,8 @@ pub enum Mark {
     Forgotten = 3,
 }
 
-/// Fletcher's checksum on 32-bit words. It is cheap enough to check every picture after each sleep.
+/// Fletcher's checksum on 32-bit words, which is cheap enough to check every picture after each
+/// sleep. The first sum rotates, since otherwise two changes to a word's top bit could cancel.
 #[derive(Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Sum([u32; 2]);
@@ -79,7 +80,7 @@ impl Sum {
         let Self([mut low, mut high]) = self;
         for block in blocks {
             for &word in block.as_chunks().0 {
-                low = low.wrapping_add(u32::from_le_bytes(word));
+                low = low.rotate_left(7).wrapping_add(u32::from_le_bytes(word));
                 high = high.wrapping_add(low);
             }
         }
