@@ -44,7 +44,7 @@ enum tpca_status
   TPCA_ERROR_FRAME_TOO_SHORT = 4,
   // Pictures cannot be written as YUV.
   TPCA_ERROR_OUTPUT_FORMAT = 5,
-  // The frame or strip is not of the size that the model or the stream has.
+  // The frame or strip is not of the size that the model, the stream or the memory has.
   TPCA_ERROR_FRAME_SIZE = 6,
   // The quality is over 100.
   TPCA_ERROR_QUALITY = 7,
@@ -70,6 +70,20 @@ enum tpca_status
   TPCA_ERROR_PACKET_TOO_SMALL = 17,
   // The picture takes more packets than can be numbered.
   TPCA_ERROR_TOO_MANY_PACKETS = 18,
+  // The packet is damaged, or was made with another model.
+  TPCA_ERROR_DAMAGED_PACKET = 19,
+  // The picture is too large for the assembler's buffer.
+  TPCA_ERROR_ASSEMBLER_FULL = 20,
+  // The model cannot use remembered pictures.
+  TPCA_ERROR_MODEL_WITHOUT_MEMORY = 21,
+  // The number of pictures to remember is not 1 to 8.
+  TPCA_ERROR_MEMORY_PICTURES = 22,
+  // The stream needs the camera's earlier pictures.
+  TPCA_ERROR_MEMORY_MISSING = 23,
+  // The memory's storage has less than `tpca_storage_bytes`.
+  TPCA_ERROR_STORAGE_TOO_SMALL = 24,
+  // The memory's storage could not be erased or written.
+  TPCA_ERROR_STORAGE_FAILED = 25,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -79,10 +93,20 @@ typedef int32_t tpca_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Packets that are waiting for the rest of their picture.
+typedef struct tpca_assembler {
+  size_t opaque[8];
+} tpca_assembler;
+
 // An open codec model.
 typedef struct tpca_model {
   size_t opaque[32];
 } tpca_model;
+
+// An open paper model.
+typedef struct tpca_paper_model {
+  size_t opaque[20];
+} tpca_paper_model;
 
 // The size of a picture.
 typedef struct tpca_size {
@@ -153,11 +177,6 @@ typedef struct tpca_packets {
   size_t opaque[32];
 } tpca_packets;
 
-// An open paper model.
-typedef struct tpca_paper_model {
-  size_t opaque[20];
-} tpca_paper_model;
-
 // A picture that is being encoded in strips.
 typedef struct tpca_strips {
   size_t opaque[32];
@@ -187,6 +206,35 @@ typedef struct tpca_strips {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Starts with no packets. They are kept in `buffer`, which must last as long as `assembler` is used.
+// Three times the bytes of a picture's packets is enough.
+tpca_status tpca_assembler_begin(struct tpca_assembler *assembler,
+                                 uint8_t *buffer,
+                                 size_t buffer_len);
+
+// Takes a packet. If that makes a picture whole, this writes its stream and sets `*len` to its
+// length, and otherwise to 0. Packets may come in any order, twice, damaged or mixed with another
+// picture's, and repair packets make up for lost ones. A stream that is one packet is written each
+// time that it arrives. A picture that uses a camera's memory is refused.
+tpca_status tpca_assemble(struct tpca_assembler *assembler,
+                          const struct tpca_model *model,
+                          const uint8_t *packet,
+                          size_t packet_len,
+                          uint8_t *scratch,
+                          size_t scratch_len,
+                          uint8_t *out,
+                          size_t capacity,
+                          size_t *len);
+
+// As `tpca_assemble`, for a paper model.
+tpca_status tpca_paper_assemble(struct tpca_assembler *assembler,
+                                const struct tpca_paper_model *model,
+                                const uint8_t *packet,
+                                size_t packet_len,
+                                uint8_t *out,
+                                size_t capacity,
+                                size_t *len);
 
 // Checks the model that `bytes` begins with: an exported array, or a flash partition. The bytes
 // are not copied, and must last as long as `model` is used.

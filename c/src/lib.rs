@@ -6,6 +6,7 @@
 #![expect(non_camel_case_types, reason = "the types keep their C names")]
 #![expect(clippy::missing_safety_doc, reason = "the header opens with one contract for all")]
 
+pub mod assembler;
 pub mod codec;
 pub mod frame;
 mod holder;

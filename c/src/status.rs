@@ -20,7 +20,7 @@ pub enum tpca_status {
     TPCA_ERROR_FRAME_TOO_SHORT = 4,
     /// Pictures cannot be written as YUV.
     TPCA_ERROR_OUTPUT_FORMAT = 5,
-    /// The frame or strip is not of the size that the model or the stream has.
+    /// The frame or strip is not of the size that the model, the stream or the memory has.
     TPCA_ERROR_FRAME_SIZE = 6,
     /// The quality is over 100.
     TPCA_ERROR_QUALITY = 7,
@@ -46,6 +46,20 @@ pub enum tpca_status {
     TPCA_ERROR_PACKET_TOO_SMALL = 17,
     /// The picture takes more packets than can be numbered.
     TPCA_ERROR_TOO_MANY_PACKETS = 18,
+    /// The packet is damaged, or was made with another model.
+    TPCA_ERROR_DAMAGED_PACKET = 19,
+    /// The picture is too large for the assembler's buffer.
+    TPCA_ERROR_ASSEMBLER_FULL = 20,
+    /// The model cannot use remembered pictures.
+    TPCA_ERROR_MODEL_WITHOUT_MEMORY = 21,
+    /// The number of pictures to remember is not 1 to 8.
+    TPCA_ERROR_MEMORY_PICTURES = 22,
+    /// The stream needs the camera's earlier pictures.
+    TPCA_ERROR_MEMORY_MISSING = 23,
+    /// The memory's storage has less than `tpca_storage_bytes`.
+    TPCA_ERROR_STORAGE_TOO_SMALL = 24,
+    /// The memory's storage could not be erased or written.
+    TPCA_ERROR_STORAGE_FAILED = 25,
 }
 
 use tpca_status::*;
@@ -57,7 +71,7 @@ impl From<Error> for tpca_status {
             Error::Stride { .. } => TPCA_ERROR_STRIDE,
             Error::FrameTooShort { .. } => TPCA_ERROR_FRAME_TOO_SHORT,
             Error::OutputFormat(_) => TPCA_ERROR_OUTPUT_FORMAT,
-            Error::FrameSize { .. } => TPCA_ERROR_FRAME_SIZE,
+            Error::FrameSize { .. } | Error::MemorySize { .. } => TPCA_ERROR_FRAME_SIZE,
             Error::Quality(_) => TPCA_ERROR_QUALITY,
             Error::ScratchTooSmall { .. } => TPCA_ERROR_SCRATCH_TOO_SMALL,
             Error::OutputTooSmall { .. } => TPCA_ERROR_OUTPUT_TOO_SMALL,
@@ -73,6 +87,13 @@ impl From<Error> for tpca_status {
             Error::DamagedStream => TPCA_ERROR_DAMAGED_STREAM,
             Error::PacketTooSmall { .. } => TPCA_ERROR_PACKET_TOO_SMALL,
             Error::TooManyPackets { .. } => TPCA_ERROR_TOO_MANY_PACKETS,
+            Error::DamagedPacket => TPCA_ERROR_DAMAGED_PACKET,
+            Error::AssemblerFull { .. } => TPCA_ERROR_ASSEMBLER_FULL,
+            Error::ModelWithoutMemory => TPCA_ERROR_MODEL_WITHOUT_MEMORY,
+            Error::MemoryPictures(_) => TPCA_ERROR_MEMORY_PICTURES,
+            Error::MemoryMissing => TPCA_ERROR_MEMORY_MISSING,
+            Error::StorageTooSmall { .. } => TPCA_ERROR_STORAGE_TOO_SMALL,
+            Error::StorageFailed => TPCA_ERROR_STORAGE_FAILED,
             _ => TPCA_ERROR_ARGUMENT,
         }
     }
@@ -87,7 +108,7 @@ pub(crate) fn status_of(work: impl FnOnce() -> Result<(), tpca_status>) -> tpca_
 /// What a `tpca_status` means, as a constant string.
 #[unsafe(no_mangle)]
 pub extern "C" fn tpca_status_message(status: i32) -> *const c_char {
-    const MESSAGES: [(tpca_status, &core::ffi::CStr); 19] = [
+    const MESSAGES: &[(tpca_status, &core::ffi::CStr)] = &[
         (TPCA_OK, c"success"),
         (TPCA_ERROR_ARGUMENT, c"an argument is NULL, unknown, too short or not open"),
         (TPCA_ERROR_DIMENSIONS, c"a side of the picture must be 1 to 8192"),
@@ -107,6 +128,13 @@ pub extern "C" fn tpca_status_message(status: i32) -> *const c_char {
         (TPCA_ERROR_DAMAGED_STREAM, c"the stream is damaged, or was made with another model"),
         (TPCA_ERROR_PACKET_TOO_SMALL, c"the packet is too small"),
         (TPCA_ERROR_TOO_MANY_PACKETS, c"too many packets; lower the quality or send larger ones"),
+        (TPCA_ERROR_DAMAGED_PACKET, c"the packet is damaged, or was made with another model"),
+        (TPCA_ERROR_ASSEMBLER_FULL, c"the picture is too large for the assembler's buffer"),
+        (TPCA_ERROR_MODEL_WITHOUT_MEMORY, c"this model cannot use remembered pictures"),
+        (TPCA_ERROR_MEMORY_PICTURES, c"a camera can remember 1 to 8 pictures"),
+        (TPCA_ERROR_MEMORY_MISSING, c"the stream needs the camera's earlier pictures"),
+        (TPCA_ERROR_STORAGE_TOO_SMALL, c"the memory's storage is too small"),
+        (TPCA_ERROR_STORAGE_FAILED, c"the memory's storage could not be written"),
     ];
     let found = MESSAGES.iter().find(|(known, _)| *known as i32 == status);
     found.map_or(c"unknown status", |&(_, message)| message).as_ptr()

@@ -18,7 +18,8 @@ fuzz_target!(|bytes: &[u8]| {
     let [_, _, _, _, _, kind, _, channels, w0, w1, h0, h1, _, _, _, _, job @ ..] = *fields;
     let kind = *Pick(kind).of(&[Kind::Codec, Kind::Paper]);
     let (width, height) = (u16::from_le_bytes([w0, w1]), u16::from_le_bytes([h0, h1]));
-    let header = Header { version: tpca::header::VERSION, kind, channels, width, height }.to_bytes(body);
+    let header =
+        Header { version: tpca::header::VERSION, kind, channels, width, height }.to_bytes(body);
     if let Ok(model) = Model::new([&header, body].concat()) {
         exercise(&model, job);
     }

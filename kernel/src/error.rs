@@ -58,6 +58,8 @@ pub enum Error {
     DamagedPacket,
     /// The picture takes more packets than `limit`, which is all that can be numbered.
     TooManyPackets { limit: usize },
+    /// A picture's packets do not fit the assembler's buffer of `len` bytes.
+    AssemblerFull { len: usize },
     /// The model cannot use remembered pictures, or `parts::MEMORY` is not linked.
     ModelWithoutMemory,
     /// A camera cannot remember this many pictures.
@@ -142,6 +144,9 @@ impl fmt::Display for Error {
                 f,
                 "the picture takes more than {limit} packets; lower the quality or send larger ones"
             ),
+            Self::AssemblerFull { len } => {
+                write!(f, "the picture is too large for the assembler's buffer of {len} bytes")
+            }
             Self::ModelWithoutMemory => f.write_str(
                 "this model cannot use remembered pictures, or parts::MEMORY is not linked",
             ),

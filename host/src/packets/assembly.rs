@@ -6,7 +6,7 @@ use tpca::packet::MAX_BYTES;
 use tpca::packet::receiving::{Address, Tag, content, is_stream};
 use tpca::{Size, stream};
 
-use super::blocks::{self, Blocks};
+use super::blocks::Blocks;
 use super::received::{Gap, Received, check_pixels};
 use super::segments;
 use crate::model::with_room;
@@ -46,7 +46,7 @@ impl Key {
         }
         let (tag, rest) = Tag::unseal(self.fingerprint, packet)?;
         let (address, bytes) = Address::parse(rest)?;
-        blocks::is_possible(address, bytes.len()).then_some(Packet::Part(tag, address, bytes))
+        address.can_hold(bytes.len()).then_some(Packet::Part(tag, address, bytes))
     }
 }
 
@@ -135,7 +135,8 @@ impl Assembly {
         let joined = with_room(2 * self.footprint(), |out| {
             let mut gaps = Vec::new();
             let mut missing = |tile, predicted| Gap::extend(&mut gaps, tile, predicted);
-            let bytes = codec.join(preamble, &segments, &mut scratch, out, &mut missing)?;
+            let bytes =
+                codec.join(preamble, segments.iter().copied(), &mut scratch, out, &mut missing)?;
             let stream = [&out[..bytes], &stream::checksum(codec.seed(), &out[..bytes])].concat();
             Ok(Joined { stream, size: Some(preamble.size), gaps })
         });

@@ -50,42 +50,19 @@ pub(super) struct Prefix {
     pub complete: bool,
 }
 
-/// Whether a sender could have put so many bytes at this address.
-pub(super) fn is_possible(address: Address, bytes: usize) -> bool {
-    let more = match address.extent {
-        Extent::Run(0 | 1) => return false,
-        Extent::Run(each) if address.role == Role::Last => bytes / each,
-        Extent::Run(each) if bytes >= each && bytes.is_multiple_of(each) => bytes / each - 1,
-        Extent::Run(_) => return false,
-        Extent::Cut | Extent::End => 0,
-    };
-    let block = address.block + more;
-    let numbers = match address.role {
-        Role::Data => 0..MAX_PACKETS - 1,
-        Role::Last => 1..MAX_PACKETS,
-        Role::Repair(0 | 1) => return false,
-        Role::Repair(data) => 0..GROUP * groups(data),
-    };
-    numbers.contains(&block) && address.offset + bytes < MAX_BYTES
-}
-
 /// Takes a claim, unless an earlier one differs.
 fn settle(known: &mut Option<usize>, claim: usize) -> Result<(), Conflict> {
     if *known.get_or_insert(claim) == claim { Ok(()) } else { Err(Conflict) }
 }
 
 impl Blocks {
-    /// Takes a packet that [`is_possible`]. Returns whether it had anything new.
+    /// Takes a packet whose [`Address::can_hold`] its bytes. Returns whether it had anything new.
     pub fn add(&mut self, address: Address, bytes: &[u8]) -> Result<bool, Conflict> {
         let (before, Address { role, block, offset, extent }) = (self.footprint, address);
         if let Extent::Run(each) = extent {
             settle(&mut self.block_bytes, each)?;
-            let (whole, rest) = bytes.split_at(bytes.len() / each * each);
-            let full = if role == Role::Last { Role::Data } else { role };
-            let parts = whole.chunks(each).map(|bytes| (full, bytes));
-            let parts = parts.chain((role == Role::Last).then_some((role, rest)));
-            for (block, (role, bytes)) in (block..).zip(parts) {
-                self.add(Address { role, block, offset, extent: Extent::End }, bytes)?;
+            for (address, bytes) in address.pieces(bytes) {
+                self.add(address, bytes)?;
             }
             return Ok(self.footprint > before);
         }
@@ -208,7 +185,7 @@ impl Blocks {
             let width = known.iter().chain(&repair).map(|(_, bytes)| bytes.len()).min();
             let Some(width) = width.filter(|_| repair.len() == lost.len()) else { return Ok(()) };
 
-            for (number, bytes) in lost.iter().zip(erasure::solve(&lost, &known, &repair, width)) {
+            for (number, bytes) in lost.iter().zip(erasure::solve(&known, &repair, width)) {
                 self.insert(group + number * groups, offset, &bytes)?;
                 self.repaired = true;
             }

@@ -6,7 +6,7 @@ use crate::codec::entropy::Coder;
 use crate::codec::entropy::range::{Interval, Reader, Sink, Source, Writer};
 use crate::codec::grid::Grid;
 use crate::codec::walk::{Band, BandHeader, Job, Levels};
-use crate::codec::{MAX_REMEMBERED, Model, Quality, parts};
+use crate::codec::{MAX_REMEMBERED, Model, Quality};
 use crate::stream::{Lead, parse_size};
 use crate::{Error, Size};
 
@@ -80,7 +80,12 @@ impl<'a> Segment<'a> {
     }
 
     /// Reads what comes before the segment's tiles.
-    fn enter(&self, job: &AnyJob<'_>, reader: &mut Bounded<'_, '_>, band: &Band<'_>) -> BandHeader {
+    fn enter<const PARTS: u32>(
+        &self,
+        job: &Job<'_, PARTS>,
+        reader: &mut Bounded<'_, '_>,
+        band: &Band<'_>,
+    ) -> BandHeader {
         let mut header = BandHeader::PLAIN;
         if self.start != 0 {
             code_start(reader, job.grid.tiles(), 0);
@@ -92,12 +97,14 @@ impl<'a> Segment<'a> {
     }
 }
 
-type AnyJob<'m> = Job<'m, { parts::ALL }>;
-
 /// The band's header, from any segment that begins in it. `segments` begin no earlier.
-fn find_header(job: &AnyJob<'_>, segments: &[Segment<'_>], band: &Band<'_>) -> Option<BandHeader> {
+fn find_header<'s, const PARTS: u32>(
+    job: &Job<'_, PARTS>,
+    segments: impl Iterator<Item = Segment<'s>>,
+    band: &Band<'_>,
+) -> Option<BandHeader> {
     let end = band.rows.end * job.grid.columns();
-    let inside = segments.iter().take_while(|s| s.start < end || end == job.grid.tiles());
+    let inside = segments.take_while(|s| s.start < end || end == job.grid.tiles());
     inside.filter(|segment| repeats(job.grid, band, segment.has_head)).find_map(|segment| {
         let sources = segment.sources();
         let mut reader = Bounded::new(&sources);
@@ -107,7 +114,7 @@ fn find_header(job: &AnyJob<'_>, segments: &[Segment<'_>], band: &Band<'_>) -> O
 }
 
 #[doc(hidden)]
-impl Model<'_> {
+impl<const PARTS: u32> Model<'_, PARTS> {
     /// Splits a segment that holds the head into its preamble and its code, if it vouches for `tag`.
     pub fn preamble<'b>(&self, tag: Tag, bytes: &'b [u8]) -> Option<(Preamble, &'b [u8])> {
         let (lead, mut code) = Lead::split(bytes.strip_prefix(&tag.0)?, self.can_remember())?;
@@ -141,10 +148,10 @@ impl Model<'_> {
     /// is predicted. Without the features of a picture that is one band, nothing can be written.
     ///
     /// The model has as many remembered pictures as the preamble says. What they hold is no matter.
-    pub fn join(
+    pub fn join<'s>(
         &self,
         Preamble { size, quality, lead, .. }: Preamble,
-        mut segments: &[Segment<'_>],
+        segments: impl Iterator<Item = Segment<'s>> + Clone,
         scratch: &mut [u8],
         out: &mut [u8],
         missing: &mut dyn FnMut(usize, bool),
@@ -158,18 +165,19 @@ impl Model<'_> {
         lead.bytes().for_each(|byte| sink.push(byte));
         let mut writer = Writer { interval: Interval::WHOLE, sink: &sink };
 
+        let mut segments = segments.peekable();
         let mut sources = [&[][..]; 2].map(Source::new);
         let mut reader = Bounded { certain: false, ..Bounded::new(&sources) };
         let (mut levels, mut predicted) = (Levels::ZERO, job.can_predict());
 
         for band in job.bands() {
             let (first, mut header) = (band.rows.start * size.columns(), BandHeader::PLAIN);
-            reader.certain &= segments.first().is_none_or(|segment| segment.start != first);
+            reader.certain &= segments.peek().is_none_or(|segment| segment.start != first);
             if reader.certain {
                 job.code_header(&mut reader, &band, &mut header);
             }
             if !reader.certain {
-                header = match find_header(&job, segments, &band) {
+                header = match find_header(&job, segments.clone(), &band) {
                     Some(header) => header,
                     // No tile of this strip has arrived either.
                     None if repeats(job.grid, &band, false) => {
@@ -185,10 +193,8 @@ impl Model<'_> {
             let mut to = job.walk(&band, &header, stream_above);
             for place in job.places(&band) {
                 let tile = job.grid.tile_number(place);
-                if let Some((segment, later)) = segments.split_first()
-                    && segment.start == tile
-                {
-                    (sources, segments) = (segment.sources(), later);
+                if let Some(segment) = segments.next_if(|segment| segment.start == tile) {
+                    sources = segment.sources();
                     reader = Bounded::new(&sources);
                     segment.enter(&job, &mut reader, &band);
                     from.forget();

@@ -8,7 +8,8 @@
 //! | `wire` | put an address before each block, and a seal after it |
 //!
 //! A stream that fits one packet skips all this, and is sent as it is. `tpca decode --packets` and
-//! `tpca receive` put pictures together again. `docs/format-packets.md` specifies the bytes.
+//! `tpca receive` put pictures together again, and so does `Assembler`, with the feature `receiving`.
+//! `docs/format-packets.md` specifies the bytes.
 //!
 //! ```
 //! use tpca::codec::BUILT_IN;
@@ -33,14 +34,22 @@
 //! # Ok::<(), tpca::Error>(())
 //! ```
 
+#[cfg(feature = "receiving")]
+mod assemble;
 mod body;
 mod cut;
 #[cfg(feature = "receiving")]
 mod join;
+#[cfg(feature = "receiving")]
+mod log;
+#[cfg(feature = "receiving")]
+mod mend;
 mod repair;
 mod send;
 mod wire;
 
+#[cfg(feature = "receiving")]
+pub use assemble::Assembler;
 pub use send::Packets;
 
 /// What the receiver needs of the kernel. This is not part of the stable interface.
@@ -49,7 +58,7 @@ pub use send::Packets;
 pub mod receiving {
     pub use super::body::{PADDING, Pointer};
     pub use super::join::{Preamble, Segment};
-    pub use super::repair::{GROUP, add_scaled, divide, groups, multiply, repair_point, weight};
+    pub use super::repair::{Erasures, GROUP, add_scaled, groups, repair_point};
     pub use super::send::content;
     pub use super::wire::{Address, Extent, Role, Tag, is_stream};
 }

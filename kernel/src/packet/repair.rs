@@ -63,6 +63,54 @@ pub fn add_scaled(sum: &mut [u8], weight: u8, bytes: impl IntoIterator<Item = u8
     sum.iter_mut().zip(bytes).for_each(|(sum, byte)| *sum ^= multiply(byte, weight));
 }
 
+/// How to work out the lost blocks of one group from those that are known.
+///
+/// A block is named by its point: yᵢ for data, and xⱼ for repair. By Lagrange's formula, the lost
+/// block at y is Σ block(p) s(p) / (s(y) (p + y)), over the known data and as many blocks of repair
+/// as were lost. s(p) is Π (p + y) over the lost points, over Π (p + x) over those of repair, with
+/// any factor of zero left out.
+#[cfg(feature = "receiving")]
+pub struct Erasures {
+    /// For each lost block: its point y, the point x of the repair that replaces it, and s(y).
+    lost: [(u8, u8, u8); GROUP],
+    count: usize,
+}
+
+#[cfg(feature = "receiving")]
+impl Erasures {
+    /// For a group with so many blocks of `data`. `None` if too few points are known.
+    pub fn new(data: usize, is_known: &[bool; 2 * GROUP]) -> Option<Self> {
+        let is_known = |point: &u8| is_known[usize::from(*point)];
+        let lost = (0..data.min(GROUP) as u8).filter(|point| !is_known(point));
+        let mut repair = (repair_point(0)..=u8::MAX).filter(is_known);
+        let mut this = Self { lost: [(0, 0, 0); GROUP], count: 0 };
+        for (slot, y) in this.lost.iter_mut().zip(lost) {
+            (*slot, this.count) = ((y, repair.next()?, 0), this.count + 1);
+        }
+        for at in 0..this.count.min(GROUP) {
+            this.lost[at].2 = this.scale(this.lost[at].0);
+        }
+        Some(this)
+    }
+
+    fn lost(&self) -> &[(u8, u8, u8)] {
+        self.lost.get(..self.count).unwrap_or_default()
+    }
+
+    fn scale(&self, point: u8) -> u8 {
+        let factor = |other: u8| (point ^ other).max(1);
+        let step = |scale, &(y, x, _): &_| divide(multiply(scale, factor(y)), factor(x));
+        self.lost().iter().fold(1, step)
+    }
+
+    /// Each lost point, and how much of the known block at `point` is in its block.
+    pub fn shares(&self, point: u8) -> impl Iterator<Item = (u8, u8)> {
+        let is_used = point < repair_point(0) || self.lost().iter().any(|&(_, x, _)| x == point);
+        let (lost, scale) = (if is_used { self.lost() } else { &[] }, self.scale(point));
+        lost.iter().map(move |&(y, _, own)| (y, divide(scale, multiply(own, point ^ y))))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

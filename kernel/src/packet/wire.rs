@@ -197,4 +197,41 @@ impl Address {
         };
         Some((Self { role, block, offset, extent }, rest.as_slice()))
     }
+
+    /// Whether a sender could have put so many bytes here.
+    pub fn can_hold(self, bytes: usize) -> bool {
+        use super::repair::{GROUP, groups};
+        use super::{MAX_BYTES, MAX_PACKETS};
+
+        let more = match self.extent {
+            Extent::Run(0 | 1) => return false,
+            Extent::Run(each) if self.role == Role::Last => bytes / each,
+            Extent::Run(each) if bytes >= each && bytes.is_multiple_of(each) => bytes / each - 1,
+            Extent::Run(_) => return false,
+            Extent::Cut | Extent::End => 0,
+        };
+        let numbers = match self.role {
+            Role::Data => 0..MAX_PACKETS - 1,
+            Role::Last => 1..MAX_PACKETS,
+            Role::Repair(0 | 1) => return false,
+            Role::Repair(data) => 0..GROUP * groups(data),
+        };
+        numbers.contains(&(self.block + more)) && self.offset + bytes < MAX_BYTES
+    }
+
+    /// The bytes at this address, with a run split into its blocks.
+    pub fn pieces(self, bytes: &[u8]) -> impl Iterator<Item = (Self, &[u8])> + Clone {
+        let mut left = Some((self, bytes));
+        core::iter::from_fn(move || {
+            let (address, bytes) = left.take()?;
+            let Extent::Run(each) = address.extent else { return Some((address, bytes)) };
+            let (whole, is_last) =
+                (Self { extent: Extent::End, ..address }, address.role == Role::Last);
+            let Some((block, rest)) = bytes.split_at_checked(each.max(1)) else {
+                return is_last.then_some((whole, bytes));
+            };
+            left = Some((Self { block: address.block + 1, ..address }, rest));
+            Some((Self { role: if is_last { Role::Data } else { address.role }, ..whole }, block))
+        })
+    }
 }

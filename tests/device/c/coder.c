@@ -19,6 +19,22 @@ static tpca_frame frame;
 static tpca_frame_mut canvas;
 static const tpca_packet_options options = {.size = 51, .counter = 7, .repair = 2};
 
+static tpca_assembler assembler;
+
+// Returns the packet at `*at` in the air, and moves on. The second packet is lost.
+static const uint8_t *receive(size_t *at, size_t *len) {
+    if (*at == 0) {
+        OK(tpca_assembler_begin(&assembler, ALL(blocks)));
+    } else if (*at == 1u + air[0]) {
+        *at += 1u + air[*at];
+    }
+    const uint8_t *const packet = air + *at + 1;
+    *len = air[*at];
+    *at += 1 + *len;
+    assert(*len > 0);
+    return packet;
+}
+
 // Saves the picture without the gaps between its rows, and clears it.
 static void save_picture(const char *name) {
     const volatile uint8_t *const picture = sdram.picture;
@@ -89,6 +105,16 @@ static void codec(const tpca_model *model) {
     stop_measuring("cut");
     send(&packets);
 
+    memset(stream, 0, len);
+    len = 0;
+    start_measuring();
+    for (size_t at = 0; len == 0;) {
+        const uint8_t *const packet = receive(&at, &count);
+        OK(tpca_assemble(&assembler, model, packet, count, ALL(scratch), ALL(stream), &len));
+    }
+    stop_measuring("assemble");
+    save("assembled", stream, len);
+
     OK(tpca_stream_size(model, stream, len, &size));
     assert(size.width == frame.width && size.height == frame.height);
     start_measuring();
@@ -118,6 +144,14 @@ static void paper(const tpca_paper_model *model) {
 
     OK(tpca_paper_packets_begin(&packets, model, stream, len, &options));
     send(&packets);
+
+    memset(stream, 0, len);
+    len = 0;
+    for (size_t at = 0, count; len == 0;) {
+        const uint8_t *const packet = receive(&at, &count);
+        OK(tpca_paper_assemble(&assembler, model, packet, count, ALL(stream), &len));
+    }
+    save("assembled", stream, len);
 
     OK(tpca_paper_features(model, &frame, ALL(room), ALL(features), &len));
     save("features", features, len * sizeof *features);

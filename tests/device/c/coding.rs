@@ -78,6 +78,7 @@ impl Results {
         let sent: Vec<_> =
             sent.iter().map(|bytes| [&[bytes.len() as u8], &bytes[..]].concat()).collect();
         expect("packets", &sent.concat());
+        expect("assembled", &stream);
 
         let features = model.features(image).unwrap_or_default();
         match model.kernel() {

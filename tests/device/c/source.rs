@@ -29,7 +29,8 @@ fn check(name: &str, machine: Machine) -> Vec<Results> {
     let all = check_every_kind(&build, false);
     for ((kind, model, image), results) in kinds().iter().zip(&all) {
         let Ok(model) = model.codec() else { continue };
-        let stacks = ["encode", "decode", "cut", "fit"].map(|call| results.cost(call).unwrap());
+        let stacks =
+            ["encode", "decode", "cut", "assemble", "fit"].map(|call| results.cost(call).unwrap());
         let stack = stacks.iter().map(|cost| cost.stack_bytes as usize).max().unwrap();
         let scratch = model.scratch_bytes(image.size());
         println!("{name}, {kind}: {stack} bytes of stack, and {scratch} of scratch");

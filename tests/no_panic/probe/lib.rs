@@ -43,7 +43,7 @@ macro_rules! codec {
         keep!(codec::Model<{ $parts }>: from_bytes, parts, fingerprint, size);
         keep!(codec::Model<{ $parts }>: scratch_bytes, max_stream_bytes, stream_size, features);
         keep!(codec::Model<{ $parts }>: encode, encode_to_fit, strip_encoder, decode, decode_with);
-        keep!(codec::Model<{ $parts }>: packets, packet_bytes, encode_to_fit_packets);
+        keep!(codec::Model<{ $parts }>: packets, packet_bytes, encode_to_fit_packets, assemble);
         keep!(codec::StripEncoder<{ $parts }>: push, is_done);
         call!(|model: &Model, stream: &[u8], scratch: &mut [u8], display: &mut Unknown| {
             codec::Model::draw(model, stream, scratch, black_box(Default::default()), display)
@@ -67,7 +67,7 @@ fn tpca_codec_in_part() {
 fn tpca_paper() {
     keep!(paper::Model: from_bytes, fingerprint, size, samples, shape, precision, dims);
     keep!(paper::Model: feature_count, stream_bytes, scratch_len);
-    keep!(paper::Model: features, reconstruct, encode, decode, packets);
+    keep!(paper::Model: features, reconstruct, encode, decode, packets, assemble);
     keep!(paper::Shape: new, side, depth, centre, entries, spectrum_len, frequencies);
     call!(|shape: paper::Shape| shape.slices().for_each(sink));
     keep!(paper::extend::Extension: new);
@@ -79,6 +79,7 @@ fn tpca_paper() {
 #[unsafe(no_mangle)]
 fn tpca_packets() {
     keep!(packet::Options: new);
+    keep!(packet::Assembler: buffer_bytes, new);
     keep!(packet::Packets: next, total_bytes);
 }
 

@@ -89,6 +89,8 @@ fn code_levels<C: Coder>(
         (&mut slices.0[2 * quad..][..10], &mut levels[2 * quad..][..10], 0);
     for (i, at) in QUAD.into_iter().enumerate() {
         if pattern & 1 << i != 0 {
+            // This shows that the index is in range, where the compiler keeps the loop.
+            let at = at.min(9);
             let slice = slices[at];
             let size = 1 + coder.number(&sizes[i], step.steps(step.excess(slice)));
             let level = coder.signed(size, slice.into());
