@@ -42,7 +42,7 @@ enum tpca_status
   TPCA_ERROR_STRIDE = 3,
   // The pixel buffer is too short for the frame.
   TPCA_ERROR_FRAME_TOO_SHORT = 4,
-  // Pictures cannot be written as YUV.
+  // Pictures cannot be written as YUV or Bayer.
   TPCA_ERROR_OUTPUT_FORMAT = 5,
   // The frame or strip is not of the size that the model, the stream or the memory has.
   TPCA_ERROR_FRAME_SIZE = 6,
@@ -84,6 +84,8 @@ enum tpca_status
   TPCA_ERROR_STORAGE_TOO_SMALL = 24,
   // The memory's storage could not be erased or written.
   TPCA_ERROR_STORAGE_FAILED = 25,
+  // The frame has 16-bit samples, and the model has no range for them.
+  TPCA_ERROR_NO_RANGE = 26,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -100,7 +102,7 @@ typedef struct tpca_assembler {
 
 // An open codec model.
 typedef struct tpca_model {
-  size_t opaque[32];
+  size_t opaque[48];
 } tpca_model;
 
 // An open paper model.
@@ -118,7 +120,7 @@ typedef struct tpca_size {
   bool colour;
 } tpca_size;
 
-// The layout of pixels in memory: one of `TPCA_GREY` to `TPCA_UYVY`.
+// The layout of pixels in memory: one of `TPCA_GREY` to `TPCA_GREY16_BE`.
 typedef uint8_t tpca_format;
 
 // Pixels to read. For a window of a larger frame, point at its corner and give the frame's stride.
@@ -202,6 +204,36 @@ typedef struct tpca_strips {
 
 // U Y V Y for each two pixels, in full-range BT.601. Input only.
 #define TPCA_UYVY 7
+
+// As `TPCA_YUYV`, in limited range: black is 16 and white 235. Input only.
+#define TPCA_YUYV_LIMITED 8
+
+// As `TPCA_UYVY`, in limited range. Input only.
+#define TPCA_UYVY_LIMITED 9
+
+// The rows of Y, then half as many of U V, in full range. Input only, and never a window.
+#define TPCA_NV12 10
+
+// As `TPCA_NV12`, in limited range.
+#define TPCA_NV12_LIMITED 11
+
+// 8-bit Bayer, with R G above G B. Input only.
+#define TPCA_BAYER_RGGB 12
+
+// 8-bit Bayer, with G R above B G. Input only.
+#define TPCA_BAYER_GRBG 13
+
+// 8-bit Bayer, with G B above R G. Input only.
+#define TPCA_BAYER_GBRG 14
+
+// 8-bit Bayer, with B G above G R. Input only.
+#define TPCA_BAYER_BGGR 15
+
+// A little-endian 16-bit count, for a model that was trained with a range.
+#define TPCA_GREY16_LE 16
+
+// A big-endian 16-bit count, as a FLIR Lepton sends it.
+#define TPCA_GREY16_BE 17
 
 #ifdef __cplusplus
 extern "C" {

@@ -24,7 +24,7 @@ type Model = codec::Model<'static, PARTS>;
 /// An open codec model.
 #[repr(C)]
 pub struct tpca_model {
-    opaque: [usize; 32],
+    opaque: [usize; 48],
 }
 
 impl Holder for tpca_model {

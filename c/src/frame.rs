@@ -7,7 +7,7 @@ use crate::pointers::{fill, many, many_mut, one};
 use crate::status::status_of;
 use crate::status::tpca_status::{self, TPCA_ERROR_ARGUMENT};
 
-/// The layout of pixels in memory: one of `TPCA_GREY` to `TPCA_UYVY`.
+/// The layout of pixels in memory: one of `TPCA_GREY` to `TPCA_GREY16_BE`.
 pub type tpca_format = u8;
 
 /// One byte.
@@ -24,6 +24,26 @@ pub const TPCA_BGR888: tpca_format = 5;
 pub const TPCA_YUYV: tpca_format = 6;
 /// U Y V Y for each two pixels, in full-range BT.601. Input only.
 pub const TPCA_UYVY: tpca_format = 7;
+/// As `TPCA_YUYV`, in limited range: black is 16 and white 235. Input only.
+pub const TPCA_YUYV_LIMITED: tpca_format = 8;
+/// As `TPCA_UYVY`, in limited range. Input only.
+pub const TPCA_UYVY_LIMITED: tpca_format = 9;
+/// The rows of Y, then half as many of U V, in full range. Input only, and never a window.
+pub const TPCA_NV12: tpca_format = 10;
+/// As `TPCA_NV12`, in limited range.
+pub const TPCA_NV12_LIMITED: tpca_format = 11;
+/// 8-bit Bayer, with R G above G B. Input only.
+pub const TPCA_BAYER_RGGB: tpca_format = 12;
+/// 8-bit Bayer, with G R above B G. Input only.
+pub const TPCA_BAYER_GRBG: tpca_format = 13;
+/// 8-bit Bayer, with G B above R G. Input only.
+pub const TPCA_BAYER_GBRG: tpca_format = 14;
+/// 8-bit Bayer, with B G above G R. Input only.
+pub const TPCA_BAYER_BGGR: tpca_format = 15;
+/// A little-endian 16-bit count, for a model that was trained with a range.
+pub const TPCA_GREY16_LE: tpca_format = 16;
+/// A big-endian 16-bit count, as a FLIR Lepton sends it.
+pub const TPCA_GREY16_BE: tpca_format = 17;
 
 /// The size of a picture.
 #[derive(Clone, Copy)]
@@ -87,6 +107,16 @@ pub(crate) fn pixel_format(format: tpca_format) -> Result<PixelFormat, tpca_stat
         TPCA_BGR888 => PixelFormat::Bgr888,
         TPCA_YUYV => PixelFormat::Yuyv,
         TPCA_UYVY => PixelFormat::Uyvy,
+        TPCA_YUYV_LIMITED => PixelFormat::YuyvLimited,
+        TPCA_UYVY_LIMITED => PixelFormat::UyvyLimited,
+        TPCA_NV12 => PixelFormat::Nv12,
+        TPCA_NV12_LIMITED => PixelFormat::Nv12Limited,
+        TPCA_BAYER_RGGB => PixelFormat::BayerRggb,
+        TPCA_BAYER_GRBG => PixelFormat::BayerGrbg,
+        TPCA_BAYER_GBRG => PixelFormat::BayerGbrg,
+        TPCA_BAYER_BGGR => PixelFormat::BayerBggr,
+        TPCA_GREY16_LE => PixelFormat::Grey16Le,
+        TPCA_GREY16_BE => PixelFormat::Grey16Be,
         _ => return Err(TPCA_ERROR_ARGUMENT),
     })
 }

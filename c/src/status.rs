@@ -18,7 +18,7 @@ pub enum tpca_status {
     TPCA_ERROR_STRIDE = 3,
     /// The pixel buffer is too short for the frame.
     TPCA_ERROR_FRAME_TOO_SHORT = 4,
-    /// Pictures cannot be written as YUV.
+    /// Pictures cannot be written as YUV or Bayer.
     TPCA_ERROR_OUTPUT_FORMAT = 5,
     /// The frame or strip is not of the size that the model, the stream or the memory has.
     TPCA_ERROR_FRAME_SIZE = 6,
@@ -60,6 +60,8 @@ pub enum tpca_status {
     TPCA_ERROR_STORAGE_TOO_SMALL = 24,
     /// The memory's storage could not be erased or written.
     TPCA_ERROR_STORAGE_FAILED = 25,
+    /// The frame has 16-bit samples, and the model has no range for them.
+    TPCA_ERROR_NO_RANGE = 26,
 }
 
 use tpca_status::*;
@@ -71,6 +73,7 @@ impl From<Error> for tpca_status {
             Error::Stride { .. } => TPCA_ERROR_STRIDE,
             Error::FrameTooShort { .. } => TPCA_ERROR_FRAME_TOO_SHORT,
             Error::OutputFormat(_) => TPCA_ERROR_OUTPUT_FORMAT,
+            Error::NoRange => TPCA_ERROR_NO_RANGE,
             Error::FrameSize { .. } | Error::MemorySize { .. } => TPCA_ERROR_FRAME_SIZE,
             Error::Quality(_) => TPCA_ERROR_QUALITY,
             Error::ScratchTooSmall { .. } => TPCA_ERROR_SCRATCH_TOO_SMALL,
@@ -114,7 +117,7 @@ pub extern "C" fn tpca_status_message(status: i32) -> *const c_char {
         (TPCA_ERROR_DIMENSIONS, c"a side of the picture must be 1 to 8192"),
         (TPCA_ERROR_STRIDE, c"the stride is less than a row"),
         (TPCA_ERROR_FRAME_TOO_SHORT, c"the pixel buffer is too short for the frame"),
-        (TPCA_ERROR_OUTPUT_FORMAT, c"cannot decode to YUV; choose grey or an RGB format"),
+        (TPCA_ERROR_OUTPUT_FORMAT, c"cannot decode to YUV or Bayer; choose grey or an RGB format"),
         (TPCA_ERROR_FRAME_SIZE, c"the frame's size is not the model's or the stream's"),
         (TPCA_ERROR_QUALITY, c"the quality must be 0 to 100"),
         (TPCA_ERROR_SCRATCH_TOO_SMALL, c"the scratch buffer is too small"),
@@ -135,6 +138,7 @@ pub extern "C" fn tpca_status_message(status: i32) -> *const c_char {
         (TPCA_ERROR_MEMORY_MISSING, c"the stream needs the camera's earlier pictures"),
         (TPCA_ERROR_STORAGE_TOO_SMALL, c"the memory's storage is too small"),
         (TPCA_ERROR_STORAGE_FAILED, c"the memory's storage could not be written"),
+        (TPCA_ERROR_NO_RANGE, c"the samples are 16-bit, but the model has no range"),
     ];
     let found = MESSAGES.iter().find(|(known, _)| *known as i32 == status);
     found.map_or(c"unknown status", |&(_, message)| message).as_ptr()

@@ -21,8 +21,17 @@ impl Distortion {
     /// # Panics
     /// If their sizes or channels differ.
     pub fn between(original: &Picture, decoded: &Picture) -> Self {
+        Self::over(original, decoded, |_, _| true)
+    }
+
+    /// The same over only the tiles whose top left pixel is `shown`.
+    pub(crate) fn over(
+        original: &Picture,
+        decoded: &Picture,
+        shown: impl Fn(usize, usize) -> bool,
+    ) -> Self {
         assert_eq!(original.size(), decoded.size());
-        Self::of(original, decoded.samples(), |a, b| u32::from(a.abs_diff(b)).pow(2))
+        Self::of(original, decoded.samples(), shown, |a, b| u32::from(a.abs_diff(b)).pow(2))
     }
 
     /// Compares a picture with samples that were not rounded.
@@ -31,26 +40,29 @@ impl Distortion {
     /// If they are not as many as the picture's.
     pub fn between_exact(original: &Picture, decoded: &[f64]) -> Self {
         assert_eq!(original.samples().len(), decoded.len());
-        Self::of(original, decoded, |a, b| (f64::from(a) - b).powi(2))
+        Self::of(original, decoded, |_, _| true, |a, b| (f64::from(a) - b).powi(2))
     }
 
     fn of<T: Copy, E: Sum + Into<f64>>(
         original: &Picture,
         decoded: &[T],
+        shown: impl Fn(usize, usize) -> bool,
         error: impl Fn(u8, T) -> E,
     ) -> Self {
         let (row, across) = (original.width() * original.channels(), TILE * original.channels());
-        let mut whole = Self { samples: decoded.len(), ..Self::default() };
-        for (a, b) in original.samples().chunks(TILE * row).zip(decoded.chunks(TILE * row)) {
-            for left in (0..row).step_by(across) {
+        let mut whole = Self::default();
+        let strips = original.samples().chunks(TILE * row).zip(decoded.chunks(TILE * row));
+        for (y, (a, b)) in (0..).step_by(TILE).zip(strips) {
+            for left in (0..row).step_by(across).filter(|at| shown(at / original.channels(), y)) {
                 let columns = left..row.min(left + across);
                 let rows = a.chunks(row).zip(b.chunks(row));
                 let pairs =
                     rows.flat_map(|(a, b)| a[columns.clone()].iter().zip(&b[columns.clone()]));
                 let sum: f64 = pairs.map(|(&a, &b)| error(a, b)).sum::<E>().into();
                 whole.squared_error += sum;
-                whole.worst_tile =
-                    whole.worst_tile.max(sum / (a.len() / row * columns.len()) as f64);
+                let samples = a.len() / row * columns.len();
+                whole.samples += samples;
+                whole.worst_tile = whole.worst_tile.max(sum / samples as f64);
             }
         }
         whole

@@ -73,7 +73,9 @@ impl Error {
                 | Kernel::ModelWithoutMemory
                 | Kernel::UnsupportedModel,
             ) => ErrorKind::Model,
-            Self::Kernel(Kernel::Dimensions { .. } | Kernel::MemorySize { .. })
+            Self::Kernel(
+                Kernel::Dimensions { .. } | Kernel::MemorySize { .. } | Kernel::NoRange,
+            )
             | Self::SampleCount { .. }
             | Self::PictureSize { .. } => ErrorKind::Picture,
             Self::Kernel(Kernel::DamagedStream | Kernel::DamagedPacket | Kernel::MemoryMissing)

@@ -22,6 +22,8 @@ pub enum Error {
     Window { width: usize, height: usize },
     /// Pictures cannot be written in this format.
     OutputFormat(PixelFormat),
+    /// The frame has 16-bit samples, and the model has no range for them.
+    NoRange,
     /// The frame or strip is `actual` (width, height), and has to be `expected`.
     FrameSize { actual: (u16, u16), expected: (u16, u16) },
     /// The quality is over 100.
@@ -94,6 +96,7 @@ impl fmt::Display for Error {
             Self::OutputFormat(format) => {
                 write!(f, "cannot decode to {format:?}; choose grey or an RGB format")
             }
+            Self::NoRange => f.write_str("the samples are 16-bit, but the model has no range"),
             Self::FrameSize { actual: (w, h), expected: (width, height) } => {
                 write!(f, "the frame is {w}×{h}, but has to be {width}×{height}")
             }

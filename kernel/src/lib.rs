@@ -9,6 +9,7 @@
 //! | describe a camera's or a display's buffer | [`Frame`], [`FrameMut`] |
 //! | compress and decompress | [`codec::Model`], or [`codec::BUILT_IN`] with no training |
 //! | code each picture against those that have arrived | [`memory`] |
+//! | know which regions, scale and range a model keeps | [`view`] |
 //! | send over a radio that loses messages | [`packet`] |
 //! | compute the TPCA paper's features | [`paper`] |
 //!

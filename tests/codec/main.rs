@@ -11,6 +11,7 @@ mod rate;
 mod reference;
 mod scenes;
 mod training;
+mod view;
 mod worst;
 
 use rand::{Rng, SeedableRng};

@@ -10,3 +10,4 @@ mod footprint;
 mod scenes;
 mod serial;
 mod tools;
+mod view;

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use tpca::{Size, packet};
 use tpca_host::samples::{self, Split};
-use tpca_host::{Model, Picture, paper, train};
+use tpca_host::{Model, Picture, paper, train, view};
 
 pub struct Scene {
     pub model: Model,
@@ -44,6 +44,14 @@ pub static SWAYING: LazyLock<Scene> = LazyLock::new(|| Scene::codec(swaying(), f
 pub static DIGITS: LazyLock<Scene> = LazyLock::new(|| Scene::codec(samples::digits(), false));
 pub static BUILT_IN: LazyLock<Scene> =
     LazyLock::new(|| Scene::new(Model::built_in().bytes().to_vec(), samples::street().test));
+pub static VIEWING: LazyLock<Scene> = LazyLock::new(|| {
+    let regions = ["64x48+50+30", "20x30+130+71"].map(|region| region.parse().unwrap()).to_vec();
+    let view = view::Options { regions, scale: 2, ..Default::default() };
+    let dial = samples::Dial::new(Size { width: 150, height: 101, colour: true }, 1);
+    let options = train::Options { strips: true, view, ..Default::default() };
+    let trained = train::train(&dial.frames(0..12), &options, &|_, _| {});
+    Scene::new(trained.unwrap().bytes, dial.frames(12..14))
+});
 pub static PAPER: LazyLock<Scene> = LazyLock::new(|| Scene::paper(samples::digits()));
 
 /// The street from a mount that sways by a fraction of a pixel, under an exposure that hunts.

@@ -9,6 +9,7 @@ use clap::{CommandFactory, value_parser};
 use tpca::Kind;
 use tpca::codec::Quality;
 use tpca::packet::{self, MAX_BYTES, MIN_BYTES, Repair};
+use tpca::view::Range;
 
 use crate::files::{Background, Crop, ImageFiles, Outputs, Raw, ReadOptions, Span};
 use crate::memory::{DEFAULT_PICTURES, MAX_PICTURES, Remember};
@@ -28,11 +29,37 @@ impl ImageArgs {
     pub fn open(&self) -> Result<ImageFiles> {
         self.read.open(&self.paths)
     }
+
+    /// The images, read with the model's range if it has one.
+    pub fn open_for(&self, model: &Model) -> Result<ImageFiles> {
+        let Some(range) = model.range() else { return self.open() };
+        if let Some(asked) = self.read.range {
+            let is_same = |whole| asked.range(whole).is_ok_and(|asked| asked == range);
+            ensure!(
+                is_same(true) || is_same(false),
+                "the model has the range {range}; leave out --range, or train again"
+            );
+        }
+        ImageFiles::open(&self.paths, self.read.options(Some(range)))
+    }
+
+    /// The images, read with a range that suits them if they need one, and that range.
+    pub fn open_to_train(&self) -> Result<(ImageFiles, Option<Range>)> {
+        let mut images = ImageFiles::open(&self.paths, self.read.options(None))?;
+        let range = images.fit_range(self.read.range)?;
+        Ok((images, range))
+    }
+
+    /// The range that was asked for, when there are no images to tell the type of its samples.
+    pub fn range_as_written(&self) -> Result<Option<Range>> {
+        self.read.range.map(|span| span.range(span.whole)).transpose()
+    }
 }
 
 #[derive(clap::Args)]
 pub struct ReadArgs {
-    /// Read sensor dumps: grey, rgb565be, rgb565le, rgb888, bgr888, yuyv or uyvy
+    /// Read sensor dumps: grey, grey16le, grey16be, rgb565be, rgb565le, rgb888, bgr888, yuyv, uyvy,
+    /// nv12 (those three also with -limited), or bayer-rggb, -grbg, -gbrg or -bggr
     #[arg(long, value_name = "FORMAT:WxH", help_heading = "Reading images")]
     raw: Option<Raw>,
     /// Use only this window of each image
@@ -41,7 +68,7 @@ pub struct ReadArgs {
     /// What is behind transparent pixels [default: refuse them]
     #[arg(long, value_name = "black|white", help_heading = "Reading images")]
     background: Option<Background>,
-    /// The 16-bit or floating-point samples that are black and white
+    /// The lowest and highest 16-bit or floating-point samples to keep [default: the model's]
     #[arg(
         long,
         value_name = "LOW:HIGH",
@@ -53,9 +80,12 @@ pub struct ReadArgs {
 
 impl ReadArgs {
     pub fn open(&self, paths: &[PathBuf]) -> Result<ImageFiles> {
-        let Self { raw, crop, background, range } = *self;
-        let range = range.map(|span| span.range(false)).transpose()?;
-        ImageFiles::open(paths, ReadOptions { raw, crop, background, range })
+        let range = self.range.map(|span| span.range(false)).transpose()?;
+        ImageFiles::open(paths, self.options(range))
+    }
+
+    fn options(&self, range: Option<Range>) -> ReadOptions {
+        ReadOptions { raw: self.raw, crop: self.crop, background: self.background, range }
     }
 }
 

@@ -26,7 +26,7 @@ Examples:
   tpca decode -m meter.tpcm streams/ -o pictures/
   tpca decode --packets packets/ -o received.png";
 
-/// Turn streams back into PNG pictures, and say how well the model still fits
+/// Turn streams back into pictures, and say how well the model still fits
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -35,7 +35,7 @@ pub struct Args {
     streams: Vec<PathBuf>,
     #[command(flatten)]
     pub model: ModelArg,
-    /// A file for one stream; for more, a folder that gets NAME.png for each
+    /// A file for one stream; for more, a folder that gets NAME.png for each (.npy for floats)
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Print each stream's figures, as JSON
@@ -67,8 +67,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let inputs = streams.iter().map(|stream| stream.path.as_path());
     let outputs = args.force.outputs(inputs.chain(args.model.path()));
     let names = streams.iter().map(|stream| stream.name.clone());
+    let extension = files::decoded_extension(&model);
     let destinations =
-        Destinations::new(&args.output, names, "png", files::is_one_file(&args.streams))?;
+        Destinations::new(&args.output, names, extension, files::is_one_file(&args.streams))?;
 
     let label = |index: usize| streams[index].path.display().to_string();
     let read = |index: usize| {
@@ -85,7 +86,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
             _ => error,
         })?;
-        outputs.write(path, &files::decoded_png(&decoded.picture))?;
+        outputs.write(path, &files::decoded_file(&model, &decoded.picture, path))?;
         let (stream, picture) = (label(index), path.display().to_string());
         Ok(Written { stream, picture, quality: decoded.quality(), fit: decoded.fit() })
     };

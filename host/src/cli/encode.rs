@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::args::{ForceArg, ImageArgs, ModelArg, RateArgs, RememberArgs, SendArgs};
 use super::batch::Batch;
-use super::terminal::{counted, note_set_aside, tell};
+use super::terminal::{counted, note_set_aside, tell, warn_of_losses};
 use crate::Images;
 use crate::files::{Destinations, Kind};
 use crate::memory::Sequence;
@@ -48,7 +48,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (model, images) = (args.model.load()?, args.images.open()?);
+    let model = args.model.load()?;
+    let images = args.images.open_for(&model)?;
     let rate = args.rate.rate(&model)?;
     let outputs = args.force.outputs(images.paths().chain(args.model.path()));
     let outputs = outputs.with_streams_of(model.fingerprint());
@@ -103,6 +104,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     };
     note_set_aside(&outputs);
+    warn_of_losses(&images, Some(&model));
     let status = batch.finish();
     let Some(scores) = Scores::new(batch.done) else { return Ok(status) };
     let result = match scores.packets {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::args::{ForceArg, ImageArgs, ModelArg, RateArgs};
 use super::batch::Batch;
-use super::terminal::{note_set_aside, tell, with_progress};
+use super::terminal::{note_set_aside, tell, warn_of_losses, with_progress};
 use crate::Images;
 use crate::eval::{Evaluation, LeftOut, Subject};
 use crate::files::Kind;
@@ -40,13 +40,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (model, images) = (args.model.load()?, args.images.open()?);
+    let model = args.model.load()?;
+    let images = args.images.open_for(&model)?;
     let rate = args.rate.rate(&model)?;
     let outputs = args.force.outputs(images.paths().chain(args.model.path()));
     args.report.as_deref().map(|path| outputs.check(path, Kind::Report)).transpose()?;
 
     let subject = Subject::new(&model, &images, rate)?;
     let tried = Batch::run("encoding", images.count(), |index| subject.try_image(index));
+    warn_of_losses(&images, Some(&model));
     let status = tried.finish();
     let left_out = LeftOut::new(&tried.errors, images.count());
     if tried.done.is_empty() {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::args::{ForceArg, ImageArgs};
 use super::batch::Batch;
-use super::terminal::{counted, note_set_aside};
+use super::terminal::{counted, note_set_aside, warn_of_losses};
 use crate::files::{Kind, Row, TableFormat};
 use crate::{Images, Model};
 
@@ -44,13 +44,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "{} has no features, as none paid for its bytes; train with --method paper to choose how many",
         args.model.display()
     );
-    let images = args.images.open()?;
+    let images = args.images.open_for(&model)?;
     let outputs = args.force.outputs(images.paths().chain([args.model.as_path()]));
     outputs.check(path, Kind::Features)?;
 
     let mut batch = Batch::run("projecting", images.count(), |index| {
         images.with(index, |picture| Ok((index, model.features(&picture)?)))
     });
+    warn_of_losses(&images, Some(&model));
     if batch.done.is_empty() {
         outputs.set_aside(path, Kind::Features);
         note_set_aside(&outputs);

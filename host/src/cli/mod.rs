@@ -27,6 +27,7 @@ mod reconstruct;
 mod terminal;
 mod train;
 mod verify;
+mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -50,7 +50,7 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
         bail!("{}: no picture can be made of its {packets}; {model}", path.display());
     }
     let names = (0..pictures.len()).map(|index| format!("{index:04}").into());
-    let destinations = Destinations::new(out, names, "png", true)?;
+    let destinations = Destinations::new(out, names, files::decoded_extension(&model), true)?;
     let path = |index| destinations.path(index, |other| other.to_string());
     let mut only = None;
     if path(0)? == out && pictures.len() > 1 {
@@ -71,7 +71,7 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
         }
         let path = path(if only.is_some() { 0 } else { index })?;
         let (received, decoded) = picture.with_context(|| path.display().to_string())?;
-        outputs.write(path, &files::decoded_png(&decoded.picture))?;
+        outputs.write(path, &files::decoded_file(&model, &decoded.picture, path))?;
         Ok(Some(Written {
             picture: path.display().to_string(),
             arrival: received.arrival(&decoded),

@@ -10,7 +10,8 @@ use anyhow::{Error, Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::hints::explained;
-use crate::files::{Outputs, is_stdout};
+use crate::Model;
+use crate::files::{ImageFiles, Outputs, is_stdout};
 
 /// Prints the result of a command that wrote `output`: on stdout, unless the output went there.
 pub fn tell(output: Option<&Path>, result: impl Display) -> Result<()> {
@@ -31,10 +32,14 @@ pub fn progress(doing: &str, steps: usize) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-/// Prints an error. It may quote a file or its name, which must not steer the terminal.
+/// Prints an error.
 pub fn complain(error: &Error) {
-    let steers = |character: char| character.is_control() && character != '\n';
-    eprintln!("error: {}", explained(error).replace(steers, "\u{fffd}"));
+    eprintln!("error: {}", harmless(&explained(error)));
+}
+
+/// A message may quote a file or its name, which must not steer the terminal.
+fn harmless(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }
 
 /// Prints errors that each begin with the name of an input. Many with one cause, whatever its
@@ -61,6 +66,14 @@ pub fn complain_of_all(errors: &[Error]) {
         let names: Vec<_> = others.iter().take(NAMED).map(ToString::to_string).collect();
         let more = if others.len() > NAMED { ", …" } else { "" };
         complain(&anyhow!("the same for {} more: {}{more}", others.len(), names.join(", ")));
+    }
+}
+
+/// Warns of what the images that were read have lost to their range, and to a model.
+pub fn warn_of_losses(images: &ImageFiles, model: Option<&Model>) {
+    let is_grey = model.and_then(Model::size).is_some_and(|size| !size.colour);
+    for warning in images.warnings(is_grey) {
+        eprintln!("warning: {}", harmless(&warning));
     }
 }
 

@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use tpca::Size;
 
 use super::args::{self, ForceArg, ImageArgs};
-use super::terminal::{complain_of_all, progress, tell, with_progress};
+use super::terminal::{complain_of_all, progress, tell, warn_of_losses, with_progress};
+use super::view::ViewArgs;
 use crate::files::{Kind, Outputs};
 use crate::paper::{self, Dims, Precision, Shape};
-use crate::{Images, Model, train};
+use crate::{Images, Model, train, view};
 
 const EXAMPLES: &str = "\
 The images' names give their order in time, and frame9 comes before frame10.
@@ -17,12 +19,14 @@ The images' names give their order in time, and frame9 comes before frame10.
 Examples:
   tpca train frames/ -o meter.tpcm
   tpca train frames/ -o small.tpcm --flash 16K --ram 4K --strips
-  tpca train dumps/ -o dial.tpcm --raw rgb565be:320x240 --crop 96x96+112+72
+  tpca train dumps/ -o dial.tpcm --raw rgb565be:320x240 --region 96x96+112+72 --scale 2
+  tpca train --day-one 160x120 -o lepton.tpcm --range 28000:34000
   tpca train frames/ -o paper.tpcm --method paper --t-scalar 3x3 --dims 16";
 
 /// Learn a model from images of one size
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("paths", |paths| paths.required(false).required_unless_present("day_one")))]
 pub struct Args {
     /// Where to write the model
     #[arg(short, long, value_name = "MODEL.tpcm")]
@@ -58,6 +62,8 @@ pub struct Args {
 
     #[command(flatten)]
     images: ImageArgs,
+    #[command(flatten)]
+    view: ViewArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -75,9 +81,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Method::Paper if strips || no_projection => {
             args::misused("train", "--strips and --no-projection are not for --method paper")
         }
+        Method::Paper if args.view.options(None) != view::Options::default() => {
+            args::misused("train", "--region, --scale and --grey are not for --method paper")
+        }
         _ => {}
     }
-    let mut images = args.images.open()?;
+    if let Some(frame) = args.view.day_one {
+        return day_one(&args, frame);
+    }
+    let (mut images, range) = match args.method {
+        Method::Codec => args.images.open_to_train()?,
+        Method::Paper => (args.images.open()?, None),
+    };
     let (outputs, path) = (args.force.outputs(images.paths()), args.output.display());
     Outputs::check_folder(&args.output)?;
     if let Err(error) = outputs.check(&args.output, Kind::Model) {
@@ -96,9 +111,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let (bytes, summary) = with_progress(|shown| match args.method {
         Method::Codec => {
-            let options = train::Options { flash, ram, strips, projection: !no_projection };
+            let view = args.view.options(range);
+            let options = train::Options { flash, ram, strips, projection: !no_projection, view };
             let trained = train::train(&images, &options, shown)?;
-            anyhow::Ok((trained.bytes, trained.summary.to_string()))
+            let lines = [Some(trained.summary.to_string()), args.view.suggestion(&images)?];
+            anyhow::Ok((trained.bytes, lines.into_iter().flatten().collect::<Vec<_>>().join("\n")))
         }
         Method::Paper => {
             let default = paper::Options::default();
@@ -113,6 +130,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     })?;
 
     outputs.write(&args.output, &bytes)?;
+    warn_of_losses(&images, None);
     tell(Some(&args.output), format!("{}\nwrote {path}", summary.trim_end()))?;
     let all = images.count() + left_out.len();
     ensure!(
@@ -120,5 +138,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "the model was trained without {} of {all} images",
         left_out.len()
     );
+    Ok(ExitCode::SUCCESS)
+}
+
+fn day_one(args: &Args, frame: Size) -> Result<ExitCode> {
+    let mut view = args.view.options(args.images.range_as_written()?);
+    // The kernel's 16-bit formats are grey.
+    view.grey |= view.range.is_some();
+    let model = Model::new(train::day_one(frame, &view, args.strips)?)?;
+    args.force.outputs([]).write(&args.output, model.bytes())?;
+    tell(Some(&args.output), format!("{}\nwrote {}", model.info(), args.output.display()))?;
     Ok(ExitCode::SUCCESS)
 }

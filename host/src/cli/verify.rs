@@ -10,6 +10,7 @@ use tpca::PixelFormat;
 
 use super::args::{BaudArg, ImageArgs, ModelArg, RateArgs, SendArgs};
 use super::batch::Batch;
+use super::terminal::warn_of_losses;
 use crate::Images;
 use crate::files::Raw;
 use crate::verify::{Core, Device, Options, Verifier};
@@ -35,8 +36,8 @@ pub struct Args {
     device: Target,
     #[command(flatten)]
     baud: BaudArg,
-    /// How the device gets and returns pixels: grey, rgb565be, rgb565le, rgb888, bgr888, yuyv or
-    /// uyvy (those two come back as rgb888) [default: grey or rgb888]
+    /// How the device gets and returns pixels: any format of --raw; YUV and Bayer come back as
+    /// rgb888, and counts as grey [default: grey, rgb888, or with a range grey16le]
     #[arg(long, value_name = "FORMAT", value_parser = Raw::format_named)]
     pixel_format: Option<PixelFormat>,
     /// Encode eight rows at a time, and decode with no frame buffer
@@ -78,7 +79,8 @@ impl FromStr for Target {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (model, images) = (args.model.load()?, args.images.open()?);
+    let model = args.model.load()?;
+    let images = args.images.open_for(&model)?;
     let options = Options {
         rate: args.rate.rate(&model)?,
         format: args.pixel_format,
@@ -103,6 +105,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let batch = Batch::run("verifying", images.count(), |index| {
         images.with(index, |picture| verifier.check(images.label(index), &picture))
     });
+    warn_of_losses(&images, Some(&model));
     let code = batch.finish();
     let report = verifier.finish(batch.done)?;
     if args.json {

@@ -18,6 +18,7 @@ mod page;
 mod peers;
 mod pictures;
 mod refusals;
+mod regions;
 mod ssim;
 mod subject;
 mod summary;

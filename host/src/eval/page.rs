@@ -57,6 +57,7 @@ impl Evaluation<'_> {
             }
 
             (self.refused())
+            (super::regions::section(&self.subject, self.indices[0])?)
             @if self.subject.is_fixed_camera() { (self.changed()?) }
             (self.typical()?)
             (self.worst()?)

@@ -19,7 +19,7 @@ pub(super) fn at_equal_bytes(
     rate: Rate,
 ) -> Result<Markup> {
     let ours = subject.code(picture, rate)?;
-    let mut figures = vec![original(picture), coded("tpca", "", picture, &ours)];
+    let mut figures = vec![original(subject, picture), coded(subject, "tpca", "", picture, &ours)];
     for peer in [Peer::Jpeg, Peer::WebP] {
         let (quality, theirs) = peer.code_in(picture, ours.bytes)?;
         let note = match Peer::QUALITIES.into_inner() {
@@ -27,7 +27,7 @@ pub(super) fn at_equal_bytes(
             (_, highest) if quality == highest => " at its largest",
             _ => "",
         };
-        figures.push(coded(peer.name(), note, picture, &theirs));
+        figures.push(coded(subject, peer.name(), note, picture, &theirs));
     }
     Ok(row(&figures))
 }
@@ -35,10 +35,10 @@ pub(super) fn at_equal_bytes(
 /// A picture, what comes back, and where the two differ.
 pub(super) fn with_error(subject: &Subject<'_>, picture: &Picture) -> Result<Markup> {
     let ours = subject.code(picture, subject.rate)?;
-    let map = html::error_map(picture, &ours.picture);
+    let map = subject.model.placed_picture(&html::error_map(picture, &ours.picture));
     Ok(row(&[
-        original(picture),
-        coded("tpca", "", picture, &ours),
+        original(subject, picture),
+        coded(subject, "tpca", "", picture, &ours),
         html::picture(&map, html! { b { "Error" } }),
     ]))
 }
@@ -80,16 +80,23 @@ fn row(figures: &[Markup]) -> Markup {
     html! { div.pictures.row style=[style] { @for figure in figures { (figure) } } }
 }
 
-fn original(picture: &Picture) -> Markup {
+fn original(subject: &Subject<'_>, picture: &Picture) -> Markup {
+    let picture = &subject.model.placed_picture(picture);
     let size =
         format!("{}×{}, {} bytes", picture.width(), picture.height(), picture.samples().len());
     html::picture(picture, html! { b { "Original" } br; (size) })
 }
 
-fn coded(codec: &str, note: &str, original: &Picture, coded: &Coded) -> Markup {
+fn coded(
+    subject: &Subject<'_>,
+    codec: &str,
+    note: &str,
+    original: &Picture,
+    coded: &Coded,
+) -> Markup {
     let error = Distortion::between(original, &coded.picture);
     let unbroken = |psnr| Decibels(psnr).to_string().replace(' ', "\u{a0}");
     let [psnr, tile] = [error.psnr(), error.worst_tile_psnr()].map(unbroken);
     let caption = html! { b { (codec) (note) ", " (coded.bytes) " bytes" } br; (psnr) ", worst tile " (tile) };
-    html::picture(&coded.picture, caption)
+    html::picture(&subject.model.placed_picture(&coded.picture), caption)
 }

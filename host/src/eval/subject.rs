@@ -39,11 +39,16 @@ impl<'a> Subject<'a> {
 
     /// Encodes and decodes one image. An error names it.
     pub fn try_image(&self, index: usize) -> Result<Tried> {
-        let (picture, label) = (self.load(index)?, self.images.label(index));
-        let trial = self.model.trial(&picture, self.rate).context(label.clone())?;
-        let changes = self.usual(index, picture.size()).map_or(Vec::new(), |usual| {
-            changes::find(index, &usual, &picture, &trial.decoded.picture)
-        });
+        let (frame, label) = (self.frame(index)?, self.images.label(index));
+        let trial = self.model.trial(&frame, self.rate).context(label.clone())?;
+        let picture = self.model.coded_picture(&frame);
+        let decoded = match self.model.view() {
+            Some(_) => &self.model.without_view().decode(&trial.stream)?,
+            None => &trial.decoded,
+        };
+        let changes = self
+            .usual(index, picture.size())
+            .map_or(Vec::new(), |usual| changes::find(index, &usual, &picture, &decoded.picture));
         let (size, hash) = (picture.size(), train::hash(&picture));
         Ok(Tried { index, size, hash, score: trial.score(label), changes })
     }
@@ -73,19 +78,23 @@ impl<'a> Subject<'a> {
         self.mean().cloned().or_else(before).filter(|usual| usual.size() == size)
     }
 
-    /// An image as the model sees it.
+    /// An image as the codecs are given it: what the model's view leaves of it.
     pub(super) fn load(&self, index: usize) -> Result<Picture> {
+        Ok(self.model.coded_picture(&self.frame(index)?))
+    }
+
+    fn frame(&self, index: usize) -> Result<Picture> {
         self.model.prepare(&self.images.load(index)?).with_context(|| self.images.label(index))
     }
 
     pub(super) fn code(&self, picture: &Picture, rate: Rate) -> Result<Coded> {
-        let trial = self.model.trial(picture, rate)?;
+        let trial = self.model.without_view().trial(picture, rate)?;
         Ok(Coded { bytes: trial.stream.len(), picture: trial.decoded.picture })
     }
 
     /// The mean number of packets of each size, if the pictures can be sent in them.
     pub(super) fn messages(&self, pictures: &[Picture]) -> Result<[Option<f64>; 2]> {
-        let Self { model, rate, .. } = *self;
+        let (model, rate) = (&self.model.without_view(), self.rate);
         let streams = pictures.par_iter().map(|picture| model.encode(picture, rate));
         let streams: Vec<_> = streams.collect::<crate::Result<_>>()?;
         Ok(MESSAGE_BYTES.map(|size| {

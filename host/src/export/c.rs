@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use tpca::codec::{self, TILE};
 use tpca::{MAX_SIDE, Size};
 
-use super::{NOTICE, Name, title};
+use super::{NOTICE, Name, title, view_constants};
 use crate::Model;
 use crate::model::Kernel;
 
@@ -41,6 +41,9 @@ fn write(out: &mut fmt::Formatter<'_>, model: &Model, name: &Name) -> fmt::Resul
         define("Pixels across a frame.", "WIDTH", &width)?;
         define("Pixels down a frame.", "HEIGHT", &height)?;
         define("1 for colour, 0 for grey.", "COLOUR", &u8::from(colour))?;
+    }
+    for (doc, name, value) in view_constants(model) {
+        define(doc, name, &value)?;
     }
     let scratch = "The scratch that any call needs.";
     match model.kernel() {

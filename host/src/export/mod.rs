@@ -24,6 +24,24 @@ fn title(model: &Model, Name(name): &Name) -> String {
     format!("{name}: a tpca {kind} model for {frames}, fingerprint {fingerprint:08x}.")
 }
 
+/// What firmware needs to know of a model's view: a sentence, a name and a number for each.
+fn view_constants(model: &Model) -> Vec<(&'static str, &'static str, usize)> {
+    let (Ok(codec), Some(view)) = (model.codec(), model.view()) else { return Vec::new() };
+    let coded = model.coded_size_for(view.frame_size());
+    let mut constants = vec![
+        ("Pixels across a picture in the camera's memory.", "CODED_WIDTH", coded.width.into()),
+        ("Pixels down such a picture.", "CODED_HEIGHT", coded.height.into()),
+        ("Pixels across a decoded picture.", "PICTURE_WIDTH", view.picture_size().width.into()),
+        ("Pixels down a decoded picture.", "PICTURE_HEIGHT", view.picture_size().height.into()),
+        ("The rows of a strip.", "STRIP_ROWS", codec.strip_rows()),
+    ];
+    if let Some(range) = view.range().filter(|range| range.is_signed()) {
+        let doc = "A sample is the sensor's value times this, clamped to a signed 16-bit count.";
+        constants.push((doc, "COUNTS_PER_UNIT", range.counts_per_unit().into()));
+    }
+    constants
+}
+
 const NOTICE: &str = "Written by `tpca export`; do not edit.";
 
 /// Whether a file is one that [`rust`] or [`c`] made: its second line is the notice.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use tpca::Size;
 
-use super::{NOTICE, Name, title};
+use super::{NOTICE, Name, title, view_constants};
 use crate::Model;
 use crate::model::Kernel;
 
@@ -45,6 +45,9 @@ pub const MODEL: tpca::{module}::Model<{parameters}> =
         let size = format!("{{ width: {width}, height: {height}, colour: {colour} }}");
         let size = format!("SIZE: tpca::Size = tpca::Size {size}");
         constant("The size of a frame.", &size)?;
+    }
+    for (doc, name, value) in view_constants(model) {
+        constant(doc, &format!("{name}: usize = {value}"))?;
     }
     match model.kernel() {
         Kernel::Codec(model) => {

@@ -26,8 +26,8 @@ impl Destinations {
         if single && !out.is_dir() && !out.to_string_lossy().ends_with(is_separator) {
             let named = ImageFormat::from_path(out).unwrap_or(ImageFormat::Png);
             ensure!(
-                extension != "png" || named == ImageFormat::Png,
-                "pictures are written as PNG, so {} should end in .png",
+                !["png", "npy"].contains(&extension) || named == ImageFormat::Png,
+                "pictures are written as PNG or as arrays, so {} should end in .png or .npy",
                 out.display()
             );
             return Ok(Self { paths: vec![out.into()], clashes: HashMap::new() });

@@ -1,6 +1,6 @@
 //! The images in a user's files and folders.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -9,13 +9,15 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result, anyhow, bail};
 use flate2::read::MultiGzDecoder;
 use rayon::prelude::*;
+use tpca::view::Range;
 
 use super::array::Layout;
 use super::find::{Found, extension, find, is_one_file, lower_case_name};
 use super::formats::VIDEO;
+use super::losses::{Losses, some_of};
 use super::raster::Raster;
-use super::{MAX_FILE_BYTES, ReadOptions, formats, open, read};
-use crate::view::Faults;
+use super::{MAX_FILE_BYTES, ReadOptions, Span, formats, open, read};
+use crate::view::{Extremes, Faults};
 use crate::{Images, Picture};
 
 /// Those after the first line cannot be read, and are listed so that they fail by name.
@@ -40,8 +42,7 @@ pub struct ImageFiles {
     /// A nameless temporary file, with the arrays that cannot be read in pieces where they are.
     unpacked: Mutex<Option<File>>,
     one_file: bool,
-    /// For each image that has been read, the samples that the range could not hold, if any.
-    faults: Mutex<BTreeMap<(usize, usize), Faults>>,
+    losses: Losses,
 }
 
 #[derive(Debug)]
@@ -90,8 +91,8 @@ impl ImageFiles {
         };
         let images = sources.iter().enumerate().flat_map(places).collect();
         let one_file = is_one_file(paths);
-        let (unpacked, faults) = (Mutex::new(unpacked), Mutex::default());
-        Ok(Self { sources, images, options, unpacked, one_file, faults })
+        let (unpacked, losses) = (Mutex::new(unpacked), Losses::default());
+        Ok(Self { sources, images, options, unpacked, one_file, losses })
     }
 
     /// Whether the user named one file with one picture, and so expects one file back.
@@ -156,9 +157,46 @@ impl ImageFiles {
 
     /// The images read so far that had samples outside the range or NaN, in order.
     pub fn faults(&self) -> Vec<(usize, Faults)> {
-        let faults = self.faults.lock().unwrap_or_else(PoisonError::into_inner);
-        let found = |(index, image)| Some((index, *faults.get(image)?));
-        self.images.iter().enumerate().filter_map(found).collect()
+        let faults = self.images.iter().map(|&image| self.losses.of(image).0);
+        faults.enumerate().filter(|(_, faults)| faults.total() > 0).collect()
+    }
+
+    /// What the images read so far have lost to the range, and to a model that is `grey`.
+    pub(crate) fn warnings(&self, grey: bool) -> Vec<String> {
+        let (mut warnings, faults) = (Vec::new(), self.faults());
+        if let Some(range) = self.options.range.filter(|_| !faults.is_empty()) {
+            let sum: Faults = faults.iter().map(|&(_, faults)| faults).sum();
+            let images = some_of(faults.iter().map(|&(index, _)| self.label(index)));
+            warnings
+                .push(format!("samples that the range {range} cannot hold: {sum}, in {images}"));
+        }
+        let has_colour = |&index: &usize| grey && self.losses.of(self.images[index]).1;
+        let coloured: Vec<_> = (0..self.count()).filter(has_colour).collect();
+        if !coloured.is_empty() {
+            let images = some_of(coloured.iter().map(|&index| self.label(index)));
+            warnings.push(format!("the model is grey, so the colour is lost from {images}"));
+        }
+        warnings
+    }
+
+    /// Reads the images with the range that was `asked` for, in the type of their samples. If none
+    /// was, and most of the images need one, it picks one. Returns the range.
+    pub fn fit_range(&mut self, asked: Option<Span>) -> Result<Option<Range>> {
+        const PROBED: usize = 9;
+        let step = self.count().div_ceil(PROBED).max(1);
+        let rasters = (0..self.count()).step_by(step).filter_map(|index| self.raster(index).ok());
+        let (deep, whole): (Vec<_>, Vec<_>) =
+            rasters.map(|raster| (raster.needs_range(), raster.is_whole())).unzip();
+        self.options.range = match asked {
+            Some(span) => Some(span.range(span.whole && !whole.contains(&false))?),
+            None if 2 * deep.iter().filter(|&&deep| deep).count() > deep.len() => {
+                let extremes = |index| Extremes::of(&self.raster(index).ok()?.units().ok()?);
+                let all: Vec<_> = (0..self.count()).into_par_iter().filter_map(extremes).collect();
+                Some(Extremes::range(&all).context("cannot pick a range for these images")?)
+            }
+            None => None,
+        };
+        Ok(self.options.range)
     }
 
     fn locate(&self, index: usize) -> (&Source, usize) {
@@ -168,19 +206,13 @@ impl ImageFiles {
 
     fn read(&self, index: usize) -> Result<Picture> {
         let raster = self.raster(index)?;
-        let picture = match self.options.range {
-            None => raster.picture(self.options.background)?,
-            Some(range) => {
-                let (picture, faults) = raster.levels(range)?;
-                if faults.total() > 0 {
-                    let mut all = self.faults.lock().unwrap_or_else(PoisonError::into_inner);
-                    all.insert(self.images[index], faults);
-                }
-                picture
-            }
+        let (picture, faults) = match self.options.range {
+            None => (raster.picture(self.options.background)?, Faults::default()),
+            Some(range) => raster.levels(range)?,
         };
         let grey_as_rgb = picture.size().colour
             && picture.samples().as_chunks().0.iter().all(|[r, g, b]| r == g && g == b);
+        self.losses.record(self.images[index], faults, picture.size().colour && !grey_as_rgb);
         Ok(if grey_as_rgb { Picture::from_frame(picture.frame(), false) } else { picture })
     }
 
@@ -192,7 +224,7 @@ impl ImageFiles {
             (Contents::Picture, Some(raw)) => {
                 let (mut file, length) = open(path, MAX_FILE_BYTES)?;
                 raw.check_length(length)?;
-                raw.raster(&read_at(&mut file, 0, raw.bytes())?)?
+                raw.raster(&read_at(&mut file, 0, raw.bytes())?, self.options.range)?
             }
             (Contents::Picture, None) if path.is_file() => {
                 formats::decode(BufReader::new(open(path, MAX_FILE_BYTES)?.0))?

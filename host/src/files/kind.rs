@@ -5,7 +5,7 @@ use std::path::Path;
 use tpca::stream::{self, Lead};
 
 use super::find::{extension, lower_case_name};
-use super::{is_model, png, table};
+use super::{decoded, is_model, table};
 use crate::{export, html};
 
 /// What a file holds, as far as `tpca` wrote it.
@@ -36,7 +36,7 @@ impl Kind {
         let name = lower_case_name(path);
         if is_model(bytes) {
             Self::Model
-        } else if png::is_decoded(bytes) {
+        } else if decoded::is_decoded(bytes) {
             Self::Decoded
         } else if export::is_exported(bytes) {
             Self::Source

@@ -13,12 +13,14 @@
 //! ```
 
 mod array;
+mod decoded;
 mod destinations;
 mod find;
 mod formats;
 mod images;
 mod jpeg;
 mod kind;
+mod losses;
 mod options;
 mod output;
 mod png;
@@ -35,11 +37,13 @@ use anyhow::{Result, ensure};
 use tpca::header::ModelFile;
 
 pub(crate) use array::pictures_in_gzipped_idx;
+pub(crate) use decoded::{decoded_extension, decoded_file};
 pub(crate) use destinations::Destinations;
 pub(crate) use find::{find, find_streams, is_one_file};
 pub use images::ImageFiles;
 pub(crate) use jpeg::jpeg_scans;
 pub(crate) use kind::Kind;
+pub(crate) use options::sides;
 pub use options::{Background, Crop, Raw, ReadOptions};
 #[doc(hidden)]
 pub use output::write_whole;

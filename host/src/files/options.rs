@@ -55,7 +55,7 @@ pub struct Raw {
     height: usize,
 }
 
-const FORMATS: [(&str, PixelFormat); 7] = [
+const FORMATS: [(&str, PixelFormat); 17] = [
     ("grey", PixelFormat::Grey),
     ("rgb565be", PixelFormat::Rgb565Be),
     ("rgb565le", PixelFormat::Rgb565Le),
@@ -63,13 +63,26 @@ const FORMATS: [(&str, PixelFormat); 7] = [
     ("bgr888", PixelFormat::Bgr888),
     ("yuyv", PixelFormat::Yuyv),
     ("uyvy", PixelFormat::Uyvy),
+    ("yuyv-limited", PixelFormat::YuyvLimited),
+    ("uyvy-limited", PixelFormat::UyvyLimited),
+    ("nv12", PixelFormat::Nv12),
+    ("nv12-limited", PixelFormat::Nv12Limited),
+    ("bayer-rggb", PixelFormat::BayerRggb),
+    ("bayer-grbg", PixelFormat::BayerGrbg),
+    ("bayer-gbrg", PixelFormat::BayerGbrg),
+    ("bayer-bggr", PixelFormat::BayerBggr),
+    ("grey16le", PixelFormat::Grey16Le),
+    ("grey16be", PixelFormat::Grey16Be),
 ];
 
 impl Raw {
     /// The pixel format with this name, such as `rgb565be`.
     pub(crate) fn format_named(name: &str) -> Result<PixelFormat> {
         let plain = name.to_lowercase().replace(['-', '_'], "").replace("gray", "grey");
-        let found = FORMATS.iter().find(|(known, _)| *known == plain).map(|&(_, format)| format);
+        let found = FORMATS
+            .iter()
+            .find(|(known, _)| known.replace('-', "") == plain)
+            .map(|&(_, format)| format);
         found.with_context(|| {
             format!("{name:?} is not one of {}", FORMATS.map(|(name, _)| name).join(", "))
         })
@@ -77,7 +90,7 @@ impl Raw {
 
     /// The size of one dump.
     pub(super) fn bytes(self) -> usize {
-        self.format.row_bytes(self.width) * self.height
+        self.format.frame_bytes(self.width, self.height)
     }
 
     /// A dump of any other length has another layout, and would be read as a wrong picture.
@@ -90,9 +103,23 @@ impl Raw {
         Ok(())
     }
 
-    /// The dump's pixels, as the kernel reads them.
-    pub(super) fn raster(self, bytes: &[u8]) -> Result<Raster> {
+    /// The dump's pixels, as the kernel reads them with a model of this `range`.
+    pub(super) fn raster(self, bytes: &[u8], range: Option<Range>) -> Result<Raster> {
         let Self { format, width, height } = self;
+        if format.is_deep() {
+            let big_endian = format == PixelFormat::Grey16Be;
+            let count = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
+            let values = bytes.as_chunks().0.iter().copied().map(count);
+            let samples = match range.filter(|range| range.is_signed()) {
+                Some(range) => {
+                    let per_unit = f32::from(range.counts_per_unit());
+                    let units = |count: u16| f32::from(count.cast_signed()) / per_unit;
+                    Samples::Floats(values.map(units).collect())
+                }
+                None => Samples::Words { values: values.collect(), white: u16::MAX },
+            };
+            return Ok(Raster { width, height, channels: 1, samples });
+        }
         let frame = Frame::new(format, bytes, width, height)?;
         let picture = Picture::from_frame(frame, format != PixelFormat::Grey);
         let (channels, samples) = (picture.channels(), Samples::Bytes(picture.samples().to_vec()));
@@ -106,7 +133,7 @@ impl FromStr for Raw {
     fn from_str(text: &str) -> Result<Self> {
         const FORM: &str = "expected FORMAT:WIDTHxHEIGHT, such as rgb565be:320x240";
         let (name, size) = text.split_once(':').context(FORM)?;
-        let (width, height) = pair(size, &TIMES).context(FORM)?;
+        let (width, height) = sides(size).context(FORM)?;
         Size::new(width, height, false)?;
         Ok(Self { format: Self::format_named(name.trim())?, width, height })
     }
@@ -147,14 +174,17 @@ impl FromStr for Crop {
     fn from_str(text: &str) -> Result<Self> {
         const FORM: &str = "expected WIDTHxHEIGHT+LEFT+TOP, such as 96x96+112+72";
         let (size, corner) = text.split_once('+').context(FORM)?;
-        let (width, height) = pair(size, &TIMES).context(FORM)?;
+        let (width, height) = sides(size).context(FORM)?;
         let (left, top) = pair(corner, &['+']).context(FORM)?;
         Size::new(width, height, false)?;
         Ok(Self { left, top, width, height })
     }
 }
 
-const TIMES: [char; 3] = ['x', 'X', '×'];
+/// The numbers of `WIDTHxHEIGHT`.
+pub fn sides(text: &str) -> Option<(usize, usize)> {
+    pair(text, &['x', 'X', '×'])
+}
 
 fn pair(text: &str, separators: &[char]) -> Option<(usize, usize)> {
     let (first, second) = text.split_once(separators)?;

@@ -12,23 +12,32 @@ const DECODED: &str = "decoded by tpca";
 
 /// The picture as a PNG file.
 pub fn png(picture: &Picture) -> Vec<u8> {
-    write_png(picture, None).expect("a picture's size is valid, and memory takes any write")
+    write_png(picture.size(), picture.samples(), None)
+        .expect("a picture's size is valid, and memory takes any write")
 }
 
 /// As [`png()`], with a comment that lets [`Outputs`](super::Outputs) replace the file later.
 pub fn decoded_png(picture: &Picture) -> Vec<u8> {
-    write_png(picture, Some(DECODED)).expect("as for `png`")
+    decoded_samples(picture.size(), picture.samples())
 }
 
-fn write_png(picture: &Picture, comment: Option<&str>) -> Result<Vec<u8>> {
-    let (Size { width, height, colour }, mut bytes) = (picture.size(), Vec::new());
+/// The same for samples of one byte, or of two with the high one first.
+pub(super) fn decoded_samples(size: Size, samples: &[u8]) -> Vec<u8> {
+    write_png(size, samples, Some(DECODED)).expect("as for `png`")
+}
+
+fn write_png(size: Size, samples: &[u8], comment: Option<&str>) -> Result<Vec<u8>> {
+    let (Size { width, height, colour }, mut bytes) = (size, Vec::new());
     let mut encoder = png::Encoder::new(&mut bytes, width.into(), height.into());
     encoder.set_color(if colour { png::ColorType::Rgb } else { png::ColorType::Grayscale });
+    if samples.len() > size.pixels() * size.channels() {
+        encoder.set_depth(png::BitDepth::Sixteen);
+    }
     encoder.set_compression(png::Compression::Fast);
     if let Some(comment) = comment {
         encoder.add_text_chunk("Comment".into(), comment.into())?;
     }
-    encoder.write_header()?.write_image_data(picture.samples())?;
+    encoder.write_header()?.write_image_data(samples)?;
     Ok(bytes)
 }
 

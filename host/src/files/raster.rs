@@ -53,22 +53,26 @@ impl Raster {
         Ok(Self { width: crop.width, height: crop.height, samples, ..self })
     }
 
-    /// Whether the samples hold more than an 8-bit picture, or do not say how bright it is.
-    pub fn is_deep(&self) -> bool {
+    /// Whether the samples hold more than an 8-bit picture, and do not say how bright it is.
+    pub fn needs_range(&self) -> bool {
         let mut colours =
             self.values().enumerate().filter(|(at, _)| at % self.channels < self.colours());
         match &self.samples {
             Samples::Bytes(_) => false,
             // Programs widen a byte by scaling it to white, or by shifting it.
-            &Samples::Words { white, .. } => {
-                let widen = |level: u8| (f32::from(level) * f32::from(white) / 255.0).round();
-                let scaled = |(_, value): (_, f32)| widen(narrow(value as u16, white)) == value;
-                let shifted = |(_, value): (_, f32)| (value as u16).is_multiple_of(256);
-                !(colours.clone().all(scaled) || white == u16::MAX && colours.all(shifted))
+            Samples::Words { white: u16::MAX, .. } => {
+                let times = |factor| move |(_, value)| (value as u16).is_multiple_of(factor);
+                !(colours.clone().all(times(257)) || colours.all(times(256)))
             }
+            Samples::Words { .. } => false,
             Samples::Integers(values) => values.iter().any(|&value| u8::try_from(value).is_err()),
             Samples::Floats(_) => true,
         }
+    }
+
+    /// Whether the samples are of an integer type.
+    pub fn is_whole(&self) -> bool {
+        !matches!(self.samples, Samples::Floats(_))
     }
 
     /// Every sample, in the file's own units.
@@ -87,9 +91,8 @@ impl Raster {
             self.channels == self.colours(),
             "a range cannot be applied to a picture with alpha"
         );
-        let whole = !matches!(self.samples, Samples::Floats(_));
         let size = tpca::Size::new(self.width, self.height, self.channels == 3)?;
-        Ok(Units { size, whole, values: self.values().collect() })
+        Ok(Units { size, whole: self.is_whole(), values: self.values().collect() })
     }
 
     /// The picture whose levels stand for `range`.
@@ -100,17 +103,15 @@ impl Raster {
         );
         let units = self.units()?;
         ensure!(
-            units.whole || range.decimals() > 0 || range.high() - range.low() >= 255,
-            "the samples are floating-point, but the range {range} is of whole counts; train again, \
-             and write the range with decimal points"
+            units.whole || range.is_signed() || range.high() - range.low() >= 255,
+            "the samples are floating-point, but the range {range} is of a few whole counts"
         );
         Ok(units.levels(range))
     }
 
     /// The 8-bit picture, if the file says what that is.
     pub fn picture(self, background: Option<Background>) -> Result<Picture> {
-        let states_white = matches!(self.samples, Samples::Words { white, .. } if white < u16::MAX);
-        if !states_white && self.is_deep() {
+        if self.needs_range() {
             let finite = || self.values().filter(|value| value.is_finite());
             let (low, high) = (finite().reduce(f32::min), finite().reduce(f32::max));
             let span = low.zip(high).map(|(low, high)| format!(", from {low:.0} to {high:.0}"));

@@ -18,8 +18,8 @@ impl Layout {
 
     fn read(model: &Model<'_>, mut body: Input<'_>) -> Option<Self> {
         let [bits, fine_from, continuity] = body.array()?;
-        let size = model.size();
-        let layout = Self {
+        let size = model.coded_size();
+        let mut layout = Self {
             size,
             strips: bits & flags::STRIPS != 0,
             deblock: bits & flags::DEBLOCK != 0,
@@ -34,7 +34,15 @@ impl Layout {
             bands: body.section()?.all(Band::read)?,
             palettes: body.section()?.all(|input| Palette::read(input, size?))?,
             hashes: body.section()?.all(Input::u32)?,
+            ..Self::default()
         };
+        while let Some(tag) = body.array() {
+            let section = body.section()?.0.to_vec();
+            match tag {
+                tags::VIEW => layout.view = section,
+                _ => return None,
+            }
+        }
         let (columns, rows, planes) = size.map_or((0, 0, 0), grid);
         let (bands, rows) = if layout.strips { (rows, 1) } else { (1, rows) };
         let whole = layout.bands.iter().all(|band| band.tiles.len() == columns * rows * planes);
@@ -62,7 +70,7 @@ impl Layout {
             body.extend((section.len() as u32).to_le_bytes());
             body.extend(section);
         }
-        let tagged: [Vec<u8>; tags::ALL.len()] = [];
+        let tagged: [Vec<u8>; tags::ALL.len()] = [self.view.clone()];
         let mut version = 1;
         for (tag, section) in tags::ALL.iter().zip(tagged).filter(|(_, bytes)| !bytes.is_empty()) {
             version = 2;

@@ -35,6 +35,8 @@ pub struct Layout {
     pub bands: Vec<Band>,
     pub palettes: Vec<Palette>,
     pub hashes: Vec<u32>,
+    /// The view's section, or nothing. With a view, `size` is the coded picture's.
+    pub view: Vec<u8>,
 }
 
 impl Layout {

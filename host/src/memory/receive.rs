@@ -179,15 +179,14 @@ impl Memory {
         };
         let used = match Key::of(&received.stream) {
             Some(key) => self.find(key).ok_or(MISSING)?.clone(),
-            None => State::empty(model, received.size, names)?,
+            None => State::empty(model, model.coded_size_for(received.size), names)?,
         };
         // The head of a segment states a size too, and the gaps were counted by that.
-        if !received.is_whole() && received.size != used.size {
-            return Err(
-                tpca::Error::MemorySize { actual: received.size, expected: used.size }.into()
-            );
+        let size = model.picture_size_for(used.size);
+        if !received.is_whole() && received.size != size {
+            return Err(tpca::Error::MemorySize { actual: received.size, expected: size }.into());
         }
-        received.size = used.size;
+        received.size = size;
         let model = used.model(model)?;
         let decoded = received.decode(&model, missing)?;
         if let Some(name) = offered(&received).filter(|_| received.is_whole()) {

@@ -76,7 +76,7 @@ impl Sender {
         now: u32,
         encode: impl FnOnce(&Model) -> Result<Trial>,
     ) -> Result<Trial> {
-        let actual = self.model.size_for(picture.frame())?;
+        let actual = self.model.coded_size_for(self.model.size_for(picture.frame())?);
         // As with a trained model, a picture in the other kind of colour is converted.
         let size = self.size.unwrap_or(actual);
         if (actual.width, actual.height) != (size.width, size.height) {

@@ -8,6 +8,7 @@ use tpca::Size;
 use tpca::stream::{self, CHECK_BYTES, Lead};
 
 use super::{Kernel, Model};
+use crate::view;
 
 /// A description of a file.
 #[derive(Clone, Debug, Serialize)]
@@ -27,6 +28,8 @@ pub struct ModelInfo {
     fingerprint: String,
     #[serde(flatten, serialize_with = "as_fields")]
     size: Option<Size>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    view: Option<view::Info>,
     features: usize,
     /// The size of the model, in its file and in flash.
     pub flash_bytes: usize,
@@ -110,6 +113,7 @@ impl Model {
             kind,
             fingerprint: format!("{:08x}", self.fingerprint()),
             size: self.size(),
+            view: self.view().as_ref().map(view::Info::of),
             features: self.feature_count(),
             flash_bytes: self.bytes().len(),
             scratch_bytes: self.size().map(|size| self.scratch_bytes(size)),
@@ -145,6 +149,7 @@ impl fmt::Display for ModelInfo {
         })?;
         line(f, "fingerprint", &self.fingerprint)?;
         line(f, "pictures", self.size.map_or("any".into(), |size| size.to_string()))?;
+        self.view.as_ref().map_or(Ok(()), |view| line(f, "view", view))?;
         line(f, "flash", format_args!("{} bytes", self.flash_bytes))?;
         if let Some(bytes) = self.scratch_bytes {
             line(f, "scratch", format_args!("{bytes} bytes"))?;

@@ -6,6 +6,7 @@ mod rate;
 mod recalled;
 #[cfg(feature = "full")]
 mod score;
+mod view;
 
 use std::fmt;
 use std::sync::Arc;
@@ -48,6 +49,8 @@ pub struct Model {
     parsed: Arc<Parsed>,
     /// The pictures that it codes against, if it stands for a camera with a memory.
     held: Option<Arc<recalled::Held>>,
+    /// Whether it takes and gives coded pictures, and leaves its view aside.
+    is_coded: bool,
 }
 
 /// What a stream holds.
@@ -67,7 +70,7 @@ impl Model {
             Kind::Paper => paper::Model::from_bytes(bytes).map(Kernel::Paper),
             _ => codec::Model::from_bytes(bytes).map(Kernel::Codec),
         });
-        Ok(Self { parsed: Arc::new(parsed?), held: None })
+        Ok(Self { parsed: Arc::new(parsed?), held: None, is_coded: false })
     }
 
     /// Reads a model file. An error names it.
@@ -91,7 +94,11 @@ impl Model {
     /// The kernel's model.
     #[doc(hidden)]
     pub fn kernel(&self) -> Kernel<'_> {
-        match (*self.parsed.borrow_dependent(), self.remembered()) {
+        let kernel = match *self.parsed.borrow_dependent() {
+            Kernel::Codec(model) if self.is_coded => Kernel::Codec(model.without_view()),
+            kernel => kernel,
+        };
+        match (kernel, self.remembered()) {
             (Kernel::Codec(model), Some(remembered)) => {
                 Kernel::Codec(model.with_remembered(remembered).expect("tried by `remembering`"))
             }
@@ -163,13 +170,13 @@ impl Model {
         }
     }
 
-    /// The picture as the model sees it: in colour, or as its luma.
+    /// The picture with the model's channels: in colour, or as its luma.
     #[doc(hidden)]
     pub fn prepare(&self, picture: &Picture) -> Result<Picture> {
         Ok(Picture::from_frame(picture.frame(), self.size_for(picture.frame())?.colour))
     }
 
-    /// The size that the model codes this frame at, if it takes the frame.
+    /// The frame's size with the model's channels, if the model takes the frame.
     pub(crate) fn size_for(&self, frame: Frame<'_>) -> Result<Size> {
         let actual = Size::new(frame.width(), frame.height(), frame.format() != PixelFormat::Grey)?;
         let expected = self.size().unwrap_or(actual);
@@ -196,7 +203,7 @@ impl Model {
         })
     }
 
-    /// Decodes a stream, to the size and channels that it was encoded with.
+    /// Decodes a stream, to the size and channels that it was encoded with, or that its view gives.
     pub fn decode(&self, stream: &[u8]) -> Result<Decoded> {
         let decoded = self.stream_size(stream).and_then(|size| {
             let mut picture = Picture::blank(size);

@@ -71,7 +71,7 @@ impl Model {
 
     fn measure(&self, picture: &Picture, stream: Vec<u8>) -> Result<Trial> {
         let decoded = self.decode(&stream)?;
-        let distortion = Distortion::between(picture, &decoded.picture);
+        let distortion = self.distortion(picture, &decoded.picture);
         Ok(Trial { stream, decoded, distortion })
     }
 

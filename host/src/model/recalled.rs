@@ -39,7 +39,7 @@ impl Model {
         let held = Held::new(recalled, |Recalled { pictures, size, names, check }| {
             Remembered::new(pictures.iter().map(|picture| &**picture), *size, *names, *check)
         });
-        let mut model = Self { parsed: self.parsed.clone(), held: None };
+        let mut model = Self { held: None, ..self.clone() };
         model.codec()?.with_remembered(held.borrow_dependent())?;
         model.held = Some(Arc::new(held));
         Ok(model)

@@ -134,11 +134,15 @@ impl Assembly {
         let mut scratch = vec![0; codec.scratch_bytes(preamble.size)];
         let joined = with_room(2 * self.footprint(), |out| {
             let mut gaps = Vec::new();
-            let mut missing = |tile, predicted| Gap::extend(&mut gaps, tile, predicted);
+            let mut missing = |tile, predicted| {
+                if let Some(tile) = model.picture_tile(tile) {
+                    Gap::extend(&mut gaps, tile, predicted);
+                }
+            };
             let bytes =
                 codec.join(preamble, segments.iter().copied(), &mut scratch, out, &mut missing)?;
             let stream = [&out[..bytes], &stream::checksum(codec.seed(), &out[..bytes])].concat();
-            Ok(Joined { stream, size: Some(preamble.size), gaps })
+            Ok(Joined { stream, size: Some(model.picture_size_for(preamble.size)), gaps })
         });
         Ok(joined.ok())
     }

@@ -86,7 +86,7 @@ impl Received {
 
     pub(crate) fn of_stream(model: &Model, stream: Vec<u8>, max_pixels: usize) -> Result<Self> {
         let size = if model.can_remember() && stream::uses_memory(&stream) {
-            model.size().unwrap_or(Self::UNKNOWN_SIZE)
+            model.size().map_or(Self::UNKNOWN_SIZE, |size| model.picture_size_for(size))
         } else {
             model.stream_size(&stream).map_err(|error| model.explain(error, &stream))?
         };

@@ -9,6 +9,7 @@
 //! | `model` | parses a model file |
 //! | `range`, `stream`, `levels`, `pixels` | read a stream into levels |
 //! | `predict`, `transform`, `planes`, `reconstruct` | turn levels into pixels, with a tolerance |
+//! | `view` | makes the coded picture of a frame, and puts its tiles back |
 //! | `encoder` | checks levels against the picture that they were made from |
 
 mod bytes;
@@ -22,6 +23,7 @@ mod range;
 mod reconstruct;
 mod stream;
 mod transform;
+mod view;
 
 use anyhow::{Result, ensure};
 
@@ -47,12 +49,20 @@ impl Reference {
 
     /// Decodes a stream.
     pub fn decode(&self, stream: &[u8]) -> Result<Reconstruction> {
-        Ok(reconstruct::picture(&self.0, &Stream::read(&self.0, stream)?))
+        let mut decoded = reconstruct::picture(&self.0, &Stream::read(&self.0, stream)?);
+        if let Some(view) = &self.0.view {
+            for picture in [&mut decoded.picture, &mut decoded.least, &mut decoded.greatest] {
+                *picture = view.placed(picture);
+            }
+        }
+        Ok(decoded)
     }
 
     /// Counts what in `stream` does not follow from `original`, which has the stream's channels.
     pub fn check_encoder(&self, stream: &[u8], original: &Picture) -> Result<Miscoded> {
         let stream = Stream::read(&self.0, stream)?;
+        let viewed = self.0.view.as_ref().map(|view| view.coded(original));
+        let original = viewed.as_ref().unwrap_or(original);
         let (coded, size) = (stream.size, original.size());
         ensure!(coded == size, "the stream's picture is {coded}, and the original is {size}");
         Ok(encoder::check(&self.0, &stream, original))

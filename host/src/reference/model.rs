@@ -6,6 +6,7 @@ use tpca::Size;
 use super::bytes::Bytes;
 use super::pixels::Palette;
 use super::planes::{Grid, Planes};
+use super::view::View;
 
 pub struct Model {
     pub fingerprint: u32,
@@ -23,6 +24,7 @@ pub struct Model {
     /// One for each band, or none.
     pub bases: Vec<Bases>,
     pub palettes: Vec<Palette>,
+    pub view: Option<View>,
 }
 
 /// The cumulative table of an alphabet.
@@ -79,7 +81,7 @@ impl Model {
         let mut header = Bytes(file);
         ensure!(header.take(4)? == b"TPCM", "this is not a model");
         let [version, kind, bits, channels] = header.array()?;
-        ensure!(version == 1, "the reference does not know format version {version}");
+        ensure!(matches!(version, 1 | 2), "the reference does not know format version {version}");
         ensure!((kind, bits) == (0, 8), "this is not a codec model with samples of 8 bits");
         let (width, height) = (header.u16()?, header.u16()?);
         let size = (width != 0).then_some(Size { width, height, colour: channels == 3 });
@@ -92,9 +94,18 @@ impl Model {
         ensure!(crc.sum() == fingerprint, "the model's fingerprint is wrong");
 
         let [flags, fine_from, continuity] = body.array()?;
-        let sections = body.all(Bytes::record)?.try_into().ok();
+        let sections = body.times(9, Bytes::record)?.try_into().ok();
         let [_usual_bytes, table, plain_table, classes, mean, filter, bases, palettes, _hashes] =
             sections.context("the model does not have nine sections")?;
+        let mut view = None;
+        for (tag, section) in body.all(|body| Ok((body.array::<4>()?, body.record()?)))? {
+            match (&tag, size) {
+                (b"VIEW", Some(size)) => view = Some(View::parse(section, size)?),
+                _ => {
+                    anyhow::bail!("the reference does not know the section {}", tag.escape_ascii())
+                }
+            }
+        }
         let plain_table = if plain_table.0.is_empty() { Bytes(table.0) } else { plain_table };
         let mean = match (mean.all(Bytes::array)?, size) {
             (blocks, _) if blocks.is_empty() => None,
@@ -117,6 +128,7 @@ impl Model {
             filter: filter.all(FilterFeature::parse)?,
             bases: bases.all(Bases::parse)?,
             palettes: palettes.all(|bytes| Palette::parse(bytes, height.into()))?,
+            view,
         })
     }
 

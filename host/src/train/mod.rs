@@ -27,6 +27,7 @@ mod sample;
 mod search;
 mod summary;
 mod tables;
+mod view;
 
 use anyhow::{Result, bail, ensure};
 use tpca::codec::{Model, Quality};
@@ -42,6 +43,7 @@ pub(crate) use plan::ram_bytes;
 use sample::{Sample, thin};
 use search::Search;
 pub use summary::Summary;
+pub use view::day_one;
 
 /// The limits on a model.
 #[derive(Clone, Debug)]
@@ -54,11 +56,13 @@ pub struct Options {
     pub strips: bool,
     /// Whether the model may have features. Without, it shows what they are worth.
     pub projection: bool,
+    /// What the model is to see of the images, which are the sensor's whole frames.
+    pub view: crate::view::Options,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { flash: None, ram: None, strips: false, projection: true }
+        Self { flash: None, ram: None, strips: false, projection: true, view: Default::default() }
     }
 }
 
@@ -75,6 +79,20 @@ pub struct Trained {
 /// Trains a model. The same images and options give the same bytes.
 pub fn train(images: &dyn Images, options: &Options, progress: Progress<'_>) -> Result<Trained> {
     progress("reading images", 0.0);
+    if options.view == Default::default() {
+        train_coded(images, options, &[], progress)
+    } else {
+        view::train(images, options, progress)
+    }
+}
+
+/// Trains on coded pictures, and gives the model this `view` section, which may be empty.
+fn train_coded(
+    images: &dyn Images,
+    options: &Options,
+    view: &[u8],
+    progress: Progress<'_>,
+) -> Result<Trained> {
     let sample = Sample::load(images)?;
     let by_frame = (sample.pictures[0].samples().len() + (48 << 10)).next_multiple_of(64 << 10);
     let flash = options.flash.unwrap_or(by_frame).min(MAX_MODEL_BYTES);
@@ -86,19 +104,29 @@ pub fn train(images: &dyn Images, options: &Options, progress: Progress<'_>) -> 
         table: tables::built_in()?,
         ..Layout::default()
     };
+    let (view_flash, view_ram) = view::cost(view);
     let least = blank.to_bytes();
     ensure!(
-        flash >= least.len(),
+        flash >= least.len() + view_flash,
         "{flash} bytes of flash is too little; the smallest model takes {}",
-        least.len()
+        least.len() + view_flash
     );
+    let flash = flash - view_flash;
     blank.hashes =
         components::hashes(&sample.pictures, (flash / 256).min((flash - least.len()) / 4));
 
     let ram = options.ram.unwrap_or(usize::MAX);
-    let mut search = Search { sample: &sample, blank: &blank, flash, ram, progress, tried: 0 };
+    let mut search = Search {
+        sample: &sample,
+        blank: &blank,
+        flash,
+        ram: ram.saturating_sub(view_ram),
+        pixels: view.is_empty(),
+        progress,
+        tried: 0,
+    };
     let Some(best) = search.run(options.projection)? else {
-        let least = ram_bytes(&Model::from_bytes(&least)?, sample.size);
+        let least = ram_bytes(&Model::from_bytes(&least)?, sample.size) + view_ram;
         bail!("{ram} bytes of RAM is too little; frames of this size take {least}");
     };
 
@@ -126,10 +154,12 @@ pub fn train(images: &dyn Images, options: &Options, progress: Progress<'_>) -> 
         continuity: checked.continuity,
         usual_bytes: usual.iter().map(|point| point.bytes.ceil() as u32).collect(),
         table: checked.table.clone(),
+        view: view.to_vec(),
         ..refitted.unwrap_or(checked)
     };
     let bytes = layout.to_bytes();
-    let summary = Summary::new(&bytes, &sample, images.count(), flash, late.len(), shown)?;
+    let summary =
+        Summary::new(&bytes, &sample, images.count(), flash + view_flash, late.len(), shown)?;
     progress("done", 1.0);
     Ok(Trained { bytes, summary })
 }

@@ -98,11 +98,15 @@ pub fn handicap(layout: &Layout) -> f64 {
     costs.into_iter().filter(|cost| cost.0).map(|cost| cost.1).product()
 }
 
+/// The stack that a view adds, for its buffer of one tile and the sums of one row.
+pub const VIEW_STACK: usize = 700;
+
 /// A bound on the RAM that it takes to encode or decode with `model`: scratch and stack, but not
 /// the frame or the stream.
 pub fn ram_bytes(model: &Model<'_>, size: Size) -> usize {
     // The deepest stacks on the emulated cores, rounded up.
-    let stack = [(parts::ALL, 2600), (parts::BASES, 500), (parts::FILTER, 700)];
+    let stack =
+        [(parts::ALL, 2600), (parts::BASES, 500), (parts::FILTER, 700), (parts::VIEW, VIEW_STACK)];
     let used =
         stack.into_iter().filter(|&(part, _)| part == parts::ALL || model.parts() & part != 0);
     model.scratch_bytes(size) + used.map(|(_, bytes)| bytes).sum::<usize>()

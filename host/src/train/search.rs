@@ -29,6 +29,8 @@ pub struct Search<'a> {
     pub blank: &'a Layout,
     pub flash: usize,
     pub ram: usize,
+    /// Whether the model may have tiles of one pixel.
+    pub pixels: bool,
     pub progress: Progress<'a>,
     pub tried: usize,
 }
@@ -70,7 +72,7 @@ impl Search<'_> {
         }
 
         let small = usize::from(size.width) * usize::from(size.height) <= pixels::MAX_PIXELS;
-        if small && !size.colour && !self.blank.strips {
+        if self.pixels && small && !size.colour && !self.blank.strips {
             keep(&mut best, self.fit(Plan { pixels: true, ..Plan::default() })?);
         }
         let tweaks: [fn(&mut Layout); 3] = [

@@ -8,12 +8,15 @@ use tpca::codec::{self, Model, Quality};
 
 use super::sample::Sample;
 use super::{Point, ram_bytes};
+use crate::view;
 
 /// What training chose, and what it achieves. It displays as a few lines for a terminal.
 #[derive(Clone, Debug)]
 pub struct Summary {
     /// The size of the model's frames.
     size: Size,
+    /// What it sees of them.
+    view: Option<view::Info>,
     /// What the model holds.
     model: codec::Summary,
     /// The model file's bytes.
@@ -45,7 +48,8 @@ impl Summary {
     ) -> Result<Self> {
         let model: Model<'_> = Model::from_bytes(bytes)?;
         Ok(Self {
-            size: sample.size,
+            size: model.size().unwrap_or(sample.size),
+            view: model.view().map(view::Info::of),
             model: model.summary(),
             bytes: bytes.len(),
             flash,
@@ -78,6 +82,7 @@ impl fmt::Display for Summary {
             f,
             "A codec model for {width}×{height} {channels}{strips}, from {sampled} of {images} images."
         )?;
+        self.view.as_ref().map_or(Ok(()), |view| writeln!(f, "Its view: {view}."))?;
         let chosen = [
             (true, format!("{0}×{0} tiles", model.tile)),
             (model.mean, "a mean".into()),

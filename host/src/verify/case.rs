@@ -15,8 +15,10 @@ pub struct Case {
     tasks: [Task; 2],
     request: Request,
     input: OwnedFrame,
-    /// The input as the model sees it, which PSNR is measured against.
+    /// The input with the model's channels, which PSNR is measured against.
     pub original: Picture,
+    picture_size: Size,
+    strip_rows: usize,
     longest_stream: usize,
     /// The host kernel's results, from the whole frame at once.
     pub expected: Results,
@@ -61,14 +63,22 @@ impl Spent {
 impl Case {
     pub fn new(model: &Model, picture: &Picture, options: &Options) -> Result<Self> {
         let prepared = model.prepare(picture)?;
-        let input = match options.format {
+        let range = model.range().filter(|_| !prepared.size().colour);
+        let input = match options.format.or(range.map(|_| PixelFormat::Grey16Le)) {
+            Some(format) if format.is_deep() => {
+                OwnedFrame::of_counts(&prepared, format, range.ok_or(tpca::Error::NoRange)?)
+            }
             Some(format) => OwnedFrame::of(picture, format),
             None => OwnedFrame::of(&prepared, prepared.frame().format()),
         };
         let size = model.size_for(input.frame())?;
-        let original = Picture::from_frame(input.frame(), size.colour);
+        let original = match input.format.is_deep() {
+            true => prepared,
+            false => Picture::from_frame(input.frame(), size.colour),
+        };
         let output = match input.format {
-            PixelFormat::Yuyv | PixelFormat::Uyvy => PixelFormat::Rgb888,
+            format if format.is_deep() => PixelFormat::Grey,
+            format if format.pairs_columns() => PixelFormat::Rgb888,
             format => format,
         };
 
@@ -83,7 +93,8 @@ impl Case {
             (_, None) => rate,
         };
         let stream = model.encode_frame(input.frame(), rate)?;
-        let mut decoded = OwnedFrame::blank(output, size);
+        let picture_size = model.stream_size(&stream)?;
+        let mut decoded = OwnedFrame::blank(output, picture_size);
         let report = model.decode_into(&stream, size, decoded.frame_mut()?)?;
 
         let longest_stream =
@@ -99,6 +110,8 @@ impl Case {
             tasks: options.tasks(model),
             request,
             input,
+            picture_size,
+            strip_rows: model.codec().map_or(codec::TILE, |codec| codec.strip_rows()),
             original,
             longest_stream,
             expected: Results { stream, packets: packets.unwrap_or_default(), picture: decoded },
@@ -113,9 +126,9 @@ impl Case {
         self.input.bytes.len()
     }
 
-    pub fn distortion(&self, decoded: &OwnedFrame) -> Distortion {
+    pub fn distortion(&self, model: &Model, decoded: &OwnedFrame) -> Distortion {
         let decoded = Picture::from_frame(decoded.frame(), self.original.size().colour);
-        Distortion::between(&self.original, &decoded)
+        model.distortion(&self.original, &decoded)
     }
 
     /// Has the device encode the image, and decode its own stream. Says what each cost.
@@ -136,10 +149,11 @@ impl Case {
 
     fn encode(&self, device: &mut Connection, spent: &mut Spent) -> Result<Vec<u8>> {
         let [task, _] = self.tasks;
-        let rows = if task == Task::EncodeStrips { codec::TILE } else { self.original.height() };
+        let rows =
+            if task == Task::EncodeStrips { self.strip_rows } else { self.original.height() };
         let (request, mut stream) = (Request { task, ..self.request }, Vec::new());
-        for part in self.input.bytes.chunks(rows * self.input.row_bytes()) {
-            stream.extend(spent.on(device.ask(request, part, self.longest_stream)?));
+        for part in self.input.strips(rows) {
+            stream.extend(spent.on(device.ask(request, &part, self.longest_stream)?));
         }
         Ok(stream)
     }
@@ -173,8 +187,9 @@ impl Case {
         stream: &[u8],
         spent: &mut Spent,
     ) -> Result<OwnedFrame> {
-        let mut picture = OwnedFrame::blank(self.expected.picture.format, self.size());
-        let request = Request { task: self.tasks[1], format: picture.format, ..self.request };
+        let mut picture = OwnedFrame::blank(self.expected.picture.format, self.picture_size);
+        let (task, size) = (self.tasks[1], self.picture_size);
+        let request = Request { task, format: picture.format, size, ..self.request };
         let longest = picture.bytes.len() * (1 + Block::BYTES);
         let answer = spent.on(device.ask(request, stream, longest)?);
         let mut rest = answer.as_slice();

@@ -12,8 +12,8 @@ use crate::{Model, Rate};
 pub struct Options {
     /// How many bytes to spend.
     pub rate: Rate,
-    /// The layout of the frames, and of the decoded pictures; for YUV, those are RGB888. By
-    /// default it is grey or RGB888, as the model or else the image is.
+    /// The layout of the frames, and of the decoded pictures; for YUV and Bayer those are RGB888,
+    /// and for counts grey. By default it is grey, RGB888 or counts, as the model or else the image is.
     pub format: Option<PixelFormat>,
     /// Whether to encode in strips and decode in tiles, with no frame buffer.
     pub strips: bool,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::iter::Sum;
 
 use tpca::Size;
-use tpca::view::Range;
+use tpca::view::{Range, View};
 
 use crate::Picture;
 
@@ -52,11 +52,17 @@ impl Units {
         (picture, faults)
     }
 
-    /// What a picture's levels stand for.
-    pub fn of(picture: &Picture, range: Range) -> Self {
+    /// What the levels of a view's picture stand for, if it has a range. What is blank is NaN.
+    pub(crate) fn of(picture: &Picture, view: &View<'_>) -> Option<Self> {
+        let (range, width) = (view.range()?, picture.width());
         let per_unit = f32::from(range.counts_per_unit());
-        let values = picture.samples().iter().map(|&level| range.count(level) as f32 / per_unit);
-        Self { size: picture.size(), whole: range.decimals() == 0, values: values.collect() }
+        let value = |(at, &level): (usize, &u8)| {
+            let pixel = at / picture.channels();
+            let shown = view.shows(pixel % width, pixel / width);
+            if shown { range.count(level) as f32 / per_unit } else { f32::NAN }
+        };
+        let values = picture.samples().iter().enumerate().map(value).collect();
+        Some(Self { size: picture.size(), whole: range.decimals() == 0, values })
     }
 }
 
@@ -80,6 +86,6 @@ impl Sum for Faults {
 impl fmt::Display for Faults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { below_range, above_range, nan } = self;
-        write!(f, "{above_range} samples above the range, {below_range} below it and {nan} NaN")
+        write!(f, "{above_range} above it, {below_range} below it and {nan} NaN")
     }
 }

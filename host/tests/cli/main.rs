@@ -10,3 +10,4 @@ mod packets;
 mod reading;
 mod remembering;
 mod training;
+mod viewing;

@@ -18,5 +18,7 @@ pub const PIXELS: u32 = 32;
 pub const DEBLOCK: u32 = 64;
 /// Coding against remembered pictures. No model needs it, so add it with `with_parts`.
 pub const MEMORY: u32 = 256;
+/// A view of the sensor: regions, a scale or a range.
+pub const VIEW: u32 = 4096;
 /// Everything.
-pub const ALL: u32 = 127 | MEMORY;
+pub const ALL: u32 = 127 | MEMORY | VIEW;

@@ -11,11 +11,13 @@ use core::ops::{ControlFlow, Range};
 
 use super::entropy::tiles::{Expected, TileCoder};
 use super::entropy::{Coder, features};
+use super::extend::Rows;
 use super::grid::{Grid, Place, Places};
 use super::project::bases::Bases;
 use super::project::{Features, Scene};
 use super::quantise::{Residual, Step};
 use super::{Model, Quality, parts};
+use crate::Frame;
 
 /// The class of a tile that is not predicted.
 const PLAIN_CLASS: u8 = 40;
@@ -118,6 +120,15 @@ impl<'m, const PARTS: u32> Job<'m, PARTS> {
     /// Each band, from the top.
     pub fn bands(&self) -> impl Iterator<Item = Band<'m>> {
         core::iter::successors(self.band_after(None), |band| self.band_after(Some(band)))
+    }
+
+    /// The encoder's way to the pixels of `frame`, which begins with the row of tiles `top`.
+    #[inline(always)]
+    pub fn rows<'f>(&self, frame: Frame<'f>, top: usize) -> Rows<'f, PARTS>
+    where
+        'm: 'f,
+    {
+        Rows { frame, grid: self.grid, top, view: self.model.view() }
     }
 
     /// What the model knows of a band.

@@ -1,5 +1,7 @@
 //! How sensors and displays lay out a pixel.
 
+use crate::Error;
+
 /// The layout of pixels in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -19,6 +21,27 @@ pub enum PixelFormat {
     Yuyv,
     /// U Y₀ V Y₁, otherwise as [`Self::Yuyv`]. Input only.
     Uyvy,
+    /// As [`Self::Yuyv`], in limited range: black is 16 and white 235. Input only.
+    YuyvLimited,
+    /// As [`Self::Uyvy`], in limited range. Input only.
+    UyvyLimited,
+    /// The rows of Y, then half as many rows of U V for each 2×2 pixels, in full range. Input only.
+    Nv12,
+    /// As [`Self::Nv12`], in limited range. Input only.
+    Nv12Limited,
+    /// One byte of raw colour: R G in even rows and G B in odd ones. A pixel takes the colours that it
+    /// lacks from its own 2×2 cell. Input only.
+    BayerRggb,
+    /// As [`Self::BayerRggb`], with G R above B G. Input only.
+    BayerGrbg,
+    /// As [`Self::BayerRggb`], with G B above R G. Input only.
+    BayerGbrg,
+    /// As [`Self::BayerRggb`], with B G above G R. Input only.
+    BayerBggr,
+    /// A little-endian 16-bit count, for a model with a [`Range`](crate::view::Range).
+    Grey16Le,
+    /// A big-endian 16-bit count, as a FLIR Lepton sends it.
+    Grey16Be,
 }
 
 impl PixelFormat {
@@ -26,23 +49,69 @@ impl PixelFormat {
     pub const fn pixel_bytes(self) -> usize {
         match self {
             Self::Grey => 1,
+            _ if self.pairs_rows() => 1,
             Self::Rgb888 | Self::Bgr888 => 3,
             _ => 2,
         }
     }
 
-    /// The bytes that a row of `width` pixels takes. YUV rows hold whole pairs.
+    /// The bytes that a row of `width` pixels takes. YUV and Bayer rows hold whole pairs.
     pub const fn row_bytes(self, width: usize) -> usize {
-        (width + if self.is_yuv() { width % 2 } else { 0 }) * self.pixel_bytes()
+        (width + if self.pairs_columns() { width % 2 } else { 0 }) * self.pixel_bytes()
     }
 
-    pub(crate) const fn is_yuv(self) -> bool {
-        matches!(self, Self::Yuyv | Self::Uyvy)
+    /// The bytes that a frame takes if its rows follow one another without a gap.
+    pub const fn frame_bytes(self, width: usize, height: usize) -> usize {
+        self.row_bytes(width) * self.rows(height)
+    }
+
+    /// The rows of the buffer of a frame of this height.
+    pub(crate) const fn rows(self, height: usize) -> usize {
+        match self {
+            Self::Nv12 | Self::Nv12Limited => height + height.div_ceil(2),
+            _ if self.pairs_rows() => height + height % 2,
+            _ => height,
+        }
+    }
+
+    /// Whether each two pixels of a row share samples. Pictures cannot be written in such a format.
+    #[doc(hidden)]
+    pub const fn pairs_columns(self) -> bool {
+        self.is_among(Self::Yuyv, Self::BayerBggr)
+    }
+
+    /// Whether each two rows share samples too.
+    pub(crate) const fn pairs_rows(self) -> bool {
+        self.is_among(Self::Nv12, Self::BayerBggr)
+    }
+
+    /// Whether samples have 16 bits.
+    #[doc(hidden)]
+    pub const fn is_deep(self) -> bool {
+        matches!(self, Self::Grey16Le | Self::Grey16Be)
+    }
+
+    /// Refuses 16-bit counts, which mean nothing without a range.
+    pub(crate) const fn expect_shallow(self) -> Result<(), Error> {
+        if self.is_deep() { Err(Error::NoRange) } else { Ok(()) }
+    }
+
+    const fn is_among(self, first: Self, last: Self) -> bool {
+        first as u8 <= self as u8 && self as u8 <= last as u8
+    }
+
+    /// A 16-bit count as this format stores it.
+    #[doc(hidden)]
+    pub const fn count_bytes(self, count: u16) -> [u8; 2] {
+        if self.is_swapped() { count.to_le_bytes() } else { count.to_be_bytes() }
     }
 
     /// Whether this is another format with each pixel's first and last bytes swapped.
     pub(crate) const fn is_swapped(self) -> bool {
-        matches!(self, Self::Rgb565Le | Self::Bgr888 | Self::Uyvy)
+        matches!(
+            self,
+            Self::Rgb565Le | Self::Bgr888 | Self::Uyvy | Self::UyvyLimited | Self::Grey16Le
+        )
     }
 }
 

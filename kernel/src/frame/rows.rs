@@ -3,42 +3,60 @@
 use core::hint::black_box;
 
 use super::format::{from_rgb565, from_yuv, luma, to_rgb565};
+use super::unpack::Row;
 use super::{Frame, FrameMut, PixelFormat};
 use crate::rolled;
+use crate::view::Range;
 
 impl Frame<'_> {
     /// Fills `out` with the luma of row `y`, from column `x` on. The caller keeps within the row.
     #[doc(hidden)]
     #[inline(never)]
     pub fn read_grey(&self, x: usize, y: usize, out: &mut [u8]) {
+        if let Some(unpack) = self.unpack {
+            return unpack(self, x, y, Row::Grey(out));
+        }
         let (bytes, order) = (self.bytes_from(x, y), Order::of(self.format()));
         match self.format() {
             PixelFormat::Grey => read(bytes, out),
-            PixelFormat::Yuyv | PixelFormat::Uyvy => map(bytes, out, |yuv| order.two(yuv)[0]),
             PixelFormat::Rgb565Be | PixelFormat::Rgb565Le => {
                 map(bytes, out, |pixel| luma(from_rgb565(order.two(pixel))));
             }
             PixelFormat::Rgb888 | PixelFormat::Bgr888 => {
                 map(bytes, out, |pixel| luma(order.three(pixel)));
             }
+            // The luma of a YUV pixel, or the high byte of a count.
+            _ => map(bytes, out, |pixel| order.two(pixel)[0]),
         }
+    }
+
+    /// The same for 16-bit counts, which become their levels in `range`.
+    #[inline(never)]
+    pub(crate) fn read_counts(&self, x: usize, y: usize, range: Range, out: &mut [u8]) {
+        let (order, sign) = (Order::of(self.format()), i32::from(range.is_signed()) << 15);
+        // Flipping the sign bit and taking its weight away extends the sign.
+        let count = |bytes: &_| (i32::from(u16::from_be_bytes(order.two(bytes))) ^ sign) - sign;
+        map(self.bytes_from(x, y), out, |bytes| range.level(count(bytes)));
     }
 
     /// Fills `out` with the colours of row `y`, from column `x` on. The caller keeps within the row.
     #[doc(hidden)]
     #[inline(never)]
     pub fn read_rgb(&self, x: usize, y: usize, out: &mut [[u8; 3]]) {
+        if let Some(unpack) = self.unpack {
+            return unpack(self, x, y, Row::Rgb(out));
+        }
         if self.format() == PixelFormat::Rgb888 {
             return read(self.bytes_from(x, y), out.as_flattened_mut());
         }
         (x..).zip(out).for_each(|(x, out)| *out = self.pixel(x, y));
     }
 
-    /// The colour of one pixel.
+    /// The colour of one pixel, in a format that needs no unpacking.
     #[inline(always)]
-    pub(crate) fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
+    fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
         let (x, order) = (x + usize::from(self.layout.splits_a_pair), Order::of(self.format()));
-        let second = usize::from(self.format().is_yuv()) & x;
+        let second = usize::from(self.format().pairs_columns()) & x;
         let bytes = self.data.get(self.layout.offset(x - second, y)..).unwrap_or_default();
         // Hidden, so that a loop around this is not there once for each format.
         let pixel = match black_box(self.format()) {
@@ -53,6 +71,8 @@ impl Frame<'_> {
                 let byte = |at: usize| pair[(at ^ order.0) % 4];
                 from_yuv(byte(2 * second), byte(1), byte(3))
             }),
+            // The high byte of a count.
+            _ => bytes.get(order.0 & 1).map(|&high| [high; 3]),
         };
         pixel.unwrap_or_default()
     }
@@ -78,6 +98,15 @@ impl FrameMut<'_> {
             copy(pixels, self.bytes_from(x, y));
         } else {
             self.convert(x, y, pixels, size);
+        }
+    }
+
+    /// Copies in `part`, which has this frame's format, with its first pixel at (`x`, `y`). The
+    /// caller keeps within the frame.
+    #[doc(hidden)]
+    pub fn paste(&mut self, x: usize, y: usize, part: Frame<'_>) {
+        for row in rolled(0..part.height()) {
+            copy(part.row(row), self.bytes_from(x, y + row));
         }
     }
 

@@ -12,9 +12,27 @@ use crate::{PixelFormat, Size};
 pub const PROTOCOL: u8 = 1;
 
 /// The pixel formats, in the order of their numbers on the line.
-const FORMATS: [PixelFormat; 7] = {
+const FORMATS: [PixelFormat; 17] = {
     use PixelFormat::*;
-    [Grey, Rgb565Be, Rgb565Le, Rgb888, Bgr888, Yuyv, Uyvy]
+    [
+        Grey,
+        Rgb565Be,
+        Rgb565Le,
+        Rgb888,
+        Bgr888,
+        Yuyv,
+        Uyvy,
+        YuyvLimited,
+        UyvyLimited,
+        Nv12,
+        Nv12Limited,
+        BayerRggb,
+        BayerGrbg,
+        BayerGbrg,
+        BayerBggr,
+        Grey16Le,
+        Grey16Be,
+    ]
 };
 
 /// What the host asks for.

@@ -113,15 +113,15 @@ fn send_block<P: Read + Write>(
     y: usize,
     frame: Frame<'_>,
 ) -> Result<(), WireError<P::Error>> {
-    // A window of a YUV frame may begin in the middle of a pair, so those go as RGB.
-    let yuv = frame.format().is_yuv();
-    let format = if yuv { PixelFormat::Rgb888 } else { frame.format() };
+    // A window of a YUV or Bayer frame may begin in the middle of a pair, so those go as RGB.
+    let paired = frame.format().pairs_columns();
+    let format = if paired { PixelFormat::Rgb888 } else { frame.format() };
     let (width, height) = (frame.width(), frame.height());
     let block =
         Block { format, x: x as u16, y: y as u16, width: width as u16, height: height as u16 };
     wire.send(&block.to_bytes())?;
     for row in 0..height {
-        if yuv {
+        if paired {
             for column in 0..width {
                 let mut pixel = [[0; 3]];
                 frame.read_rgb(column, row, &mut pixel);

@@ -130,7 +130,7 @@ impl<const PARTS: u32> Tasks for codec::Model<'_, PARTS> {
                 session.memory += size_of_val(&encoder);
                 let mut rows_left = height;
                 loop {
-                    let rows = rows_left.min(codec::TILE);
+                    let rows = rows_left.min(self.strip_rows());
                     let strip = Frame::new(format, input, width, rows)?;
                     let bytes = session.measure(|| encoder.push(strip, output))?;
                     session.send(bytes)?;

@@ -81,6 +81,7 @@ impl<'a, const PARTS: u32> Camera<'a, PARTS> {
         options: Options,
         storage: Storage<'a>,
     ) -> Result<Self, Error> {
+        let options = Options { size: model.coded_size_for(options.size), ..options };
         let Options { size, pictures, link } = options;
         options.check()?;
         let key = [pictures as u8, link.has_answers().into()];
@@ -167,7 +168,7 @@ impl<'a, const PARTS: u32> Camera<'a, PARTS> {
         scratch: &mut [u8],
     ) -> Result<Offer, Error> {
         let (parent, size) = (self.state_of(stream)?, self.options.size);
-        let actual = self.with_state(&parent, |model| model.stream_size(stream))?;
+        let actual = self.with_state(&parent, |model| model.open(stream).map(|(size, ..)| size))?;
         let (len, needed) = (scratch.len(), self.model.scratch_bytes(size));
         if actual != size {
             return Err(Error::MemorySize { actual, expected: size });

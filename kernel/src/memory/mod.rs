@@ -34,7 +34,7 @@ pub const ANSWER_BYTES: usize = 9;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Options {
-    /// The size at which pictures are coded. It is the model's, if the model has one.
+    /// The size at which pictures are coded. It is the model's `coded_size`, if the model has one.
     pub size: Size,
     /// How many pictures to keep, from 1 to [`MAX_PICTURES`].
     pub pictures: usize,

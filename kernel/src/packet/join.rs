@@ -127,7 +127,7 @@ impl<const PARTS: u32> Model<'_, PARTS> {
                 (size, code) = (Some(parse_size(bytes)?), rest);
             }
         }
-        let (size, quality) = (self.size().xor(size)?, Quality::new(lead.quality).ok()?);
+        let (size, quality) = (self.coded_size().xor(size)?, Quality::new(lead.quality).ok()?);
         let is_sound = remembered <= MAX_REMEMBERED && lead.uses_memory() == (remembered > 0);
         is_sound.then_some((Preamble { size, quality, lead, remembered, check }, code))
     }

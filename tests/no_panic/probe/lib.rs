@@ -32,7 +32,9 @@ macro_rules! call {
 #[unsafe(no_mangle)]
 fn tpca_frames() {
     keep!(tpca::Size: new, pixels, channels);
-    keep!(PixelFormat: pixel_bytes, row_bytes);
+    keep!(PixelFormat: pixel_bytes, row_bytes, frame_bytes);
+    keep!(tpca::view::Range: counts, signed, low, high, counts_per_unit, level, count);
+    keep!(tpca::view::View: frame_size, picture_size, scale, range, shows, has_regions);
     keep!(Frame: new, with_stride, window, format, width, height, row, read_grey, read_rgb);
     keep!(FrameMut: new, with_stride, window, format, width, height);
 }
@@ -41,6 +43,7 @@ macro_rules! codec {
     ($parts:expr) => {
         type Model<'a> = codec::Model<'a, { $parts }>;
         keep!(codec::Model<{ $parts }>: from_bytes, parts, fingerprint, size);
+        keep!(codec::Model<{ $parts }>: view, coded_size, strip_rows);
         keep!(codec::Model<{ $parts }>: scratch_bytes, max_stream_bytes, stream_size, features);
         keep!(codec::Model<{ $parts }>: encode, encode_to_fit, strip_encoder, decode, decode_with);
         keep!(codec::Model<{ $parts }>: packets, packet_bytes, encode_to_fit_packets, assemble);

@@ -4,6 +4,7 @@ pub(super) mod deblock;
 #[cfg(feature = "embedded-graphics")]
 pub(super) mod display;
 mod tiles;
+mod view;
 
 use super::entropy::range::{Reader, Source};
 use super::grid::{Grid, Place};
@@ -39,7 +40,7 @@ pub(crate) enum Piece<'a> {
 
 impl<const PARTS: u32> Model<'_, PARTS> {
     /// Decodes a stream into `picture`, which has the size that [`Self::stream_size`] gives, and any
-    /// format but YUV. On an error, `picture` is untouched.
+    /// format but YUV and Bayer. On an error, `picture` is untouched.
     pub fn decode(
         &self,
         stream: &[u8],
@@ -47,8 +48,14 @@ impl<const PARTS: u32> Model<'_, PARTS> {
         mut picture: FrameMut<'_>,
     ) -> Result<Report, Error> {
         let (size, quality, payload) = self.open(stream)?;
-        picture.expect_size(size.width, size.height)?;
         let job = Job { model: self, grid: Grid(size), quality };
+        if let Some(view) = self.view() {
+            picture.expect_sides(view.picture_size().width, view.picture_size().height)?;
+            let (stream, format) = ((payload, stream.len()), picture.format());
+            let paste = &mut |x, y, part: Frame<'_>| picture.paste(x, y, part);
+            return view::read(view, &job, stream, scratch, format, paste);
+        }
+        picture.expect_size(size.width, size.height)?;
         read(&job, payload, stream.len(), scratch, &mut |piece| match piece {
             Piece::Tile(tile, x, y) => extend::write(tile, job.grid.colour(), x, y, &mut picture),
             Piece::Row(pixels, y) if PARTS & parts::PIXELS != 0 => picture.write_grey(0, y, pixels),
@@ -76,8 +83,8 @@ impl<const PARTS: u32> Model<'_, PARTS> {
     }
 
     /// Decodes a stream with no frame buffer. `draw(x, y, pixels)` is given each pixel once, in
-    /// rectangles of at most 8×8 in `format`, from left to right and then from top to bottom. On an
-    /// error it is never called.
+    /// rectangles of at most 8×8 in `format`, from left to right and then from top to bottom. With
+    /// regions, they come in no such order. On an error it is never called.
     pub fn decode_with(
         &self,
         stream: &[u8],
@@ -86,32 +93,48 @@ impl<const PARTS: u32> Model<'_, PARTS> {
         draw: &mut dyn FnMut(usize, usize, Frame<'_>),
     ) -> Result<Report, Error> {
         let (size, quality, payload) = self.open(stream)?;
-        let (job, mut buffer) =
-            (Job { model: self, grid: Grid(size), quality }, [0; 3 * TILE * TILE]);
-        FrameMut::new(format, &mut buffer, TILE, TILE)?;
-        // Has `fill` write a rectangle of the picture, and passes it on. An empty one is dropped.
-        let mut pass = |x, y, width, height, fill: &dyn Fn(&mut FrameMut<'_>)| {
-            if let Ok(mut pixels) = FrameMut::new(format, &mut buffer, width, height) {
-                fill(&mut pixels);
-                draw(x, y, pixels.as_frame());
-            }
-        };
-        read(&job, payload, stream.len(), scratch, &mut |piece| match piece {
-            Piece::Tile(tile, x, y) => {
-                let columns = extend::visible(x, size.width.into());
-                let rows = extend::visible(y, size.height.into());
-                let fill = |out: &mut FrameMut<'_>| {
-                    extend::write(tile, job.grid.colour(), x.min(0), y.min(0), out)
-                };
-                pass(x.max(0) as usize, y.max(0) as usize, columns.len(), rows.len(), &fill);
-            }
-            Piece::Row(pixels, y) => {
-                for (i, pixels) in pixels.chunks(TILE).enumerate() {
-                    pass(i * TILE, y, pixels.len(), 1, &|out| out.write_grey(0, 0, pixels));
-                }
-            }
-        })
+        let job = Job { model: self, grid: Grid(size), quality };
+        if let Some(view) = self.view() {
+            return view::read(view, &job, (payload, stream.len()), scratch, format, draw);
+        }
+        format.expect_shallow()?;
+        read_in_pieces(&job, (payload, stream.len()), scratch, format, draw)
     }
+}
+
+/// Decodes the payload of a stream of `bytes` into rectangles of the coded picture.
+#[inline(always)]
+fn read_in_pieces<const PARTS: u32>(
+    job: &Job<'_, PARTS>,
+    (payload, bytes): (&[u8], usize),
+    scratch: &mut [u8],
+    format: PixelFormat,
+    draw: &mut dyn FnMut(usize, usize, Frame<'_>),
+) -> Result<Report, Error> {
+    let (Grid(size), mut buffer) = (job.grid, [0; 3 * TILE * TILE]);
+    FrameMut::new(format, &mut buffer, TILE, TILE)?;
+    // Has `fill` write a rectangle of the picture, and passes it on. An empty one is dropped.
+    let mut pass = |x, y, width, height, fill: &dyn Fn(&mut FrameMut<'_>)| {
+        if let Ok(mut pixels) = FrameMut::new(format, &mut buffer, width, height) {
+            fill(&mut pixels);
+            draw(x, y, pixels.as_frame());
+        }
+    };
+    read(job, payload, bytes, scratch, &mut |piece| match piece {
+        Piece::Tile(tile, x, y) => {
+            let columns = extend::visible(x, size.width.into());
+            let rows = extend::visible(y, size.height.into());
+            let fill = |out: &mut FrameMut<'_>| {
+                extend::write(tile, job.grid.colour(), x.min(0), y.min(0), out)
+            };
+            pass(x.max(0) as usize, y.max(0) as usize, columns.len(), rows.len(), &fill);
+        }
+        Piece::Row(pixels, y) => {
+            for (i, pixels) in pixels.chunks(TILE).enumerate() {
+                pass(i * TILE, y, pixels.len(), 1, &|out| out.write_grey(0, 0, pixels));
+            }
+        }
+    })
 }
 
 /// Decodes the payload of a stream of `bytes`.

@@ -3,7 +3,6 @@
 mod dead_zone;
 mod strips;
 
-use super::extend::Rows;
 use super::grid::Grid;
 use super::project::Features;
 use super::walk::Job;
@@ -75,9 +74,9 @@ impl<const PARTS: u32> Model<'_, PARTS> {
         }
     }
 
-    /// Starts a picture that will arrive eight rows at a time.
+    /// Starts a picture that will arrive [`Self::strip_rows`] at a time, which is usually eight.
     ///
-    /// The model is the built-in one, or was trained with `--strips`. `size` is the whole picture's.
+    /// The model is the built-in one, or was trained with `--strips`. `size` is the whole frame's.
     pub fn strip_encoder<'s>(
         &'s self,
         size: Size,
@@ -86,14 +85,14 @@ impl<const PARTS: u32> Model<'_, PARTS> {
     ) -> Result<StripEncoder<'s, PARTS>, Error> {
         let (width, height) = (usize::from(size.width), usize::from(size.height));
         let (actual, size) = ((size.width, size.height), self.size().unwrap_or(size));
-        if !self.takes_strips() {
+        if !self.takes_strips() || self.view().is_some_and(|view| !view.keeps_rows()) {
             Err(Error::NotAStripModel)
         } else if actual != (size.width, size.height) {
             Err(Error::FrameSize { actual, expected: (size.width, size.height) })
         } else if width == 0 || height == 0 || width.max(height) > MAX_SIDE {
             Err(Error::Dimensions { width, height })
         } else {
-            StripEncoder::new(self, size, quality, scratch)
+            StripEncoder::new(self, self.coded_size_for(size), quality, scratch)
         }
     }
 
@@ -106,7 +105,7 @@ impl<const PARTS: u32> Model<'_, PARTS> {
         let mut needed = 0;
         for band in job.bands() {
             let (scene, mut features) = (job.scene(&band), Features::ZERO);
-            features.measure(&scene, &Rows { frame, grid: job.grid, top: 0 });
+            features.measure(&scene, &job.rows(frame, 0));
             let bases = features.bases.iter().take(scene.bases().classes().len());
             for &feature in features.filter.iter().take(self.filter.0.len()).chain(bases) {
                 if let Some(slot) = out.get_mut(needed) {
@@ -123,6 +122,14 @@ impl<const PARTS: u32> Model<'_, PARTS> {
         let (width, height) = (frame.width() as u16, frame.height() as u16);
         let colour = PARTS & parts::COLOUR != 0 && frame.format() != PixelFormat::Grey;
         let size = self.size().unwrap_or(Size { width, height, colour });
-        frame.expect_size(size.width, size.height).map(|()| size)
+        self.expect_frame(frame, size.width, size.height).map(|()| self.coded_size_for(size))
+    }
+
+    /// Fails unless `frame` has these sides, and samples that the model can read.
+    #[inline(always)]
+    fn expect_frame(&self, frame: &Frame<'_>, width: u16, height: u16) -> Result<(), Error> {
+        let Some(view) = self.view() else { return frame.expect_size(width, height) };
+        view.expect_format(frame.format())?;
+        frame.expect_sides(width, height)
     }
 }

@@ -2,12 +2,12 @@
 
 use super::dead_zone;
 use crate::codec::entropy::range::{Interval, Sink};
-use crate::codec::extend::Rows;
 use crate::codec::grid::Grid;
 use crate::codec::walk::{Band, Job};
 use crate::codec::{Model, Quality, TILE, clear, parts};
 use crate::frame::copy;
 use crate::stream::{CHECK_BYTES, Check};
+use crate::view::View;
 use crate::{Error, Frame, Size, rolled};
 
 /// Encodes a picture as its rows arrive. The bytes are the same as those of [`Model::encode`].
@@ -30,6 +30,8 @@ pub struct StripEncoder<'s, const PARTS: u32 = { parts::ALL }> {
     job: Job<'s, PARTS>,
     /// The next band.
     band: Option<Band<'s>>,
+    /// How many strips have been pushed. It is kept only with a view, where not each is a band.
+    strips: u16,
     interval: Interval,
     check: Check,
     /// What the tile coder knew of the row above when the last call ended.
@@ -56,23 +58,50 @@ impl<'s, const PARTS: u32> StripEncoder<'s, PARTS> {
             Job { model, grid: Grid(size), quality: model.stated(quality) },
             Check::new(model.seed()),
         );
-        Ok(Self { job, band: job.band_after(None), interval: Interval::WHOLE, check, above, work })
+        let (band, interval) = (job.band_after(None), Interval::WHOLE);
+        Ok(Self { job, band, strips: 0, interval, check, above, work })
     }
 
     /// Whether the last strip has been pushed.
     pub fn is_done(&self) -> bool {
-        self.band.is_none()
+        match self.job.model.view() {
+            Some(view) => self.rows_left(view) == 0,
+            None => self.band.is_none(),
+        }
     }
 
-    /// Encodes the next eight rows, or fewer at the bottom, and returns the bytes that are ready.
-    /// The last strip's bytes end the stream.
+    /// Encodes the next [`Model::strip_rows`], or fewer at the bottom, and returns the bytes that
+    /// are ready. The stream is complete after the last strip.
     ///
     /// After an error, the same strip can be pushed again.
     pub fn push<'o>(&mut self, strip: Frame<'_>, out: &'o mut [u8]) -> Result<&'o [u8], Error> {
+        if let Some(view) = self.job.model.view() {
+            return self.push_through(view, strip, out);
+        }
         let Size { width, height, .. } = self.job.grid.0;
         let left = self.band.as_ref().map_or(0, |band| height - (band.rows.start * TILE) as u16);
         strip.expect_size(width, left.min(TILE as u16))?;
         self.push_bands(strip, out)
+    }
+
+    /// The same with a view. A strip that touches no region gives no bytes.
+    fn push_through<'o>(
+        &mut self,
+        view: &View<'_>,
+        strip: Frame<'_>,
+        out: &'o mut [u8],
+    ) -> Result<&'o [u8], Error> {
+        let rows = self.rows_left(view).min(self.job.model.strip_rows());
+        self.job.model.expect_frame(&strip, view.frame_size().width, rows as u16)?;
+        let is_coded = self.band.is_some() && view.codes_row(self.strips.into());
+        let bytes = if is_coded { self.push_bands(strip, out)? } else { &[] };
+        self.strips += 1;
+        Ok(bytes)
+    }
+
+    fn rows_left(&self, view: &View<'_>) -> usize {
+        let pushed = usize::from(self.strips) * self.job.model.strip_rows();
+        usize::from(view.frame_size().height).saturating_sub(pushed)
     }
 
     /// Encodes the bands in `frame`. Only with several can an error leave `above` changed.
@@ -94,7 +123,7 @@ impl<'s, const PARTS: u32> StripEncoder<'s, PARTS> {
                 (band, interval) = (None, end);
             }
         }
-        let rows = Rows { frame, grid: job.grid, top };
+        let rows = job.rows(frame, top);
         while let Some(this) = band.as_ref().filter(|band| rows.holds(band.rows.start)) {
             if this.rows.start > top {
                 copy(self.work, self.above);

@@ -2,7 +2,8 @@
 //! column or row.
 
 use crate::codec::grid::{Grid, Place};
-use crate::codec::{Plane, TILE, Tile, dsp};
+use crate::codec::{Plane, TILE, Tile, dsp, parts};
+use crate::view::View;
 use crate::{Frame, PixelFormat, rolled};
 
 /// The rows of a picture that an encoder has been given.
@@ -11,23 +12,41 @@ pub struct Rows<'f, const PARTS: u32> {
     pub grid: Grid<PARTS>,
     /// The row of tiles that they begin with.
     pub top: usize,
+    /// Where the frame has each tile, if not in the tile's own place.
+    pub view: Option<&'f View<'f>>,
 }
 
 impl<const PARTS: u32> Rows<'_, PARTS> {
     /// Whether they reach this row of tiles, which is not above them.
     pub fn holds(&self, row: usize) -> bool {
-        (row - self.top) * TILE < self.frame.height()
+        match self.view() {
+            Some(view) => row == self.top || view.is_whole(&self.frame),
+            None => (row - self.top) * TILE < self.frame.height(),
+        }
+    }
+
+    /// Calls `work` with a frame that has the tile at this place, and the tile's top left pixel in
+    /// that frame. What the frame lacks of the tile is outside the picture.
+    #[inline(always)]
+    pub fn pixels<T>(&self, place: Place, work: impl FnOnce(&Frame<'_>, usize, usize) -> T) -> T {
+        match self.view() {
+            Some(view) => work(&view.tile(&self.frame, place.column, place.row, &mut [0; _]), 0, 0),
+            None => work(&self.frame, place.column * TILE, (place.row - self.top) * TILE),
+        }
     }
 
     /// Reads the tile at this place in the picture.
     #[inline(always)]
     pub fn read(&self, place: Place, tile: &mut Tile) {
-        let (x, y) = (place.column * TILE, (place.row - self.top) * TILE);
-        if self.grid.colour() {
-            read::<true>(&self.frame, x, y, tile);
-        } else {
-            read::<false>(&self.frame, x, y, tile);
-        }
+        self.pixels(place, |frame, x, y| match self.grid.colour() {
+            true => read::<true>(frame, x, y, tile),
+            false => read::<false>(frame, x, y, tile),
+        });
+    }
+
+    #[inline(always)]
+    fn view(&self) -> Option<&View<'_>> {
+        self.view.filter(|_| PARTS & parts::VIEW != 0)
     }
 }
 
@@ -66,14 +85,12 @@ fn read_luma(frame: &Frame<'_>, x: usize, y: usize, plane: &mut Plane) {
 #[inline(never)]
 fn read_colours(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
     let mut buffer = [Plane::ZERO; 3];
-    let pixels: &mut [[u8; 3]; TILE * TILE] = bytemuck::cast_mut(&mut buffer);
-    for at in rolled(0..TILE * TILE).map(|at| at % (TILE * TILE)) {
-        let (x, y) = (x + at % TILE, y + at / TILE);
-        pixels[at] = if x < frame.width() && y < frame.height() {
-            frame.pixel(x, y)
-        } else {
-            pixels[at.wrapping_sub(if y < frame.height() { 1 } else { TILE }) % (TILE * TILE)]
-        };
+    let rows: &mut [[[u8; 3]; TILE]; TILE] = bytemuck::cast_mut(&mut buffer);
+    let last = frame.width().wrapping_sub(x + 1).min(TILE - 1);
+    for (y, row) in rolled((y..).zip(&mut *rows)) {
+        frame.read_rgb(x, y.min(frame.height() - 1), &mut row[..=last]);
+        let edge = row[last];
+        rolled(&mut row[last + 1..]).for_each(|pixel| *pixel = edge);
     }
-    dsp::read_rgb888(pixels.as_flattened(), 3 * TILE, false, tile);
+    dsp::read_rgb888(rows.as_flattened().as_flattened(), 3 * TILE, false, tile);
 }

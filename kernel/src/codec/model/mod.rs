@@ -17,6 +17,7 @@ use super::project::filter::{Filter, TAPS};
 use super::{Quality, Remembered, TILE, parts};
 use crate::header::{Kind, ModelFile};
 use crate::stream::{self, Lead};
+use crate::view::View;
 use crate::{Error, Size};
 use sections::Sections;
 #[cfg(feature = "training")]
@@ -50,7 +51,9 @@ pub const BUILT_IN: Model<'static, { parts::GREY | parts::COLOUR | parts::DEBLOC
 #[derive(Clone, Copy)]
 pub struct Model<'a, const PARTS: u32 = { parts::ALL }> {
     pub(super) fingerprint: u32,
+    /// The size of the coded picture, which without a view is the frame's.
     pub(super) size: Option<Size>,
+    pub(super) view: Option<View<'a>>,
     pub(super) flags: u8,
     /// The lowest quality at which the bases' fine entries are used.
     pub(super) fine_from: u8,
@@ -128,17 +131,24 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         };
         let filter = Filter(filter);
         let strips = flags & flags::STRIPS != 0;
+        let [view_bytes] = sections.tagged;
+        if PARTS & parts::VIEW == 0 && !view_bytes.is_empty() {
+            return Err(Error::UnsupportedModel);
+        }
+        let view = View::parse(view_bytes, size);
         let sound = (mean.is_empty() || mean.len() == size.columns() * size.rows() * size.planes())
             && (filter.0.is_empty() || filter.0.len() <= TAPS && !mean.is_empty() && !strips)
             && (palettes.is_empty()
                 || !(size.colour || strips) && mean.is_empty() && bases.is_empty())
-            && (header.width != 0 || bases.is_empty() && palettes.is_empty());
+            && (header.width != 0 || bases.is_empty() && palettes.is_empty())
+            && (view_bytes.is_empty() || view.is_some() && palettes.is_empty());
         if !sound {
             return Err(Error::DamagedModel);
         }
         let model = Self {
             fingerprint,
             size: if header.width == 0 { None } else { Some(size) },
+            view,
             flags,
             fine_from,
             continuity,
@@ -161,6 +171,7 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         Model {
             fingerprint: self.fingerprint,
             size: self.size,
+            view: self.view,
             flags: self.flags,
             fine_from: self.fine_from,
             continuity: self.continuity,
@@ -187,6 +198,7 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
             | (parts::FILTER * !self.filter.0.is_empty() as u32)
             | (parts::PIXELS * !self.palettes.is_empty() as u32)
             | (parts::DEBLOCK * (self.flags & flags::DEBLOCK != 0) as u32)
+            | (parts::VIEW * self.view.is_some() as u32)
     }
 
     /// Whether the model uses `part`. If the part is not linked, the compiler knows that it does not.
@@ -217,20 +229,59 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         self.fingerprint
     }
 
-    /// The size of the model's pictures, or `None` if it takes any.
+    /// The size of the model's frames, or `None` if it takes any.
     pub const fn size(&self) -> Option<Size> {
+        match self.view() {
+            Some(view) => Some(view.frame_size()),
+            None => self.coded_size(),
+        }
+    }
+
+    /// What the model sees of its sensor's frames, unless it sees them as they are.
+    #[inline(always)]
+    pub const fn view(&self) -> Option<&View<'a>> {
+        if PARTS & parts::VIEW != 0 { self.view.as_ref() } else { None }
+    }
+
+    /// The size of what the codec is given of a frame, or `None` if the model takes any. With a
+    /// view, it is that of the regions packed together. A [`memory`](crate::memory) stores this size.
+    pub const fn coded_size(&self) -> Option<Size> {
         match self.remembered() {
             Some(remembered) => Some(remembered.size),
             None => self.size,
         }
     }
 
-    /// Checks a stream, and returns the size of its picture.
-    pub fn stream_size(&self, stream: &[u8]) -> Result<Size, Error> {
-        self.open(stream).map(|(size, ..)| size)
+    /// The size of what the codec is given of a frame of this size.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn coded_size_for(&self, frame: Size) -> Size {
+        match (self.view(), self.size) {
+            (Some(_), Some(coded)) => coded,
+            _ => frame,
+        }
     }
 
-    /// Checks a stream, and returns its size, its quality and its payload.
+    /// The model that takes and gives this one's coded pictures. Their streams are the same.
+    #[doc(hidden)]
+    pub const fn without_view(self) -> Self {
+        Self { view: None, ..self }
+    }
+
+    /// The rows of a strip: eight, times the scale of the model's view.
+    pub const fn strip_rows(&self) -> usize {
+        match self.view() {
+            Some(view) => TILE * view.scale() as usize,
+            None => TILE,
+        }
+    }
+
+    /// Checks a stream, and returns the size of its picture.
+    pub fn stream_size(&self, stream: &[u8]) -> Result<Size, Error> {
+        self.open(stream).map(|(size, ..)| self.view().map_or(size, View::picture_size))
+    }
+
+    /// Checks a stream, and returns its coded size, its quality and its payload.
     pub(crate) fn open<'s>(&self, stream: &'s [u8]) -> Result<(Size, Quality, &'s [u8]), Error> {
         let named = self.can_remember();
         let lacks_memory = named && stream::uses_memory(stream);
@@ -241,8 +292,8 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         let used = self.remembered().map_or(0, |remembered| remembered.names.used);
         let is_ours = lead.any_size == self.size.is_none()
             && lead.names.map_or(0, |names| names.used) == used
-            && self.size().zip(lead.size).is_none_or(|(ours, its)| ours == its);
-        match (self.size().or(lead.size), Quality::new(lead.quality)) {
+            && self.coded_size().zip(lead.size).is_none_or(|(ours, its)| ours == its);
+        match (self.coded_size().or(lead.size), Quality::new(lead.quality)) {
             (Some(size), Ok(quality)) if is_ours => Ok((size, quality, payload)),
             _ => Err(error),
         }

@@ -4,8 +4,10 @@ use crate::Error;
 
 /// The tags of the sections that version 2 adds.
 pub mod tags {
+    /// What the model sees of its sensor.
+    pub const VIEW: [u8; 4] = *b"VIEW";
     /// Every known tag, in the order in which a model stores them.
-    pub const ALL: [[u8; 4]; 0] = [];
+    pub const ALL: [[u8; 4]; 1] = [VIEW];
 }
 
 /// The sections of a model. One that is missing is empty.

@@ -11,6 +11,7 @@ use crate::stream::{CHECK_BYTES, Lead};
 impl<const PARTS: u32> Model<'_, PARTS> {
     /// The scratch that it takes to encode or to decode a picture of this size.
     pub const fn scratch_bytes(&self, size: Size) -> usize {
+        let size = self.coded_size_for(size);
         let (encode, decode) = (self.encode_scratch_bytes(size), self.decode_scratch_bytes(size));
         if encode > decode { encode } else { decode }
     }
@@ -39,7 +40,7 @@ impl<const PARTS: u32> Model<'_, PARTS> {
     pub const fn max_stream_bytes(&self, size: Size) -> usize {
         // A symbol costs at most 8 bits, an even bit 1.1, and giving up part of the interval 1 in 16.
         // A slice takes 2¼ symbols and 21 even bits, a pixel less, and a feature 2 and 52.
-        let sample = 6;
+        let (sample, size) = (6, self.coded_size_for(size));
         let samples = size.columns() * size.rows() * size.planes() * TILE * TILE;
         let bands = if self.takes_strips() { size.rows() } else { 1 };
         let features = if self.bases.is_empty() && self.mean.is_empty() { 0 } else { MAX_FEATURES };

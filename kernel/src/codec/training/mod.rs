@@ -31,7 +31,7 @@ pub fn step(quality: Quality, colour: bool, plane: usize) -> i32 {
 pub fn planes(frame: &Frame<'_>, column: usize, row: usize, colour: bool) -> [[u8; 64]; 3] {
     let mut tile = [Plane::GREY; 3];
     let size = Size { width: frame.width() as u16, height: frame.height() as u16, colour };
-    let rows = Rows::<{ parts::ALL }> { frame: *frame, grid: Grid(size), top: 0 };
+    let rows = Rows::<{ parts::ALL }> { frame: *frame, grid: Grid(size), top: 0, view: None };
     rows.read(Place { column, row }, &mut tile);
     tile.map(|plane| plane.0)
 }
@@ -55,7 +55,7 @@ impl Model<'_> {
         let job = Job { model: self, grid: Grid(self.size_of(frame)?), quality: Quality::MAX };
         for band in job.bands() {
             let (scene, mut levels) = (job.scene(&band), Features::ZERO);
-            levels.measure(&scene, &Rows { frame: *frame, grid: job.grid, top: 0 });
+            levels.measure(&scene, &job.rows(*frame, 0));
             levels.quantise(&scene, job.step(0));
             let mut predictor = Predictor::new(job.grid);
             predictor.follow(&scene, &levels, job.step(0), 1);
