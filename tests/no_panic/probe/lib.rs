@@ -34,6 +34,7 @@ fn tpca_frames() {
     keep!(tpca::Size: new, pixels, channels);
     keep!(PixelFormat: pixel_bytes, row_bytes, frame_bytes);
     keep!(tpca::view::Range: counts, signed, low, high, counts_per_unit, level, count);
+    keep!(tpca::view::Range: is_signed, decimals);
     keep!(tpca::view::View: frame_size, picture_size, scale, range, shows, has_regions);
     keep!(Frame: new, with_stride, window, format, width, height, row, read_grey, read_rgb);
     keep!(FrameMut: new, with_stride, window, format, width, height);
