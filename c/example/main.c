@@ -43,7 +43,13 @@ static void send(const tpca_model *model, const tpca_frame *frame, uint8_t count
     check(tpca_packets_begin(&packets, model, stream, len, &options, scratch, sizeof scratch,
                              blocks, sizeof blocks, NULL));
     for (;;) {
-        check(tpca_packets_next(&packets, payload, sizeof payload, &len));
+        // A real node passes the payload that its radio allows now.
+        const tpca_status status = tpca_packets_next(&packets, payload, sizeof payload, &len);
+        if (status == TPCA_ERROR_PACKET_TOO_SMALL) {
+            radio(payload, 0); // An empty message makes room, and the picture goes on.
+            continue;
+        }
+        check(status);
         if (len == 0) {
             return;
         }

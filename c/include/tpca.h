@@ -369,6 +369,9 @@ tpca_status tpca_paper_packets_begin(struct tpca_packets *packets,
 
 // Writes the next packet, of at most the `capacity` that the radio allows now, and sets `*len` to
 // its length. After the last packet, `*len` is 0.
+//
+// A `capacity` under 11 gives `TPCA_ERROR_PACKET_TOO_SMALL`, and loses nothing: send an empty
+// message, which makes room on LoRaWAN, and call again.
 tpca_status tpca_packets_next(struct tpca_packets *packets,
                               uint8_t *out,
                               size_t capacity,

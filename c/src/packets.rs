@@ -2,7 +2,8 @@
 
 use core::convert::identity;
 
-use kernel::packet::{Options, Packets, Repair};
+use kernel::Error;
+use kernel::packet::{MIN_BYTES, Options, Packets, Repair};
 
 use crate::codec::tpca_model;
 use crate::frame::{from_frame, tpca_frame};
@@ -120,6 +121,9 @@ pub unsafe extern "C" fn tpca_paper_packets_begin(
 
 /// Writes the next packet, of at most the `capacity` that the radio allows now, and sets `*len` to
 /// its length. After the last packet, `*len` is 0.
+///
+/// A `capacity` under 11 gives `TPCA_ERROR_PACKET_TOO_SMALL`, and loses nothing: send an empty
+/// message, which makes room on LoRaWAN, and call again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tpca_packets_next(
     packets: *mut tpca_packets,
@@ -130,6 +134,9 @@ pub unsafe extern "C" fn tpca_packets_next(
     // SAFETY: the header's contract.
     status_of(|| unsafe {
         let packets = held_mut(packets)?;
-        fill((out, capacity, len), |out| Ok(packets.next(out)?.unwrap_or_default()))
+        fill((out, capacity, len), |out| match packets.next(out)? {
+            Some([]) => Err(Error::PacketTooSmall { len: capacity, needed: MIN_BYTES }),
+            packet => Ok(packet.unwrap_or_default()),
+        })
     })
 }

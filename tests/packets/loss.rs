@@ -28,14 +28,14 @@ fn any_one_lost_packet_costs_only_its_own_tiles() {
 }
 
 #[test]
-fn any_one_packet_may_be_lost_however_small_the_picture() {
+fn any_one_packet_may_be_lost_of_three_or_more() {
     for camera in air::all() {
         for quality in (0..=70).step_by(7) {
             let stream = camera.stream(2, quality);
             let sizes = [11, 19, stream.len() / 2, stream.len() - 1];
             for size in sizes.into_iter().filter(|size| (11..stream.len()).contains(size)) {
                 let packets = camera.split(&stream, Options::new(size));
-                for lost in (0..packets.len()).filter(|_| packets.len() < 30) {
+                for lost in (0..packets.len()).filter(|_| (3..30).contains(&packets.len())) {
                     let received = camera.receive(&without(&packets, |at| at == lost));
                     let is_true = received.is_some_and(|got| camera.is_true_to(&got, &stream));
                     assert!(is_true, "{} at {quality}, {size}: {lost}", camera.name);

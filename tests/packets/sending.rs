@@ -51,6 +51,36 @@ fn a_stream_that_fits_one_packet_is_that_packet() {
 }
 
 #[test]
+fn a_stream_that_fits_two_packets_takes_two_unless_repair_is_asked_for() {
+    for camera in air::all() {
+        let stream = camera.stream(0, 70);
+        // Four bytes a packet, less the stream's checksum, and a byte that marks the last block.
+        let smallest = (stream.len() + 7).div_ceil(2).max(11);
+        for size in [smallest, stream.len() - 1].into_iter().filter(|&size| size <= MAX_BYTES) {
+            let packets = camera.split(&stream, Options::new(size));
+            assert_eq!(packets.len(), 2, "{}: {} bytes in {size}", camera.name, stream.len());
+            camera.assert_whole(&packets, &stream);
+            let packets = camera.split(&stream, with_repair(size, Repair::Percent(1)));
+            camera.assert_whole(&packets[1..], &stream);
+        }
+    }
+}
+
+#[test]
+fn a_payload_that_is_too_small_only_delays_the_picture() {
+    for stream in [DIAL.stream(0, 0), DIAL.stream_of(0, 200)] {
+        for first in [0, 10, 51] {
+            let mut sizes = [first, 51, 0, 9, 51].into_iter().cycle();
+            let packets = DIAL.split_at(&stream, Options::new(first), || sizes.next().unwrap());
+            assert_eq!(packets[0].is_empty(), first < 11);
+            DIAL.assert_whole(&packets, &stream);
+        }
+    }
+    let refusal = packets::split(&DIAL.model, &DIAL.stream(0, 0), Options::new(10));
+    assert_eq!(refusal, Err(Error::PacketTooSmall { len: 10, needed: 11 }));
+}
+
+#[test]
 fn packets_are_full_and_cost_few_bytes() {
     // The overhead that the manual's figures rest on: under 10 bytes a packet, and two heads.
     for frame in 0..STREET.frames.len() {
@@ -143,10 +173,10 @@ fn buffers_that_are_too_small_are_told_a_size_that_would_do() {
     let expected = ANY.split(&stream, options);
     assert_eq!(packets.total_bytes(), expected.concat().len());
     for packet in &expected {
-        assert_eq!(packets.next(&mut [0; 10]), Err(Error::PacketTooSmall { len: 10, needed: 11 }));
+        assert_eq!(packets.next(&mut [0; 10]), Ok(Some(&[][..])));
         assert_eq!(packets.next(&mut [0x55; 51]), Ok(Some(&packet[..])));
     }
-    assert_eq!(packets.next(&mut [0; 51]), Ok(None));
+    assert_eq!(packets.next(&mut [0; 10]), Ok(None));
 }
 
 #[test]

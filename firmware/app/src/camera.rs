@@ -54,6 +54,8 @@ fn send<const PARTS: u32>(
     let (mut stream, mut blocks, mut payload) = ([0; BUDGET], [0; BUDGET], [0; PAYLOAD]);
     let stream = model.encode_to_fit_packets(frame, options, scratch, &mut stream)?;
     let mut packets = model.packets(stream, options, scratch, &mut blocks)?;
+    // A real node passes only as much of `payload` as its radio allows now. If that is too little,
+    // the packet is empty, and sending it makes room.
     while let Some(packet) = packets.next(&mut payload)? {
         radio(port, packet);
     }

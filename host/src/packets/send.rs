@@ -1,7 +1,7 @@
 //! What a device would send.
 
 use tpca::Frame;
-use tpca::packet::{MAX_BYTES, MAX_PACKETS, Options, Packets};
+use tpca::packet::{MAX_BYTES, MAX_PACKETS, MIN_BYTES, Options, Packets};
 
 use crate::model::{Kernel, with_room};
 use crate::{Error, Model, Picture, Rate, Result, Trial};
@@ -63,6 +63,10 @@ pub(crate) fn rate_for(
 
 /// The packets of one of the model's streams.
 pub fn split(model: &Model, stream: &[u8], options: Options) -> Result<Vec<Vec<u8>>, tpca::Error> {
+    // A device waits for a larger payload, but here the size never changes.
+    if options.size < MIN_BYTES {
+        return Err(tpca::Error::PacketTooSmall { len: options.size, needed: MIN_BYTES });
+    }
     let drain = |mut packets: Packets<'_>| {
         let mut out = vec![0; options.size.min(MAX_BYTES)];
         let next = || packets.next(&mut out).map(|packet| packet.map(<[u8]>::to_vec)).transpose();

@@ -6,7 +6,7 @@ use super::Board;
 use super::message::{PROTOCOL, Request, Status, Task};
 use super::session::{Session, Stop};
 use crate::codec::{self, Quality};
-use crate::packet::Packets;
+use crate::packet::{MIN_BYTES, Packets};
 use crate::{Error, Frame, FrameMut, Size, paper};
 
 /// Receives one request, and does what it asks.
@@ -207,6 +207,9 @@ impl Tasks for paper::Model<'_> {
 
 /// Room for one packet, and the rest of `output`.
 fn split_payload(output: &mut [u8], len: usize) -> Result<(&mut [u8], &mut [u8]), Error> {
+    if len < MIN_BYTES {
+        return Err(Error::PacketTooSmall { len, needed: MIN_BYTES });
+    }
     let too_small = Error::OutputTooSmall { len: output.len(), needed: len };
     output.split_at_mut_checked(len).ok_or(too_small)
 }

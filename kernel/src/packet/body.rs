@@ -80,7 +80,7 @@ impl Layout {
         least_repair: usize,
         body: &mut dyn FnMut(usize) -> usize,
     ) -> Result<Self, Error> {
-        let room = room(options.size)?;
+        let room = room(options.size);
         let (mut address_bytes, mut bytes, mut measured) = (1, fewest, false);
         loop {
             let block_bytes = room.saturating_sub(address_bytes).max(2);
@@ -160,12 +160,9 @@ impl Layout {
     }
 }
 
-/// What a packet of this size has for its address and its bytes: more than the longest address.
-pub(super) fn room(size: usize) -> Result<usize, Error> {
-    if size < MIN_BYTES {
-        return Err(Error::PacketTooSmall { len: size, needed: MIN_BYTES });
-    }
-    Ok(size.min(MAX_BYTES) - TAG_BYTES)
+/// The room in a packet of this size for its address and its bytes. It exceeds the longest address.
+pub(super) fn room(size: usize) -> usize {
+    size.clamp(MIN_BYTES, MAX_BYTES) - TAG_BYTES
 }
 
 /// The bytes of the blocks of data.

@@ -28,7 +28,7 @@
 //! let stream = BUILT_IN.encode_to_fit_packets(frame, options, &mut scratch, &mut stream)?;
 //! let mut packets = BUILT_IN.packets(stream, options, &mut scratch, &mut blocks)?;
 //! while let Some(packet) = packets.next(&mut message[..allowed_payload()])? {
-//!     send(packet);
+//!     send(packet); // It is empty if the radio has too little room just now.
 //! }
 //! # assert!((400..=600).contains(&sent));
 //! # Ok::<(), tpca::Error>(())
@@ -63,7 +63,7 @@ pub mod receiving {
     pub use super::wire::{Address, Extent, Role, Tag, is_stream};
 }
 
-/// The size of the smallest packet that may be asked for. Any picture goes on at this size.
+/// The smallest payload that carries part of a picture. With less, the picture waits.
 pub const MIN_BYTES: usize = 11;
 /// The size of the largest packet. More room than this is left unused.
 pub const MAX_BYTES: usize = 2048;

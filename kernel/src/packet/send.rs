@@ -1,8 +1,8 @@
-//! The sender's public face.
+//! Splitting a stream into packets, one at a time.
 
 use super::body::{Body, Cursor, Layout, Load, room};
 use super::wire::{NOT_A_STREAM, TAG_BYTES, Tag};
-use super::{MAX_BYTES, Options, cut};
+use super::{MAX_BYTES, MIN_BYTES, Options, cut};
 use crate::codec::Quality;
 use crate::codec::grid::Grid;
 use crate::codec::walk::Job;
@@ -40,16 +40,23 @@ pub fn content(stream: &[u8]) -> &[u8] {
     stream.get(..stream.len().wrapping_sub(dropped)).unwrap_or_default()
 }
 
+/// Whether the stream goes in at most two packets, with no repair asked for. Segments or a repair
+/// packet would add half as much again to such a picture.
+fn is_brief(stream: &[u8], options: Options) -> bool {
+    // Each of the two blocks has a one-byte address, and the last is shorter than the first.
+    options.repair.blocks(2) == 0 && content(stream).len() < 2 * (room(options.size) - 1)
+}
+
 impl<'a> Packets<'a> {
     /// A checked stream, sent as it is.
     #[inline(never)]
     fn uncut(fingerprint: u32, stream: &'a [u8], options: Options) -> Result<Self, Error> {
-        let form = if stream.len() <= room(options.size)? + TAG_BYTES {
+        let form = if stream.len() <= room(options.size) + TAG_BYTES {
             Form::Single { copies: 1 + options.repair.blocks(1), sent: 0 }
         } else {
-            // Any loss would cost the whole picture, so there is always a repair packet.
-            let bytes = content(stream);
-            let layout = Layout::fit(options, bytes.len(), 1, &mut |_| bytes.len())?;
+            // Any loss would cost the whole picture, so a longer one always has a repair packet.
+            let (bytes, least_repair) = (content(stream), usize::from(!is_brief(stream, options)));
+            let layout = Layout::fit(options, bytes.len(), least_repair, &mut |_| bytes.len())?;
             let tag = Tag::new(fingerprint, bytes, layout.block_bytes, options.counter);
             Form::Blocks { tag, layout, body: Body { bytes, pointers: &[] }, at: Cursor::default() }
         };
@@ -66,22 +73,28 @@ impl<'a> Packets<'a> {
 
     /// Writes the next packet to the start of `out`, and returns it. `None` follows the last.
     ///
-    /// `out` is as long as the radio allows now, and at least [`MIN_BYTES`](super::MIN_BYTES).
-    /// After an error, the same packet can be asked for again.
+    /// `out` is as long as the radio allows now. If that is under [`MIN_BYTES`], as it can be while
+    /// LoRaWAN has MAC answers to send, the packet is empty: send it, which makes room, and the
+    /// picture goes on with the next call. After an error, the same packet can be asked for again.
     pub fn next<'o>(&mut self, out: &'o mut [u8]) -> Result<Option<&'o [u8]>, Error> {
-        let (size, room) = (out.len(), room(out.len())?);
-        if matches!(self.form, Form::Single { copies, sent } if sent < copies)
-            && self.stream.len() > size
-        {
+        let (size, room) = (out.len(), room(out.len()));
+        let is_done = match &self.form {
+            Form::Single { copies, sent } => sent >= copies,
+            Form::Blocks { layout, at, .. } => at.block >= layout.blocks(),
+        };
+        if is_done || size < MIN_BYTES {
+            return Ok((!is_done).then_some(&[]));
+        }
+        if matches!(self.form, Form::Single { .. }) && self.stream.len() > size {
             *self = Self::uncut(self.fingerprint, self.stream, Options { size, ..self.options })?;
         }
         let len = match &mut self.form {
-            Form::Single { copies, sent } if *sent < *copies => {
+            Form::Single { sent, .. } => {
                 out.iter_mut().zip(self.stream).for_each(|(out, &byte)| *out = byte);
                 *sent += 1;
                 self.stream.len()
             }
-            Form::Blocks { tag, layout, body, at } if at.block < layout.blocks() => {
+            Form::Blocks { tag, layout, body, at } => {
                 let Load { address, bytes, end } = layout.load(*at, room);
                 let mark = self.stream.first().map_or(0, |lead| !lead & NOT_A_STREAM);
                 let start = address.write(mark, out);
@@ -96,7 +109,6 @@ impl<'a> Packets<'a> {
                 *at = end;
                 start + bytes + TAG_BYTES
             }
-            _ => return Ok(None),
         };
         Ok(out.get(..len))
     }
@@ -164,10 +176,10 @@ impl<const PARTS: u32> codec::Model<'_, PARTS> {
         out: &mut [u8],
     ) -> Result<Quality, Error> {
         // A stream that overflows `out` cannot be measured in packets, so this is a safe guess.
-        let each = room(options.size)?.saturating_sub(6).max(1);
+        let each = room(options.size).saturating_sub(6).max(1);
         let ample = |bytes: usize| {
             let data = (2 * bytes / each + 3).min(super::MAX_PACKETS);
-            (data + options.repair.blocks(data).max(1)) * options.size.min(MAX_BYTES)
+            (data + options.repair.blocks(data).max(1)) * options.size.clamp(MIN_BYTES, MAX_BYTES)
         };
         self.finest_quality(limit, |quality| {
             let bytes = self
@@ -194,7 +206,8 @@ impl<const PARTS: u32> codec::Model<'_, PARTS> {
         let (len, needed) = (scratch.len(), 2 * self.above_bytes(size));
         let scratch = scratch.get_mut(..needed).ok_or(Error::ScratchTooSmall { len, needed })?;
         let job = Job { model: self, grid: Grid(size), quality };
-        if stream.len() <= options.size.min(MAX_BYTES)
+        if stream.len() <= room(options.size) + TAG_BYTES
+            || is_brief(stream, options)
             || self.has_pixels(quality, payload)
             || !cut::is_worthwhile(&job, payload)
         {
