@@ -24,8 +24,7 @@ fn push_all(receiver: &mut Receiver, packets: &[Vec<u8>]) -> Vec<Delivery> {
 #[test]
 fn each_picture_comes_once_however_often_the_receiver_restarts() {
     let (model, sent) = (Arc::new(Model::built_in()), [0, 1].map(|i| sent(i, Repair::Packets(3))));
-    let mut packets: Vec<_> = sent.iter().flat_map(|sent| &sent.packets[2..]).collect();
-    packets.extend(packets.clone());
+    let packets = sent.iter().flat_map(|sent| &sent.packets[2..]).flat_map(|it| [it, it]);
 
     let (mut state, mut deliveries) = (receiver().state(), Vec::new());
     for packet in packets {
@@ -50,7 +49,7 @@ fn noise_does_not_push_out_a_picture_and_flushing_gives_what_there_is() {
         let damaged = [&packets[1][..20], &noise.to_le_bytes(), &packets[1][22..]].concat();
         assert!(receiver.push(&damaged).unwrap().is_empty());
     }
-    assert!(receiver.state().len() < size + 64 * 54);
+    assert!(receiver.state().len() < size + 68 * 100);
 
     let [Delivery { arrival, .. }] = receiver.flush()[..] else { panic!("one picture") };
     assert!(!arrival.whole && arrival.missing < 0.1);

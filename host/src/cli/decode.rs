@@ -16,7 +16,7 @@ use crate::packets::{Missing, Received};
 use crate::{Decoded, Error};
 
 /// A fit that stays under this many percent calls for training again.
-const POOR_FIT: u8 = 50;
+pub const POOR_FIT: u8 = 50;
 
 const EXAMPLES: &str = "\
 The fit is a usual stream's bytes over this one's. If it stays under 50%, train again.

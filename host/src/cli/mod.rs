@@ -8,6 +8,14 @@ macro_rules! outln {
     }};
 }
 
+/// Takes the place of the standard `eprintln!`, which panics if stderr is closed or its disk is full.
+macro_rules! eprintln {
+    ($($format:tt)*) => {{
+        use std::io::Write as _;
+        _ = writeln!(std::io::stderr(), $($format)*);
+    }};
+}
+
 mod args;
 mod batch;
 mod capture;
@@ -18,6 +26,7 @@ mod encode;
 mod eval;
 mod export;
 mod features;
+mod fleet;
 mod hints;
 mod info;
 mod paper;
@@ -62,6 +71,7 @@ enum Command {
     Encode(encode::Args),
     Decode(decode::Args),
     Receive(receive::Args),
+    Fleet(fleet::Args),
     Features(features::Args),
     Reconstruct(reconstruct::Args),
     Export(export::Args),
@@ -81,6 +91,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Encode(args) => encode::run(args),
         Command::Decode(args) => decode::run(args),
         Command::Receive(args) => receive::run(args),
+        Command::Fleet(args) => fleet::run(args),
         Command::Features(args) => features::run(args),
         Command::Reconstruct(args) => reconstruct::run(args),
         Command::Export(args) => export::run(args),

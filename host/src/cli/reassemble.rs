@@ -11,8 +11,8 @@ use super::PARTS_MISSING;
 use super::args::missing;
 use super::batch::Batch;
 use super::decode::Args;
-use super::terminal::{counted, tell};
-use crate::files::{self, Destinations};
+use super::terminal::{counted, note_set_aside, tell};
+use crate::files::{self, Destinations, Kind};
 use crate::packets::{self, Arrival, Reassembled, Recording};
 
 /// How many warnings of one kind are spelt out.
@@ -32,7 +32,8 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
     let outputs = args.force.outputs(paths.iter().map(PathBuf::as_path).chain(args.model.path()));
     warn(&skipped, "passed over ");
 
-    let Reassembled { pictures, failures, strays } = packets::reassemble(&model, &packets);
+    let Reassembled { pictures, failures, strays } =
+        packets::reassemble_spellings(&model, packets.iter().map(Vec::as_slice));
     warn(&failures, "");
     if strays > 0 {
         let strays = counted(strays, "packet");
@@ -46,10 +47,13 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
             Some(model) => format!("were they made with {}?", model.display()),
             None => "if a trained model made them, name it with -m".into(),
         };
+        outputs.set_aside(out, Kind::Decoded);
+        note_set_aside(&outputs);
         let packets = counted(packets.len(), "packet");
         bail!("{}: no picture can be made of its {packets}; {model}", path.display());
     }
-    let names = (0..pictures.len()).map(|index| format!("{index:04}").into());
+    let first = first_free_number(out);
+    let names = (first..).take(pictures.len()).map(|number| format!("{number:04}").into());
     let destinations = Destinations::new(out, names, files::decoded_extension(&model), true)?;
     let path = |index| destinations.path(index, |other| other.to_string());
     let mut only = None;
@@ -91,6 +95,13 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
     }
     let partial = batch.failed == 0 && batch.done.iter().any(|written| !written.arrival.whole);
     Ok(if partial { PARTS_MISSING.into() } else { batch.finish() })
+}
+
+/// The number after those that the files in a folder are named for, so that none is replaced.
+fn first_free_number(folder: &Path) -> u64 {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let numbers = paths.filter_map(|path| path.file_stem()?.to_str()?.parse::<u32>().ok());
+    numbers.max().map_or(0, |last| u64::from(last) + 1)
 }
 
 fn warn(reasons: &[impl std::fmt::Display], before: &str) {

@@ -37,6 +37,11 @@ pub fn complain(error: &Error) {
     eprintln!("error: {}", harmless(&explained(error)));
 }
 
+/// Prints an error that the command carries on from.
+pub fn warn(error: &Error) {
+    eprintln!("warning: {}", harmless(&explained(error)));
+}
+
 /// A message may quote a file or its name, which must not steer the terminal.
 fn harmless(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")

@@ -47,7 +47,7 @@ pub(crate) use options::sides;
 pub use options::{Background, Crop, Raw, ReadOptions};
 #[doc(hidden)]
 pub use output::write_whole;
-pub(crate) use output::{Outputs, hidden_file_in, is_stdout};
+pub(crate) use output::{Outputs, is_stdout};
 pub(crate) use png::decoded_png;
 pub use png::png;
 pub use span::Span;

@@ -50,7 +50,7 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// A file that is removed unless it is given a name. The folder is made if need be.
-pub fn hidden_file_in(folder: &Path) -> io::Result<NamedTempFile> {
+fn hidden_file_in(folder: &Path) -> io::Result<NamedTempFile> {
     // `File::create_new` gives the usual permissions, where `tempfile`'s own would be private.
     let create =
         || tempfile::Builder::new().prefix(".tpca").make_in(folder, |to| File::create_new(to));

@@ -1,6 +1,4 @@
-//! Sorting packets into pictures, and each picture's back into a stream.
-
-use std::collections::{HashMap, HashSet};
+//! Reading a packet, and turning one picture's packets back into a stream.
 
 use tpca::packet::MAX_BYTES;
 use tpca::packet::receiving::{Address, Tag, content, is_stream};
@@ -146,60 +144,4 @@ impl Assembly {
         });
         Ok(joined.ok())
     }
-}
-
-/// What a heap of packets comes to.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Reassembled {
-    /// Each picture once, in the order of their first packets.
-    pub pictures: Vec<Received>,
-    /// Why packets that belong together made no picture.
-    pub failures: Vec<Error>,
-    /// The number of packets that belong with no other: damaged, or not of this model.
-    pub strays: usize,
-}
-
-/// Sorts out packets that came in any order, twice, damaged, or of several pictures.
-pub fn reassemble(model: &Model, packets: &[impl AsRef<[u8]>]) -> Reassembled {
-    enum Entry<'a> {
-        Stream(&'a [u8]),
-        Parts(Assembly),
-    }
-    let (key, mut result) = (Key::of(model), Reassembled::default());
-    let (mut entries, mut places, mut streams) = (Vec::new(), HashMap::new(), HashSet::new());
-    for packet in packets {
-        match key.open(packet.as_ref()) {
-            None => result.strays += 1,
-            Some(Packet::Stream(stream)) => {
-                entries.extend(streams.insert(stream).then_some(Entry::Stream(stream)));
-            }
-            Some(Packet::Part(tag, address, bytes)) => {
-                let place = *places.entry(tag).or_insert_with(|| {
-                    entries.push(Entry::Parts(Assembly::new(tag)));
-                    entries.len() - 1
-                });
-                if let Entry::Parts(assembly) = &mut entries[place]
-                    && !assembly.is_complete()
-                {
-                    assembly.add(address, bytes);
-                }
-            }
-        }
-    }
-    for entry in entries {
-        let (picture, packets) = match &entry {
-            Entry::Stream(stream) => (Received::of_stream(model, stream.to_vec(), usize::MAX), 1),
-            Entry::Parts(assembly) => (assembly.finish(model, usize::MAX), assembly.packets),
-        };
-        match picture {
-            // It was sent whole, and then again in parts when the payload shrank.
-            Ok(picture) if picture.counter.is_some() && streams.contains(&picture.stream[..]) => {}
-            Ok(picture) => result.pictures.push(picture),
-            Err(_) if packets <= 1 => result.strays += 1,
-            Err(error) => result.failures.push(error),
-        }
-    }
-    result.strays += Received::drop_unvouched(&mut result.pictures);
-    result
 }

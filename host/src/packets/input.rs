@@ -12,28 +12,54 @@ use crate::files;
 
 /// The size of the largest log.
 const MAX_LOG_BYTES: u64 = 64 << 20;
+/// Longer text that is valid hex is hex. Base64 of this length is valid hex once in 2 billion times.
+const MAX_AMBIGUOUS: usize = 20;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-/// Reads a payload in hex or in base64.
+/// Reads a payload in hex or in base64, and takes text that could be both in the likelier way.
+pub fn parse_payload(text: &str) -> Result<Vec<u8>> {
+    Ok(spellings(text)?.swap_remove(0))
+}
+
+/// The bytes that a payload's text may stand for, with the likelier first.
 ///
 /// Hex is in either case, and may have spaces, colons or commas between its bytes and `0x` before
-/// them. Base64 is in either alphabet, padded or not. Text that could be both is taken as hex.
-pub fn parse_payload(text: &str) -> Result<Vec<u8>> {
+/// them. Base64 is in either alphabet, padded or not.
+pub(super) fn spellings(text: &str) -> Result<Vec<Vec<u8>>> {
     let text = text.trim();
     let words = text.split(|c: char| c.is_whitespace() || matches!(c, ':' | ','));
     let words =
         words.map(|word| word.strip_prefix("0x").or(word.strip_prefix("0X")).unwrap_or(word));
-    let as_hex = words.map(hex::decode).collect::<Result<Vec<_>, _>>().map(|words| words.concat());
-    let bytes = as_hex.or_else(|_| BASE64.decode(text.replace('-', "+").replace('_', "/")));
-    let bytes = bytes.ok().filter(|bytes| !bytes.is_empty());
-    let bytes = bytes.with_context(|| format!("{} is neither hex nor base64", quoted(text)))?;
-    let count = bytes.len();
+    let hex = words.map(hex::decode).collect::<Result<Vec<_>, _>>().map(|words| words.concat());
+    let hex = hex.ok().filter(|bytes| !bytes.is_empty());
+    let base64 = (hex.is_none() || text.len() <= MAX_AMBIGUOUS).then(|| decode_base64(text));
+    let mut spellings: Vec<_> = hex.into_iter().chain(base64.flatten()).collect();
+    if text.contains(|c| matches!(c, 'a'..='f')) && text.contains(|c| matches!(c, 'A'..='F')) {
+        spellings.reverse();
+    }
+    let first = spellings.first();
+    check_size(first.with_context(|| format!("{} is neither hex nor base64", quoted(text)))?)?;
+    Ok(spellings)
+}
+
+/// Reads a payload that is known to be in base64.
+pub(super) fn from_base64(text: &str) -> Result<Vec<u8>> {
+    let bytes = decode_base64(text).with_context(|| format!("{} is not base64", quoted(text)))?;
+    check_size(&bytes).map(|()| bytes)
+}
+
+fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    BASE64.decode(text.replace('-', "+").replace('_', "/")).ok().filter(|bytes| !bytes.is_empty())
+}
+
+fn check_size(payload: &[u8]) -> Result<()> {
+    let count = payload.len();
     ensure!(count <= MAX_BYTES, "the payload has {count} bytes, over the limit of {MAX_BYTES}");
-    Ok(bytes)
+    Ok(())
 }
 
 /// The start of someone's text, safe to print.
@@ -52,8 +78,8 @@ pub(super) fn content(line: &str) -> Option<&str> {
 /// The packets in a folder or a log.
 #[derive(Debug, Default)]
 pub struct Recording {
-    /// The packets.
-    pub packets: Vec<Vec<u8>>,
+    /// The [`spellings`] of each packet.
+    pub packets: Vec<Vec<Vec<u8>>>,
     /// The files that were read.
     pub paths: Vec<PathBuf>,
     /// Why some files or lines were passed over.
@@ -86,7 +112,7 @@ impl Recording {
         let (text, mut recording) = (encoding_rs::UTF_8.decode(log).0, Self::default());
         for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
             if let Some(line) = content(line) {
-                recording.take(parse_payload(line).with_context(|| format!("line {number}")));
+                recording.take(spellings(line).with_context(|| format!("line {number}")));
             }
         }
         recording
@@ -95,14 +121,14 @@ impl Recording {
     fn of_folder(folder: &Path) -> Result<Self> {
         let mut recording = Self::default();
         for file in files::find(&[folder], "packets", |_| true)? {
-            let packet = files::read(&file.path, MAX_BYTES as u64);
+            let packet = files::read(&file.path, MAX_BYTES as u64).map(|packet| vec![packet]);
             recording.paths.extend(packet.is_ok().then(|| file.path.clone()));
             recording.take(packet.with_context(|| file.path.display().to_string()));
         }
         Ok(recording)
     }
 
-    fn take(&mut self, packet: Result<Vec<u8>>) {
+    fn take(&mut self, packet: Result<Vec<Vec<u8>>>) {
         match packet {
             Ok(packet) => self.packets.push(packet),
             Err(error) => self.skipped.push(error),

@@ -22,17 +22,22 @@ mod erasure;
 pub mod gateway;
 #[cfg(feature = "full")]
 mod input;
+mod log;
+mod reading;
 mod received;
 mod receiver;
 mod segments;
 mod send;
+mod sorter;
 
-pub use assembly::{Reassembled, reassemble};
 #[cfg(feature = "full")]
 pub(crate) use input::Recording;
 #[cfg(feature = "full")]
 #[doc(hidden)]
 pub use input::parse_payload;
+#[cfg(feature = "full")]
+pub(crate) use log::reassemble_spellings;
+pub use log::{Reassembled, reassemble};
 pub(crate) use received::Gap;
 pub use received::{Arrival, Missing, Received};
 pub use receiver::{Delivery, Receiver};

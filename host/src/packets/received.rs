@@ -37,7 +37,7 @@ pub struct Received {
 }
 
 /// How a picture came.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Arrival {
     /// See [`Received::is_whole`].

@@ -1,28 +1,22 @@
 //! One camera's receiver, for a program that has its own clock and storage.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use tpca::packet::receiving::Tag;
+use serde::{Deserialize, Serialize};
 use tpca::stream;
 
-use super::assembly::{Assembly, Key, Packet};
+use super::reading::Readers;
+use super::sorter::{Micros, Sorted, Sorter, Stamp, Times};
 use super::{Arrival, Missing, Received};
+use crate::memory::{Delivered, Memory};
 use crate::{Error, Model, Picture, Result};
 
-/// The most pictures that wait for more packets, and the most memory that their blocks take.
-const MAX_WAITING: usize = 64;
-const MAX_WAITING_BYTES: usize = 16 << 20;
-/// The number of finished pictures whose late packets are still known as such.
-const MAX_FINISHED: usize = 8;
-
-/// A state is this version, then records, then a stream's checksum, which ties it to the model. A
-/// record is its kind, its length in two bytes with the low one first, and that many bytes.
+/// A state is this version, a [`State`] in the `postcard` format, a saved [`Memory`], and a
+/// stream's checksum, which ties it to the model.
 const STATE_VERSION: u8 = 1;
-const FINISHED_TAG: u8 = 0;
-const WAITING_PACKET: u8 = 1;
 
-/// Takes one camera's packets as they come, and gives back each picture as soon as it is whole.
+/// Takes one camera's packets as they come, and gives back each picture as soon as it is whole. It
+/// keeps the camera's [`Memory`], if that has one.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -50,20 +44,24 @@ pub struct Receiver {
     /// The largest picture that a packet may claim to be of; at first 1600×1200. A trained model
     /// fixes its own size.
     pub max_pixels: usize,
-    model: Arc<Model>,
-    /// In the order of their first packets.
-    waiting: Vec<Waiting>,
-    finished: VecDeque<Tag>,
+    /// At least one, with the likeliest first.
+    models: Vec<Arc<Model>>,
+    pub(super) state: State,
+    pub(super) memory: Memory,
+    /// Whether the memory has changed since the receiver was made.
+    pub(super) has_new_memory: bool,
+    answer: Option<Vec<u8>>,
 }
 
-#[derive(Debug)]
-struct Waiting {
-    assembly: Assembly,
-    /// The packets that it was made from, for [`Receiver::state`].
-    packets: Vec<Vec<u8>>,
+/// All that a receiver knows, but for its memory.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct State {
+    pub sorter: Sorter,
+    /// The first packet of each picture that the memory keeps until it can be decoded.
+    kept: Vec<Stamp>,
 }
 
-/// A picture that a [`Receiver`] has finished with.
+/// A picture that a [`Receiver`] gives out.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Delivery {
@@ -71,141 +69,149 @@ pub struct Delivery {
     pub picture: Picture,
     /// How it came, and how much of it is missing.
     pub arrival: Arrival,
+    /// Later pictures have higher numbers. A picture that was given out in part comes again under
+    /// the same number if late packets add to it.
+    pub number: u64,
+    /// The size of its stream, if it is whole.
+    pub bytes: Option<usize>,
+    /// When its first packet was sent, if that is known.
+    #[cfg_attr(not(feature = "full"), expect(dead_code, reason = "only the gateway has a clock"))]
+    pub(super) sent: Option<Micros>,
+    #[cfg_attr(not(feature = "full"), expect(dead_code, reason = "only the gateway has several"))]
+    pub(super) model: Model,
 }
 
 impl Receiver {
     /// A receiver that has seen no packets.
     pub fn new(model: Arc<Model>) -> Self {
-        let (waiting, finished) = Default::default();
-        Self { missing: Missing::Mark, max_pixels: 1600 * 1200, model, waiting, finished }
+        Self::resume(vec![model], State::default(), Memory::default())
+    }
+
+    /// A receiver for a camera that may use any of these models.
+    pub(super) fn resume(models: Vec<Arc<Model>>, state: State, memory: Memory) -> Self {
+        let (missing, max_pixels) = (Missing::Mark, 1600 * 1200);
+        Self { missing, max_pixels, models, state, memory, has_new_memory: false, answer: None }
     }
 
     /// Takes one packet, and returns the picture that it completes, if any. When too many pictures
     /// wait, it also returns what there is of the oldest.
     ///
-    /// Packets may come in any order, and more than once. A picture of a single packet is returned
-    /// each time that it comes, since an unchanged scene gives the same bytes again.
+    /// Packets may come in any order, and more than once. But a picture whose packets all come
+    /// again is returned again, since an unchanged scene can give the same bytes. A picture whose
+    /// remembered pictures are missing is refused, and is returned later if they come after all.
     pub fn push(&mut self, packet: &[u8]) -> Result<Vec<Delivery>> {
-        let received = match self.open(packet)? {
-            Packet::Stream(stream) => {
-                Received::of_stream(&self.model, stream.to_vec(), self.max_pixels)?
-            }
-            Packet::Part(tag, ..) if self.finished.contains(&tag) => return Ok(Vec::new()),
-            Packet::Part(..) => {
-                let place = self.add(packet)?;
-                if !self.waiting[place].assembly.is_complete() {
-                    return Ok(self.make_room());
-                }
-                self.finish(place)?
-            }
-        };
-        Ok(vec![self.deliver(&received)?])
+        let mut own = self.sort(|sorter, with| sorter.push(with, &[packet], Times::default()));
+        own.extend(self.make_room().into_iter().filter(Result::is_ok));
+        pictures_or_refusal(own)
+    }
+
+    /// As [`Self::push`], for a whole stream of any length that came over a link with no packets.
+    pub fn push_stream(&mut self, stream: &[u8]) -> Result<Vec<Delivery>> {
+        pictures_or_refusal(self.sort(|sorter, Readers { models, max_pixels, .. }| {
+            let (model, first) = (models[0], sorter.stamp(Times::default()));
+            let picture = Received::of_stream(model, stream.into(), max_pixels);
+            vec![Sorted { model, first, packets: 1, picture }]
+        }))
     }
 
     /// Stops waiting, and returns what there is of each incomplete picture. Call it when the camera
-    /// has been silent for a while. Packets that make no picture at all are dropped.
+    /// has been silent for a while. Packets that make no picture at all are passed over.
     pub fn flush(&mut self) -> Vec<Delivery> {
-        (0..self.waiting.len()).filter_map(|_| self.give_up(0)).collect()
+        let outcomes = self.sort(|sorter, readers| sorter.flush(readers));
+        outcomes.into_iter().chain(self.make_room()).flatten().collect()
+    }
+
+    /// The downlink for a camera with memory, if the pictures since the last call have asked for
+    /// one. Send it only once the [`Self::state`] is safely stored.
+    pub fn take_answer(&mut self) -> Option<Vec<u8>> {
+        self.answer.take()
     }
 
     /// All that the receiver knows, for [`Self::restore`]. Its two settings are not included.
     pub fn state(&self) -> Vec<u8> {
-        let tags = self.finished.iter().map(|tag| (FINISHED_TAG, &tag.0[..]));
-        let packets = self.waiting.iter().flat_map(|waiting| &waiting.packets);
-        let mut state = vec![STATE_VERSION];
-        for (kind, bytes) in tags.chain(packets.map(|packet| (WAITING_PACKET, &packet[..]))) {
-            state.push(kind);
-            state.extend((bytes.len() as u16).to_le_bytes());
-            state.extend(bytes);
-        }
-        state.extend(stream::checksum(self.model.fingerprint(), &state));
+        let mut state =
+            postcard::to_extend(&self.state, vec![STATE_VERSION]).expect("a vector has room");
+        state.extend(self.memory.save());
+        state.extend(stream::checksum(self.models[0].fingerprint(), &state));
         state
     }
 
     /// The receiver that gave this [`Self::state`], which must have had the same model.
     pub fn restore(model: Arc<Model>, state: &[u8]) -> Result<Self> {
-        let mut receiver = Self::new(model);
-        receiver.read_state(state).ok_or(Error::DamagedState)?;
-        Ok(receiver)
-    }
-
-    fn read_state(&mut self, state: &[u8]) -> Option<()> {
-        let (content, &check) = state.split_last_chunk()?;
-        let sound = stream::checksum(self.model.fingerprint(), content) == check;
-        let mut records = content.strip_prefix(&[STATE_VERSION]).filter(|_| sound)?;
-        while !records.is_empty() {
-            let (&[kind, low, high], rest) = records.split_first_chunk()?;
-            let (bytes, rest) = rest.split_at_checked(u16::from_le_bytes([low, high]).into())?;
-            match kind {
-                FINISHED_TAG => self.note_finished(Tag(bytes.try_into().ok()?)),
-                WAITING_PACKET => _ = self.add(bytes).ok()?,
-                _ => return None,
-            }
-            records = (self.waiting.len() <= MAX_WAITING).then_some(rest)?;
-        }
-        Some(())
-    }
-
-    fn open<'a>(&self, packet: &'a [u8]) -> Result<Packet<'a>> {
-        Ok(Key::of(&self.model).open(packet).ok_or(tpca::Error::DamagedPacket)?)
-    }
-
-    /// Adds part of a picture to the others of its tag, and returns their place in `waiting`.
-    fn add(&mut self, packet: &[u8]) -> Result<usize> {
-        let Packet::Part(tag, address, bytes) = self.open(packet)? else {
-            return Err(tpca::Error::DamagedPacket.into());
+        let read = || {
+            let (content, &check) = state.split_last_chunk()?;
+            let is_sound = stream::checksum(model.fingerprint(), content) == check;
+            let content = content.strip_prefix(&[STATE_VERSION]).filter(|_| is_sound)?;
+            postcard::take_from_bytes(content).ok()
         };
-        let known = self.waiting.iter().position(|waiting| waiting.assembly.tag == tag);
-        let place = known.unwrap_or_else(|| {
-            self.waiting.push(Waiting { assembly: Assembly::new(tag), packets: Vec::new() });
-            self.waiting.len() - 1
-        });
-        let Waiting { assembly, packets } = &mut self.waiting[place];
-        // The first packet that contradicts the others is kept too, so that a restored receiver
-        // refuses the same pictures.
-        let was_mixed = assembly.mixed;
-        if assembly.add(address, bytes) || assembly.mixed != was_mixed {
-            packets.push(packet.to_vec());
+        let (state, memory) = read().ok_or(Error::DamagedState)?;
+        Ok(Self::resume(vec![model], state, Memory::load(memory)?))
+    }
+
+    /// Keeps the state within its bounds, and returns the pictures that this gives up on.
+    pub(super) fn make_room(&mut self) -> Vec<Result<Delivery>> {
+        self.sort(|sorter, readers| sorter.make_room(readers))
+    }
+
+    /// Has the sorter do some `work`, and decodes the pictures that come of it.
+    pub(super) fn sort(
+        &mut self,
+        work: impl for<'m> FnOnce(&mut Sorter, Readers<'_, 'm>) -> Vec<Sorted<'m>>,
+    ) -> Vec<Result<Delivery>> {
+        let Self { missing, max_pixels, state, memory, .. } = self;
+        let models: Vec<_> = self.models.iter().map(Arc::as_ref).collect();
+        let readers = Readers { models: &models, memory, max_pixels: *max_pixels };
+        let mut outcomes = Vec::new();
+        for Sorted { model, first, picture, .. } in work(&mut state.sorter, readers) {
+            let reception = match picture {
+                Ok(received) => memory.receive(model, received, first.number, *missing),
+                Err(error) => {
+                    outcomes.push(Err(error));
+                    continue;
+                }
+            };
+            if matches!(reception.picture, Err(Error::Kernel(tpca::Error::MemoryMissing))) {
+                state.kept.push(first);
+            }
+            outcomes.push(
+                reception.picture.map(|picture| Delivery::new(picture, model, first.times.sent)),
+            );
+            let released = reception.released.into_iter();
+            outcomes.extend(released.map(|picture| {
+                let sent = state.release(picture.id);
+                Ok(Delivery::new(picture, model, sent))
+            }));
+            reception.dropped.into_iter().for_each(|id| _ = state.release(id));
+            self.answer = reception.answer.or(self.answer.take());
+            self.has_new_memory |= reception.changed;
         }
-        Ok(place)
+        outcomes
     }
+}
 
-    fn make_room(&mut self) -> Vec<Delivery> {
-        let mut deliveries = Vec::new();
-        let bytes = |waiting: &Waiting| waiting.assembly.footprint();
-        while self.waiting.len() > MAX_WAITING
-            || self.waiting.iter().map(bytes).sum::<usize>() > MAX_WAITING_BYTES
-        {
-            // A packet on its own is most likely noise, unless it has only just come.
-            let older = &self.waiting[..self.waiting.len() - 1];
-            let single = older.iter().position(|waiting| waiting.assembly.packets <= 1);
-            deliveries.extend(self.give_up(single.unwrap_or(0)));
-        }
-        deliveries
+impl State {
+    /// Notes that the memory no longer keeps a picture, and returns when that was sent.
+    fn release(&mut self, number: u64) -> Option<Micros> {
+        self.kept.extract_if(.., |stamp| stamp.number == number).next()?.times.sent
     }
+}
 
-    fn give_up(&mut self, place: usize) -> Option<Delivery> {
-        self.finish(place).and_then(|received| self.deliver(&received)).ok()
+impl Delivery {
+    fn new(
+        Delivered { id, received, decoded }: Delivered,
+        model: &Model,
+        sent: Option<Micros>,
+    ) -> Self {
+        let (arrival, bytes) = (received.arrival(&decoded), received.stream().map(<[u8]>::len));
+        Self { picture: decoded.picture, arrival, number: id, bytes, sent, model: model.clone() }
     }
+}
 
-    fn finish(&mut self, place: usize) -> Result<Received> {
-        let assembly = self.waiting.remove(place).assembly;
-        let received = assembly.finish(&self.model, self.max_pixels)?;
-        if received.is_whole() {
-            self.note_finished(assembly.tag);
-        }
-        Ok(received)
-    }
-
-    fn note_finished(&mut self, tag: Tag) {
-        self.finished.push_back(tag);
-        if self.finished.len() > MAX_FINISHED {
-            self.finished.pop_front();
-        }
-    }
-
-    fn deliver(&self, received: &Received) -> Result<Delivery> {
-        let decoded = received.decode(&self.model, self.missing)?;
-        Ok(Delivery { arrival: received.arrival(&decoded), picture: decoded.picture })
+/// The pictures among some outcomes or, if there are none, the first refusal.
+fn pictures_or_refusal(outcomes: Vec<Result<Delivery>>) -> Result<Vec<Delivery>> {
+    if outcomes.iter().any(Result::is_ok) {
+        Ok(outcomes.into_iter().flatten().collect())
+    } else {
+        outcomes.into_iter().collect()
     }
 }

@@ -78,9 +78,8 @@ impl Desk {
         names
     }
 
-    /// Runs a shell script, in which `tpca` is the command under test, and checks its exit code.
-    #[track_caller]
-    pub fn exits(&self, code: i32, script: &str) -> Printed {
+    /// A shell for a script in which `tpca` is the command under test.
+    pub fn shell(&self, script: &str) -> Command {
         let ours = Path::new(env!("CARGO_BIN_EXE_tpca")).parent().unwrap().to_owned();
         let others = env::var_os("PATH").unwrap();
         let path = env::join_paths([ours].into_iter().chain(env::split_paths(&others))).unwrap();
@@ -90,7 +89,13 @@ impl Desk {
             .current_dir(&self.0)
             .env("PATH", path)
             .env("HOME", self.0.path());
-        let Output { status, stdout, stderr } = shell.output().unwrap();
+        shell
+    }
+
+    /// Runs a script, and checks its exit code.
+    #[track_caller]
+    pub fn exits(&self, code: i32, script: &str) -> Printed {
+        let Output { status, stdout, stderr } = self.shell(script).output().unwrap();
         let [out, err] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         assert_eq!(status.code(), Some(code), "{script}\n{out}{err}");
         Printed { out, err }

@@ -9,5 +9,6 @@ mod keeping;
 mod packets;
 mod reading;
 mod remembering;
+mod service;
 mod training;
 mod viewing;

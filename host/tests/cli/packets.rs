@@ -125,7 +125,7 @@ fn the_gateway_survives_bad_lines_and_never_replaces_a_picture() {
     let (desk, packets) = sent("--packet-size 51");
     desk.write("models/gate.built-in", b"");
     let good = lines(&packets, |packet| format!("gate\t{}\r\n", BASE64_STANDARD.encode(packet)));
-    let bad = format!("gate\ngate null!\n../gate 00\nshed 00\n\ngate {}\n", "0".repeat(1 << 20));
+    let bad = format!("gate\ngate null!\n../gate 00\n{{gate}}\n\ngate {}\n", "0".repeat(1 << 20));
     desk.write("feed", &[bad.as_bytes(), b"\xff\xfe \0\n", good.as_bytes()].concat());
     for _ in 0..2 {
         let printed = desk.exits(0, "tpca receive --models models -o pictures < feed");
@@ -138,9 +138,12 @@ fn the_gateway_survives_bad_lines_and_never_replaces_a_picture() {
     assert_eq!(desk.list("pictures/gate").len(), 2);
     desk.fails("tpca receive --models nowhere -o pictures < feed", &["nowhere"]);
 
-    // What is still waiting when the feed ends is written.
+    // What is still waiting when the feed ends is written, and a later run can complete it.
     let printed = desk.exits(3, "sed '$d' feed | sed '$d' | tpca receive --models models -o more");
     assert_says(&printed.out, &["\"whole\":false"]);
+    let printed = desk.exits(0, "tail -n 2 feed | tpca receive --models models -o more");
+    assert_says(&printed.out, &["\"whole\":true", "\"replaces\":true"]);
+    assert_eq!(desk.list("more/gate").len(), 1);
 }
 
 #[test]
@@ -164,22 +167,16 @@ fn the_gateway_writes_a_picture_that_times_out_while_the_feed_is_silent() {
 }
 
 #[test]
-fn the_manual_s_pipelines_take_each_network_server_s_messages() {
-    let (desk, packets) = sent("--packet-size 51");
-    desk.write("models/0102030405060708.built-in", b"");
-    let chirpstack = r#"{"deviceInfo": {"devEui": "0102030405060708"}, "data": DATA}"#;
-    let things_stack = r#"{"end_device_ids": {"device_id": "0102030405060708"},
-        "uplink_message": {"frm_payload": DATA}}"#;
-    let manual = include_str!("../../../docs/packets.md");
-    let pipelines: Vec<_> = manual.split("$ mosquitto_sub").skip(1).collect();
-    assert_eq!(pipelines.len(), 2);
-    for (pipeline, message) in pipelines.into_iter().zip([chirpstack, things_stack]) {
-        let quoted = |packet: &[u8]| format!("{:?}", BASE64_STANDARD.encode(packet));
-        let messages = lines(&packets, |packet| message.replace("DATA", &quoted(packet)));
-        desk.write("messages", (message.replace("DATA", "null") + &messages).as_bytes());
-        let pipeline = pipeline.split("```").next().unwrap();
-        let printed = desk.exits(0, &format!("broker() {{ cat messages; }}; broker {pipeline}"));
-        assert_says(&printed.out, &["\"whole\":true"]);
-        assert_eq!(printed.err, "");
-    }
+fn a_second_log_adds_to_a_folder_and_a_failure_leaves_no_old_picture() {
+    let (desk, _) = sent("--packet-size 51");
+    desk.run("tpca encode photo.png -o later -q 40 --packet-size 51; cp -r later sent/later");
+    desk.run(
+        "tpca decode --packets sent -o all/; cp -r all before; tpca decode --packets later -o all/",
+    );
+    assert_eq!(desk.list("all"), ["0000.png", "0001.png", "0002.png"]);
+    desk.run("cmp all/0000.png before/0000.png; cmp all/0001.png all/0002.png");
+
+    desk.run("tpca decode --packets later -o out.png; echo 0102030405 > noise.log");
+    desk.fails("tpca decode --packets noise.log -o out.png", &["no picture", ".NAME.old"]);
+    assert!(!desk.path("out.png").exists());
 }

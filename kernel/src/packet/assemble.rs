@@ -6,7 +6,7 @@ use super::join::Segment;
 use super::log::Log;
 use super::mend::Shape;
 use super::send::content;
-use super::wire::{Address, Tag, is_stream};
+use super::wire::{Address, Tag, copied, is_stream};
 use crate::stream::{self, CHECK_BYTES};
 use crate::{Error, codec, paper};
 
@@ -81,6 +81,8 @@ impl<'a> Assembler<'a> {
         join: Join<'_>,
         out: &'o mut [u8],
     ) -> Result<Option<&'o [u8]>, Error> {
+        let copy_of = copied(packet).filter(|(stream, _)| is_stream(stream, is_sized));
+        let packet = copy_of.map_or(packet, |(stream, _)| stream);
         if is_stream(packet, is_sized) {
             let (content, &check) = packet.split_last_chunk().ok_or(Error::DamagedPacket)?;
             if stream::uses_memory(packet) {

@@ -60,7 +60,7 @@ pub mod receiving {
     pub use super::join::{Preamble, Segment};
     pub use super::repair::{Erasures, GROUP, add_scaled, groups, repair_point};
     pub use super::send::content;
-    pub use super::wire::{Address, Extent, Role, Tag, is_stream};
+    pub use super::wire::{Address, Extent, Role, Tag, copied, is_stream};
 }
 
 /// The smallest payload that carries part of a picture. With less, the picture waits.

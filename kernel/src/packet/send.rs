@@ -1,7 +1,7 @@
 //! Splitting a stream into packets, one at a time.
 
 use super::body::{Body, Cursor, Layout, Load, room};
-use super::wire::{NOT_A_STREAM, TAG_BYTES, Tag};
+use super::wire::{COPY, COPY_BYTES, NOT_A_STREAM, TAG_BYTES, Tag};
 use super::{MAX_BYTES, MIN_BYTES, Options, cut};
 use crate::codec::Quality;
 use crate::codec::grid::Grid;
@@ -12,10 +12,26 @@ use crate::{Error, Frame, codec, paper};
 /// A picture's packets, made one at a time. A clone sends the rest of them again.
 #[derive(Clone, Debug)]
 pub struct Packets<'a> {
-    fingerprint: u32,
+    origin: Origin,
     stream: &'a [u8],
     options: Options,
     form: Form<'a>,
+}
+
+/// What packets need to know of their model.
+#[derive(Clone, Copy, Debug)]
+struct Origin {
+    fingerprint: u32,
+    /// What a repair copy adds to a stream: [`COPY_BYTES`], or nothing if copies are not marked.
+    copy_bytes: usize,
+}
+
+impl Origin {
+    /// Whether the stream fits one packet, and so does any copy of it.
+    fn is_single(self, stream: &[u8], options: Options) -> bool {
+        let more = if options.repair.blocks(1) > 0 { self.copy_bytes } else { 0 };
+        stream.len() + more <= room(options.size) + TAG_BYTES
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -50,23 +66,25 @@ fn is_brief(stream: &[u8], options: Options) -> bool {
 impl<'a> Packets<'a> {
     /// A checked stream, sent as it is.
     #[inline(never)]
-    fn uncut(fingerprint: u32, stream: &'a [u8], options: Options) -> Result<Self, Error> {
-        let form = if stream.len() <= room(options.size) + TAG_BYTES {
+    fn uncut(origin: Origin, stream: &'a [u8], options: Options) -> Result<Self, Error> {
+        let form = if origin.is_single(stream, options) {
             Form::Single { copies: 1 + options.repair.blocks(1), sent: 0 }
         } else {
             // Any loss would cost the whole picture, so a longer one always has a repair packet.
             let (bytes, least_repair) = (content(stream), usize::from(!is_brief(stream, options)));
             let layout = Layout::fit(options, bytes.len(), least_repair, &mut |_| bytes.len())?;
-            let tag = Tag::new(fingerprint, bytes, layout.block_bytes, options.counter);
+            let tag = Tag::new(origin.fingerprint, bytes, layout.block_bytes, options.counter);
             Form::Blocks { tag, layout, body: Body { bytes, pointers: &[] }, at: Cursor::default() }
         };
-        Ok(Self { fingerprint, stream, options, form })
+        Ok(Self { origin, stream, options, form })
     }
 
     /// The bytes of all the picture's packets, if each is given [`Options::size`].
     pub fn total_bytes(&self) -> usize {
         match &self.form {
-            Form::Single { copies, .. } => copies * self.stream.len(),
+            Form::Single { copies, .. } => {
+                copies * self.stream.len() + (copies - 1) * self.origin.copy_bytes
+            }
             Form::Blocks { layout, .. } => layout.sent_bytes(),
         }
     }
@@ -85,18 +103,28 @@ impl<'a> Packets<'a> {
         if is_done || size < MIN_BYTES {
             return Ok((!is_done).then_some(&[]));
         }
-        if matches!(self.form, Form::Single { .. }) && self.stream.len() > size {
-            *self = Self::uncut(self.fingerprint, self.stream, Options { size, ..self.options })?;
+        let options = Options { size, ..self.options };
+        if matches!(self.form, Form::Single { .. }) && !self.origin.is_single(self.stream, options)
+        {
+            *self = Self::uncut(self.origin, self.stream, options)?;
         }
+        let mark = self.stream.first().map_or(0, |lead| !lead & NOT_A_STREAM);
         let len = match &mut self.form {
             Form::Single { sent, .. } => {
-                out.iter_mut().zip(self.stream).for_each(|(out, &byte)| *out = byte);
+                let (mut start, mut len) = (0, self.stream.len());
+                if *sent > 0
+                    && self.origin.copy_bytes > 0
+                    && let Some([first, .., last]) = out.get_mut(..len + COPY_BYTES)
+                {
+                    (*first, *last) = (mark | COPY, options.counter);
+                    (start, len) = (1, len + COPY_BYTES);
+                }
+                out.iter_mut().skip(start).zip(self.stream).for_each(|(out, &byte)| *out = byte);
                 *sent += 1;
-                self.stream.len()
+                len
             }
             Form::Blocks { tag, layout, body, at } => {
                 let Load { address, bytes, end } = layout.load(*at, room);
-                let mark = self.stream.first().map_or(0, |lead| !lead & NOT_A_STREAM);
                 let start = address.write(mark, out);
                 let (sealed, rest) = out.split_at_mut_checked(start + bytes).unwrap_or_default();
                 let load = sealed.get_mut(start..).unwrap_or_default();
@@ -104,7 +132,7 @@ impl<'a> Packets<'a> {
                     body.read(layout, Cursor { block: at.block + i, ..*at }, part);
                 }
                 if let Some(seal) = rest.first_chunk_mut() {
-                    *seal = tag.seal(self.fingerprint, sealed);
+                    *seal = tag.seal(self.origin.fingerprint, sealed);
                 }
                 *at = end;
                 start + bytes + TAG_BYTES
@@ -127,15 +155,15 @@ impl<const PARTS: u32> codec::Model<'_, PARTS> {
         scratch: &mut [u8],
         blocks: &'a mut [u8],
     ) -> Result<Packets<'a>, Error> {
-        let fingerprint = self.fingerprint();
+        let origin = self.origin();
         let Some((tag, layout, bytes)) = self.lay_out(stream, options, scratch, blocks)? else {
-            return Packets::uncut(fingerprint, stream, options);
+            return Packets::uncut(origin, stream, options);
         };
         let too_small = Error::OutputTooSmall { len: blocks.len(), needed: bytes + layout.data };
         let (bytes, rest) = blocks.split_at_checked(bytes).ok_or(too_small)?;
         let pointers = rest.get(rest.len().wrapping_sub(layout.data)..).ok_or(too_small)?;
         let (body, at) = (Body { bytes, pointers }, Cursor::default());
-        Ok(Packets { fingerprint, stream, options, form: Form::Blocks { tag, layout, body, at } })
+        Ok(Packets { origin, stream, options, form: Form::Blocks { tag, layout, body, at } })
     }
 
     /// What [`Packets::total_bytes`] would be, found without room for the blocks.
@@ -147,7 +175,7 @@ impl<const PARTS: u32> codec::Model<'_, PARTS> {
     ) -> Result<usize, Error> {
         match self.lay_out(stream, options, scratch, &mut [])? {
             Some((_, layout, _)) => Ok(layout.sent_bytes()),
-            None => Ok(Packets::uncut(self.fingerprint(), stream, options)?.total_bytes()),
+            None => Ok(Packets::uncut(self.origin(), stream, options)?.total_bytes()),
         }
     }
 
@@ -193,6 +221,11 @@ impl<const PARTS: u32> codec::Model<'_, PARTS> {
         })
     }
 
+    fn origin(&self) -> Origin {
+        let copy_bytes = if self.marks_copies() { COPY_BYTES } else { 0 };
+        Origin { fingerprint: self.fingerprint(), copy_bytes }
+    }
+
     /// Cuts a stream into `blocks`, unless it is better sent as it is. The number that is returned
     /// is the size of its segments.
     fn lay_out(
@@ -206,7 +239,7 @@ impl<const PARTS: u32> codec::Model<'_, PARTS> {
         let (len, needed) = (scratch.len(), 2 * self.above_bytes(size));
         let scratch = scratch.get_mut(..needed).ok_or(Error::ScratchTooSmall { len, needed })?;
         let job = Job { model: self, grid: Grid(size), quality };
-        if stream.len() <= room(options.size) + TAG_BYTES
+        if self.origin().is_single(stream, options)
             || is_brief(stream, options)
             || self.has_pixels(quality, payload)
             || !cut::is_worthwhile(&job, payload)
@@ -232,6 +265,6 @@ impl paper::Model<'_> {
     /// or not at all.
     pub fn packets<'a>(&self, stream: &'a [u8], options: Options) -> Result<Packets<'a>, Error> {
         stream::open(self.fingerprint(), stream)?;
-        Packets::uncut(self.fingerprint(), stream, options)
+        Packets::uncut(Origin { fingerprint: self.fingerprint(), copy_bytes: 0 }, stream, options)
     }
 }

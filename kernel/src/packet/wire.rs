@@ -14,6 +14,12 @@ pub(super) const TAG_BYTES: usize = 3;
 /// The top bit of a packet's first byte is the opposite of that of its model's streams.
 pub(super) const NOT_A_STREAM: u8 = 0x80;
 
+/// The first byte of a marked copy of a stream, but for its top bit. As an address it would be that
+/// of a last block 0, which no picture has.
+pub(super) const COPY: u8 = SHORT_LAST as u8;
+/// A marked copy has that byte before the stream, and the picture's counter after it.
+pub(super) const COPY_BYTES: usize = 2;
+
 // Where each form of address begins, among the values of the first byte's other seven bits.
 const SHORT_DATA: usize = 0;
 const SHORT_LAST: usize = 64;
@@ -148,6 +154,12 @@ impl Address {
 #[cfg(feature = "receiving")]
 pub fn is_stream(packet: &[u8], sized: bool) -> bool {
     packet.first().is_some_and(|first| (first & NOT_A_STREAM != 0) == sized)
+}
+
+/// The stream and the counter in a packet, if that is a marked copy.
+pub fn copied(packet: &[u8]) -> Option<(&[u8], u8)> {
+    let [first, stream @ .., counter] = packet else { return None };
+    (*first == !stream.first()? & NOT_A_STREAM | COPY).then_some((stream, *counter))
 }
 
 #[cfg(feature = "receiving")]

@@ -1,26 +1,104 @@
-//! Writing a gateway's pictures, each under a name of its own.
+//! The pictures' files. Each goes first to the store's outbox, in the transaction that takes its
+//! last packet, and from there to its file. Doing the second step twice does no harm.
 
-use std::io::{ErrorKind, Write};
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use redb::ReadableTable;
 
-use crate::files::hidden_file_in;
+use super::store::Tables;
+use super::uplink::check_name;
+use super::{Event, Record};
+use crate::files;
+use crate::packets::Delivery;
+use crate::packets::sorter::Micros;
 
-/// Writes a PNG into `folder`, named for the time in seconds and microseconds since 1970. It
-/// appears whole, and never in the place of another file, even if the clock has been set back.
-pub(super) fn add(folder: &Path, png: &[u8]) -> Result<(PathBuf, Duration)> {
-    let mut file = hidden_file_in(folder)?;
-    file.write_all(png)?;
-    let mut time = UNIX_EPOCH.elapsed().unwrap_or_default();
-    loop {
-        let path = folder.join(format!("{}-{:06}.png", time.as_secs(), time.subsec_micros()));
-        match file.persist_noclobber(&path) {
-            Ok(_) => return Ok((path, time)),
-            Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => file = taken.file,
-            Err(failure) => return Err(failure.error.into()),
-        }
-        time += Duration::from_micros(1);
+/// A picture is written under this name, and then renamed, so that it appears whole.
+const UNFINISHED: &str = ".unfinished";
+
+/// A picture's time and its device.
+pub(super) type Place = (Micros, String);
+
+/// Where a device's picture of this time goes.
+pub(super) fn path(output: &Path, device: &str, time: Micros) -> PathBuf {
+    output.join(device).join(format!("{}-{:06}.png", time / 1_000_000, time % 1_000_000))
+}
+
+/// The first time, from `time` on, whose name is not taken.
+pub(super) fn free_time(
+    output: &Path,
+    tables: &Tables<'_>,
+    device: &str,
+    mut time: Micros,
+) -> Result<Micros> {
+    while path(output, device, time).exists() || tables.outbox.get((time, device))?.is_some() {
+        time = time.wrapping_add(1);
     }
+    Ok(time)
+}
+
+/// Puts a picture in the outbox.
+pub(super) fn post(
+    tables: &mut Tables<'_>,
+    time: Micros,
+    record: &Record,
+    Delivery { model, picture, .. }: &Delivery,
+) -> Result<()> {
+    let file = |name| files::decoded_file(model, picture, Path::new(name));
+    let (json, png) = (serde_json::to_vec(record)?, file("picture.png"));
+    let array = (files::decoded_extension(model) == "npy").then(|| file("picture.npy"));
+    tables
+        .outbox
+        .insert((time, record.device.as_str()), (&json[..], &png[..], array.as_deref()))?;
+    Ok(())
+}
+
+/// Every picture in the outbox.
+pub(super) fn posted(tables: &Tables<'_>) -> Result<BTreeSet<Place>> {
+    let mut places = BTreeSet::new();
+    for entry in tables.outbox.iter()? {
+        let (key, _) = entry?;
+        let (time, device) = key.value();
+        places.insert((time, device.into()));
+    }
+    Ok(places)
+}
+
+/// Writes a picture of the outbox to its file.
+pub(super) fn write(output: &Path, tables: &Tables<'_>, (time, device): &Place) -> Result<Event> {
+    let entry = tables.outbox.get((*time, device.as_str()))?.context("a picture is missing")?;
+    let ((json, png, array), path) = (entry.value(), path(output, device, *time));
+    let write = || {
+        check_name(device)?;
+        let record: Record = serde_json::from_slice(json)?;
+        if let Some(array) = array {
+            write_durably(&output.join(device), &path.with_extension("npy"), array)?;
+        }
+        write_durably(&output.join(device), &path, png)?;
+        anyhow::Ok(Record { picture: path.display().to_string(), ..record })
+    };
+    let context = || format!("cannot write {}, which is kept in the store", path.display());
+    Ok(write().with_context(context).map_or_else(Event::Failed, Event::Picture))
+}
+
+/// The store forgets a picture once it is written, so the file has to outlast a power cut.
+fn write_durably(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if !folder.is_dir() {
+        fs::create_dir_all(folder)?;
+        folder.parent().map_or(Ok(()), sync_folder)?;
+    }
+    let unfinished = folder.join(UNFINISHED);
+    let mut file = File::create(&unfinished)?;
+    file.write_all(bytes)?;
+    file.sync_data()?;
+    fs::rename(unfinished, path)?;
+    sync_folder(folder)
+}
+
+/// Only Unix can open a folder as a file.
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }

@@ -1,46 +1,66 @@
-//! Receiving pictures from many cameras, for ever.
+//! Receiving pictures from many cameras, for years.
 //!
-//! A [`Gateway`] takes lines of `DEVICE PAYLOAD`. It writes a picture as soon as it is whole, or
-//! with its missing parts marked once nothing new has come of it for a while.
+//! A [`Gateway`] takes lines of `DEVICE PAYLOAD`, or the events of ChirpStack 4 and The Things
+//! Stack, from a reader or from an MQTT [`Broker`]. It writes a picture as soon as it is whole, or
+//! with its missing parts marked once nothing new has come of it for a while. All its state is in a
+//! store in the output folder, so it may be stopped or killed at any moment.
 
 mod album;
+mod broker;
+mod device;
 mod feed;
+mod fleet;
+mod frames;
 mod models;
-mod pending;
-mod recent;
+mod mqtt;
+mod store;
+mod uplink;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Error, Result};
-use serde::Serialize;
-use tpca::packet::receiving::Role;
+use redb::ReadableTable;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::assembly::{Assembly, Packet};
-use super::input::{content, parse_payload, quoted};
-use super::{Arrival, Missing, Received};
-use crate::{Model, files};
-use models::{DeviceName, Models};
-use pending::{Pending, Waiting};
-use recent::Recent;
+use super::input::quoted;
+use super::sorter::Micros;
+use super::{Arrival, Missing};
+use album::Place;
+pub use broker::Broker;
+use device::{GiveUp, Turns, Work};
+pub use fleet::{Status, fleet};
+use models::Models;
+use store::Store;
+pub use uplink::Message;
+
+/// How long a picture that could not be written waits for the next try.
+const RETRY: Micros = 10_000_000;
 
 /// How a gateway behaves.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// How long a picture waits for its next packet, and how long a repeat is known as one.
+    /// How long a picture waits for its next packet before it is written in part.
     pub timeout: Duration,
     /// What to show for what did not arrive.
     pub missing: Missing,
     /// The largest picture that a packet may claim to be of. A trained model fixes its own size.
     pub max_pixels: usize,
+    /// The LoRaWAN port that pictures come on. Without it, every port is taken for theirs.
+    pub port: Option<u8>,
 }
 
 impl Default for Options {
-    /// Ten minutes outlast LoRaWAN's duty cycle at its slowest rate. 1600×1200 is the largest frame
-    /// of the usual sensors.
+    /// Half an hour outlasts five lost packets in a row at LoRaWAN's slowest rate. 1600×1200 is the
+    /// largest frame of the usual sensors.
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(600), missing: Missing::Mark, max_pixels: 1600 * 1200 }
+        let timeout = Duration::from_secs(1800);
+        Self { timeout, missing: Missing::Mark, max_pixels: 1600 * 1200, port: None }
     }
 }
 
@@ -50,25 +70,48 @@ impl Default for Options {
 pub enum Event {
     /// A picture was written.
     Picture(Record),
-    /// A line or some packets were of no use.
+    /// A camera with memory is to be sent a downlink.
+    Answer(Answer),
+    /// A message, some packets or a model's file were of no use.
     Refused(Error),
-    /// A picture came, and could not be written.
+    /// A file, the store or the broker could not be used. The gateway will try again.
     Failed(Error),
+    /// The broker has accepted the gateway's subscription.
+    Connected,
 }
 
 /// A picture that was written.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record {
     /// Which device sent it.
     pub device: String,
     /// Where it is.
     pub picture: String,
-    /// When it was written, in seconds since 1970.
+    /// When its first packet was sent, in seconds since 1970. That is by the network server's
+    /// clock, or failing that by the gateway's.
     pub time: u64,
+    /// The size of its stream, if it is whole.
+    pub bytes: Option<usize>,
+    /// Whether it takes the place of the same picture with more missing.
+    pub replaces: bool,
     /// How it came.
     #[serde(flatten)]
     pub arrival: Arrival,
+}
+
+/// A downlink for a camera with memory. What it confirms is in the store already.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// Which device it is for.
+    pub device: String,
+    /// The payload, in base64.
+    pub downlink: String,
+    /// The MQTT topic on which the device's network server takes it, if the uplink named a server.
+    pub topic: Option<String>,
+    /// The message to publish there.
+    pub message: Option<Value>,
 }
 
 /// Puts together the pictures of many devices, and writes them to a folder for each.
@@ -76,145 +119,179 @@ pub struct Gateway {
     options: Options,
     output: PathBuf,
     models: Models,
-    pending: Pending,
-    recent: Recent,
-    lines: u64,
-    events: Vec<Event>,
+    store: Store,
+    stop: Arc<AtomicBool>,
+    /// How many messages have been taken, and the time that the last was given.
+    messages: u64,
+    clock: Micros,
+    /// When the first call was made. What came while the gateway was down has a timeout to arrive.
+    started: Option<Micros>,
+    /// When the picture that has waited longest last had something new.
+    waiting_since: Option<Micros>,
+    /// The pictures in the outbox that have been written, and those to be tried again at `retry`.
+    written: Vec<Place>,
+    unwritten: BTreeSet<Place>,
+    retry: Micros,
 }
 
 impl Gateway {
-    /// A device's model is `DEVICE.tpcm` in the folder `models`, or the built-in one if there is a
-    /// file `DEVICE.built-in`. Both are looked for at each packet.
+    /// Opens the store in `output`, or makes one.
+    ///
+    /// A device's model is `DEVICE.tpcm` in the folder `models`, in either case, or failing that
+    /// `default.tpcm`. The device may also use its two models before that, and the built-in ones.
     pub fn new(models: &Path, output: &Path, options: Options) -> Result<Self> {
         let models = Models::new(models)?;
         fs::create_dir_all(output)
             .with_context(|| format!("cannot make the folder {}", output.display()))?;
-        let (pending, recent) = (Pending::default(), Recent::new(options.timeout));
-        let output = output.into();
-        Ok(Self { options, output, models, pending, recent, lines: 0, events: Vec::new() })
+        let mut store = Store::open(output)?;
+        let (unwritten, waiting_since) =
+            store.look(|tables| Ok((album::posted(tables)?, waiting_since(tables)?)))?;
+        let (stop, messages, clock, started, written, retry) = Default::default();
+        Ok(Self {
+            options,
+            output: output.into(),
+            models,
+            store,
+            stop,
+            messages,
+            clock,
+            started,
+            waiting_since,
+            written,
+            unwritten,
+            retry,
+        })
     }
 
-    /// Takes one line of the feed, which came at `now`.
-    pub fn line(&mut self, line: &str, now: Instant) -> Vec<Event> {
-        self.events = self.expire(now);
-        self.lines += 1;
-        if let Some(Err(error)) = content(line).map(|line| self.take_line(line, now)) {
-            self.events.push(Event::Refused(error.context(format!("line {}", self.lines))));
-        }
-        std::mem::take(&mut self.events)
+    /// Takes messages that came at `now`, and writes the pictures that they complete and those that
+    /// have timed out. Call it with no messages at the [`Self::deadline`].
+    ///
+    /// Once it returns, the messages are stored and may be acknowledged. If it fails, none is, and
+    /// the call can be made again. The next call, or [`Self::close`], notes that the returned
+    /// pictures have been dealt with; until then a restart returns them again, under the same names.
+    pub fn take(&mut self, messages: &[Message], now: SystemTime) -> Result<Vec<Event>> {
+        let now = micros(now.duration_since(UNIX_EPOCH).unwrap_or_default());
+        let (started, timeout) = (*self.started.get_or_insert(now), micros(self.options.timeout));
+        let since = now.checked_sub(timeout).filter(|&since| since >= started.min(now));
+        self.step(messages, now, since.map_or(GiveUp::None, GiveUp::Since))
     }
 
-    /// When [`Self::expire`] will next have something to do.
-    pub fn deadline(&self) -> Option<Instant> {
-        self.pending.oldest()?.checked_add(self.options.timeout)
+    /// When [`Self::take`] will next have something to do without a message.
+    pub fn deadline(&self) -> Option<SystemTime> {
+        let timeout = micros(self.options.timeout);
+        let since = self.waiting_since.map(|since| since.max(self.started.unwrap_or(0)));
+        let deadlines = [
+            since.map(|since| since.saturating_add(timeout)),
+            (!self.unwritten.is_empty()).then_some(self.retry),
+            (!self.written.is_empty()).then_some(0),
+        ];
+        UNIX_EPOCH.checked_add(Duration::from_micros(deadlines.into_iter().flatten().min()?))
     }
 
-    /// Writes the pictures that have timed out by `now`.
-    pub fn expire(&mut self, now: Instant) -> Vec<Event> {
-        while self.deadline().is_some_and(|deadline| deadline <= now)
-            && let Some(waiting) = self.pending.take_oldest()
-        {
-            self.finish(&waiting, now);
-        }
-        std::mem::take(&mut self.events)
+    /// Writes what there is of the pictures that are still waiting. Late packets can complete them
+    /// yet, also after a restart.
+    pub fn flush(&mut self) -> Result<Vec<Event>> {
+        self.step(&[], self.clock.max(self.retry), GiveUp::All)
     }
 
-    /// Writes the pictures that are still waiting.
-    pub fn close(mut self) -> Vec<Event> {
-        while let Some(waiting) = self.pending.take_oldest() {
-            self.finish(&waiting, waiting.heard);
-        }
-        self.events
+    /// Closes the store. The pictures that are waiting stay in it.
+    pub fn close(mut self) -> Result<()> {
+        self.store.change(|tables| forget(tables, &self.written))
     }
 
-    fn take_line(&mut self, line: &str, now: Instant) -> Result<()> {
-        let fields = line.split_once(char::is_whitespace);
-        let (name, payload) =
-            fields.with_context(|| format!("{} is not DEVICE PAYLOAD", quoted(line)))?;
-        let device = DeviceName::new(name)?;
-        self.take_packet(&device, payload, now).with_context(|| name.to_owned())
-    }
-
-    fn take_packet(&mut self, device: &DeviceName, payload: &str, now: Instant) -> Result<()> {
-        let (packet, source) = (parse_payload(payload)?, self.models.find(device)?);
-        match source.key.open(&packet).ok_or(tpca::Error::DamagedPacket)? {
-            Packet::Stream(stream) if self.recent.has_stream(device, stream, now) => {}
-            Packet::Stream(stream) => {
-                let model = self.models.load(&source)?;
-                let received = Received::of_stream(&model, stream.into(), self.options.max_pixels)?;
-                if self.write(device, &model, &received, now)? {
-                    self.recent.add_stream(device, stream, now);
+    /// Sorts messages by device, and gives each a time of its own, to keep the pictures in order.
+    fn sort(&mut self, messages: &[Message], now: Micros) -> (BTreeMap<String, Work>, Vec<Event>) {
+        let (mut work, mut events) = (BTreeMap::<_, Work>::new(), Vec::new());
+        for (number, message) in (self.messages + 1..).zip(messages) {
+            let is_close_behind = now <= self.clock && self.clock - now < 1_000_000;
+            self.clock = if is_close_behind { self.clock.saturating_add(1) } else { now };
+            match message.uplink() {
+                Ok(Some(uplink)) => {
+                    work.entry(uplink.device.clone())
+                        .or_default()
+                        .uplinks
+                        .push((uplink, self.clock));
                 }
-            }
-            Packet::Part(tag, address, _) if self.recent.has_tag(device, tag, now) => {
-                // Repair packets go on coming after the picture is whole, however slowly.
-                if matches!(address.role, Role::Repair(_)) {
-                    self.recent.add_tag(device, tag, now);
-                }
-            }
-            Packet::Part(tag, address, bytes) => {
-                let mut waiting = self.pending.take(device, tag).unwrap_or_else(|| {
-                    let (device, assembly) = (device.clone(), Assembly::new(tag));
-                    Waiting { device, source, assembly, heard: now }
-                });
-                if waiting.assembly.add(address, bytes) {
-                    waiting.heard = now;
-                }
-                if waiting.assembly.is_complete() {
-                    self.finish(&waiting, now);
-                } else {
-                    self.pending.put(waiting);
-                }
-                while let Some(excess) = self.pending.take_excess(device) {
-                    self.finish(&excess, now);
-                }
+                Ok(None) => {}
+                Err(error) => events.push(Event::Refused(error.context(match &message.topic {
+                    Some(topic) => format!("a message on {}", quoted(topic)),
+                    None => format!("line {number}"),
+                }))),
             }
         }
-        Ok(())
+        (work, events)
     }
 
-    /// Writes what there is of a picture, or says why there is nothing.
-    fn finish(&mut self, Waiting { device, source, assembly, .. }: &Waiting, now: Instant) {
-        let outcome = self.models.load(source).and_then(|model| {
-            let received = assembly.finish(&model, self.options.max_pixels)?;
-            // It may have come in one packet before the payload shrank.
-            let is_repeat = self.recent.has_stream(device, &received.stream, now);
-            if (is_repeat || self.write(device, &model, &received, now)?) && received.is_whole() {
-                self.recent.add_tag(device, assembly.tag, now);
+    fn step(&mut self, messages: &[Message], now: Micros, give_up: GiveUp) -> Result<Vec<Event>> {
+        let ((mut work, mut events), run) = (self.sort(messages, now), self.started.unwrap_or(0));
+        if !work.is_empty() {
+            events.extend(self.models.refresh().err().map(Event::Refused));
+        }
+        let (mut events, mut posted, since) = self.store.change(|tables| {
+            forget(tables, &self.written)?;
+            let is_due = |since| match give_up {
+                GiveUp::None => false,
+                GiveUp::Since(time) => since <= time,
+                GiveUp::All => true,
+            };
+            while let Some(since) = waiting_since(tables)?
+                && is_due(since)
+                && let Some((key, _)) = tables.waiting.pop_first()?
+            {
+                work.entry(key.value().1.into()).or_default().give_up = give_up;
             }
-            Ok(())
+            let (options, output, models) = (self.options, &self.output, &mut self.models);
+            let mut turns =
+                Turns { options, run, output, models, tables, events, posted: BTreeSet::new() };
+            work.into_iter().try_for_each(|(name, work)| turns.take(&name, work))?;
+            Ok((turns.events, turns.posted, waiting_since(turns.tables)?))
+        })?;
+        self.written.clear();
+        (self.messages, self.waiting_since) = (self.messages + messages.len() as u64, since);
+
+        if now >= self.retry {
+            posted.append(&mut self.unwritten);
+            self.retry = now.saturating_add(RETRY);
+        }
+        self.write(posted, &mut events);
+        Ok(events)
+    }
+
+    /// Writes pictures of the outbox to their files. Of several failures, it reports the first.
+    fn write(&mut self, places: BTreeSet<Place>, events: &mut Vec<Event>) {
+        let outcomes = self.store.look(|tables| {
+            places.iter().map(|place| album::write(&self.output, tables, place)).collect()
         });
-        if let Err(error) = outcome {
-            self.events.push(Event::Refused(error.context(device.as_str().to_owned())));
+        let mut outcomes = outcomes.unwrap_or_else(|error| vec![Event::Failed(error)]).into_iter();
+        let mut failure = None;
+        for place in places {
+            if let Some(event) = outcomes.next() {
+                if let Event::Picture(_) = event {
+                    events.push(event);
+                    self.unwritten.remove(&place);
+                    self.written.push(place);
+                    continue;
+                }
+                failure.get_or_insert(event);
+            }
+            self.unwritten.insert(place);
         }
+        events.extend(failure);
     }
+}
 
-    /// Returns whether the picture could be written. If not, a repeat of it is welcome.
-    fn write(
-        &mut self,
-        device: &DeviceName,
-        model: &Model,
-        received: &Received,
-        now: Instant,
-    ) -> Result<bool> {
-        let decoded = received.decode(model, self.options.missing)?;
-        let folder = self.output.join(device.as_str());
-        let written = album::add(&folder, &files::decoded_png(&decoded.picture));
-        let succeeded = written.is_ok();
-        self.events.push(match written {
-            Ok((path, time)) => {
-                self.recent.add_picture(device, now);
-                Event::Picture(Record {
-                    device: device.as_str().into(),
-                    picture: path.display().to_string(),
-                    time: time.as_secs(),
-                    arrival: received.arrival(&decoded),
-                })
-            }
-            Err(error) => {
-                Event::Failed(error.context(format!("cannot write into {}", folder.display())))
-            }
-        });
-        Ok(succeeded)
+fn micros(duration: Duration) -> Micros {
+    duration.as_micros().try_into().unwrap_or(Micros::MAX)
+}
+
+fn waiting_since(tables: &store::Tables<'_>) -> Result<Option<Micros>> {
+    Ok(tables.waiting.first()?.map(|(key, _)| key.value().0))
+}
+
+/// Takes pictures out of the outbox.
+fn forget(tables: &mut store::Tables<'_>, places: &[Place]) -> Result<()> {
+    for (time, device) in places {
+        tables.outbox.remove((*time, device.as_str()))?;
     }
+    Ok(())
 }

@@ -51,6 +51,7 @@ pub const BUILT_IN: Model<'static, { parts::GREY | parts::COLOUR | parts::DEBLOC
 #[derive(Clone, Copy)]
 pub struct Model<'a, const PARTS: u32 = { parts::ALL }> {
     pub(super) fingerprint: u32,
+    pub(super) version: u8,
     /// The size of the coded picture, which without a view is the frame's.
     pub(super) size: Option<Size>,
     pub(super) view: Option<View<'a>>,
@@ -147,6 +148,7 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         }
         let model = Self {
             fingerprint,
+            version: header.version,
             size: if header.width == 0 { None } else { Some(size) },
             view,
             flags,
@@ -165,11 +167,18 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         if model.parts() & !PARTS == 0 { Ok(model) } else { Err(Error::UnsupportedModel) }
     }
 
+    /// Whether the repair copies of a one-packet picture are marked as such. Version 1 has no mark.
+    #[doc(hidden)]
+    pub const fn marks_copies(&self) -> bool {
+        self.version >= 2 || self.remembered.is_some()
+    }
+
     /// The same model with more [`parts`] linked, such as [`parts::MEMORY`].
     pub const fn with_parts<const MORE: u32>(self) -> Model<'a, MORE> {
         const { assert!(PARTS & !MORE == 0, "`with_parts` cannot leave a part out") };
         Model {
             fingerprint: self.fingerprint,
+            version: self.version,
             size: self.size,
             view: self.view,
             flags: self.flags,
