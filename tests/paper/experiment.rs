@@ -55,6 +55,13 @@ fn on_other_images_it_computes_what_the_library_does() {
 }
 
 #[test]
+fn repeated_pictures_do_not_raise_d() {
+    let (train, test) = (noise(4, 6, 4, false), noise(1, 6, 4, false));
+    let experiment = Experiment::run(&[&train[..]; 3].concat(), &test, &|_, _| {}).unwrap();
+    assert_eq!(numbers(&serde_json::to_value(&experiment).unwrap()["dims"]), [1.0, 2.0, 3.0]);
+}
+
+#[test]
 fn the_smallest_sets_run_and_unfit_ones_are_refused() {
     let pair = noise(2, 1, 1, false);
     let experiment = Experiment::run(&pair, &pair, &|_, _| {}).unwrap();

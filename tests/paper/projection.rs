@@ -15,9 +15,10 @@ fn fit(stack: &[f64], geometry: Geometry, shape: Shape) -> anyhow::Result<Projec
 
 #[test]
 fn it_computes_what_the_t_algebra_does() {
-    // Fewer images than samples, and more.
-    for (count, colour) in [(9, true), (40, false)] {
-        let pictures = noise(count, 5, 4, colour);
+    // Fewer images than samples, and more. In a smaller image, the largest neighbourhoods would all
+    // hold the same pixels, and leave fewer than three directions.
+    for (count, colour) in [(9, true), (60, false)] {
+        let pictures = noise(count, 7, 6, colour);
         let (picture, training) = pictures.split_first().unwrap();
         for shape in every_shape() {
             let tpca = Tpca::fit(training, shape, Dims::Count(3)).unwrap();

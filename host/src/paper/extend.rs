@@ -1,13 +1,21 @@
 //! Extension and FFT in one: a slice of the extended picture is the picture through a filter.
 
 use std::f64::consts::TAU;
-use std::ops::Mul;
+use std::ops::Range;
 
+use faer::traits::pulp::Arch;
 use faer::{Mat, c64};
 use tpca::paper::Shape;
 
 use super::Geometry;
 use super::algebra::{Algebra, Slice};
+use super::pca::Number;
+
+/// The sums that are kept in vector registers at a time.
+const LANES: usize = 16;
+
+/// A plane's real parts and its imaginary parts. Apart, they suit vector instructions.
+type Parts = [Vec<f64>; 2];
 
 /// The linear map F from a picture to one slice of its extension. It is separable.
 pub(super) struct Filter {
@@ -42,20 +50,38 @@ impl Filter {
     }
 
     /// Filters each of the [`Geometry::columns`] of `pictures`.
-    pub fn apply<T: Copy>(&self, pictures: &Mat<T>) -> Mat<c64>
-    where
-        c64: Mul<T, Output = c64>,
-    {
+    pub fn apply<T: Number>(&self, pictures: &Mat<T>) -> Mat<c64> {
         let Geometry { width, height, .. } = self.geometry;
+        // Zeros lie between the rows and around them, so that each pass is one run over the plane.
+        let (beside, above) = (self.across.weights.len(), self.down.weights.len());
+        let stride = width + beside;
+        let (start, len) = (above * stride, (height * stride).next_multiple_of(LANES));
+        let [mut input, mut half, mut output] =
+            [(); 3].map(|()| [(); 2].map(|()| vec![0.0; start + len + start]));
+        let rows = (start..).step_by(stride).take(height);
+
         let mut matrix = Mat::zeros(pictures.nrows(), pictures.ncols());
-        let mut half = vec![c64::ZERO; width * height];
         for column in 0..pictures.ncols() {
-            let planes = pictures.col_as_slice(column).chunks(half.len());
-            for (plane, out) in planes.zip(matrix.col_as_slice_mut(column).chunks_mut(half.len())) {
-                half.fill(c64::ZERO);
-                self.down.add(plane, width, &mut half);
-                for (row, out) in half.chunks(width).zip(out.chunks_mut(width)) {
-                    self.across.add::<c64>(row, 1, out);
+            let planes = pictures.col_as_slice(column).chunks(width * height);
+            let slices = matrix.col_as_slice_mut(column).chunks_mut(width * height);
+            for (plane, slice) in planes.zip(slices) {
+                for (at, row) in rows.clone().zip(plane.chunks(width)) {
+                    let [re, im] = &mut input;
+                    for ((re, im), &sample) in re[at..].iter_mut().zip(&mut im[at..]).zip(row) {
+                        c64 { re: *re, im: *im } = sample.into();
+                    }
+                }
+                // What is inlined here is compiled for the widest vectors that the processor has.
+                Arch::new().dispatch(
+                    #[inline(always)]
+                    || {
+                        self.down.filter(&input, T::IS_REAL, stride, start..start + len, &mut half);
+                        self.across.filter(&half, false, 1, start..start + len, &mut output);
+                    },
+                );
+                for (at, row) in rows.clone().zip(slice.chunks_mut(width)) {
+                    let parts = output[0][at..].iter().zip(&output[1][at..]);
+                    row.iter_mut().zip(parts).for_each(|(to, (&re, &im))| *to = c64::new(re, im));
                 }
             }
         }
@@ -96,15 +122,27 @@ impl Taps {
         self.weights.iter().map(|weight| weight.norm()).sum()
     }
 
-    /// Adds the filtered `input` to `out`. Neighbours are `stride` apart, and zero past the ends.
-    fn add<T: Copy>(&self, input: &[T], stride: usize, out: &mut [c64])
-    where
-        c64: Mul<T, Output = c64>,
-    {
-        for (offset, &weight) in (self.first..).zip(&self.weights) {
-            let shift = (offset.unsigned_abs() * stride).min(input.len());
-            let (from, to) = if offset < 0 { (0, shift) } else { (shift, 0) };
-            out[to..].iter_mut().zip(&input[from..]).for_each(|(sum, &x)| *sum += weight * x);
+    /// Writes the filtered `input` to a `span` of `to`. Neighbours are `stride` apart.
+    #[inline(always)]
+    fn filter(&self, input: &Parts, real: bool, stride: usize, span: Range<usize>, to: &mut Parts) {
+        for at in span.step_by(LANES) {
+            let (mut re, mut im) = ([0.0; LANES], [0.0; LANES]);
+            let first = at.wrapping_add_signed(self.first * stride as isize);
+            for (tap, weight) in self.weights.iter().enumerate() {
+                let [x, y] = input.each_ref().map(|part| &part[first + tap * stride..][..LANES]);
+                for lane in 0..LANES {
+                    re[lane] += weight.re * x[lane];
+                    im[lane] += weight.im * x[lane];
+                }
+                if !real {
+                    for lane in 0..LANES {
+                        re[lane] -= weight.im * y[lane];
+                        im[lane] += weight.re * y[lane];
+                    }
+                }
+            }
+            to[0][at..][..LANES].copy_from_slice(&re);
+            to[1][at..][..LANES].copy_from_slice(&im);
         }
     }
 }

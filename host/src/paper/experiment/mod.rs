@@ -3,7 +3,7 @@
 mod page;
 mod published;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 use std::sync::Mutex;
 
@@ -26,6 +26,8 @@ use crate::{Distortion, Images, Picture, Progress};
 const SHAPES: [(u8, u8); 7] = [(1, 1), (3, 1), (3, 2), (3, 3), (5, 1), (7, 1), (9, 1)];
 /// The most samples in all test images, whose reconstructions are held for every d at once.
 const MAX_TEST_SAMPLES: usize = 1 << 22;
+/// The rows of a basis that are multiplied at once, which fit in the cache.
+const ROWS_AT_ONCE: usize = 192;
 
 /// The paper's experiment: test images reconstructed from d features, with seven shapes of t-scalar.
 /// It displays as the paper's table.
@@ -58,6 +60,7 @@ impl Experiment {
     /// Runs it on any pictures of one size. d goes from 50 to 500 as in the paper, or in smaller
     /// steps if there are too few pictures or pixels for that.
     pub fn run(train: &dyn Images, test: &dyn Images, progress: Progress<'_>) -> Result<Self> {
+        progress("reading images", 0.0);
         let mut train = load(train, "training", MAX_SAMPLES)?;
         let mut test = load(test, "test", MAX_TEST_SAMPLES)?;
         if train.iter().chain(&test).any(|picture| picture.size().colour) {
@@ -72,7 +75,8 @@ impl Experiment {
                 format!("test image {} is unlike the training images", index + 1)
             })?;
         }
-        let most = set.most_dims();
+        // A repeated picture adds no direction, and to look for one that is not there takes an SVD.
+        let most = set.most_dims().min(HashSet::<_>::from_iter(&train).len() - 1);
         let step = (most / 10).clamp(1, 50);
         let dims: Vec<_> = (step..=most).step_by(step).take(10).collect();
 
@@ -182,11 +186,16 @@ fn reconstruct(
         let features = basis.adjoint() * filter.apply(&centred);
 
         // The centre entry takes only real parts, and Re(u·f) = Re u·Re f − Im u·Im f.
-        let (u, f) = (split(basis.as_ref()), split(features.adjoint().to_owned().as_ref()));
-        let mut gains = gains.lock().expect("no thread panics");
-        for ((&from, &to), gain) in [0].iter().chain(dims).zip(dims).zip(&mut *gains) {
-            let (u, f) = (u.get(.., 2 * from..2 * to), f.get(.., 2 * from..2 * to));
-            matmul(gain, Accum::Add, u, f.transpose(), filter.share, Par::Seq);
+        let f = split(features.adjoint().to_owned().as_ref());
+        for top in (0..basis.nrows()).step_by(ROWS_AT_ONCE) {
+            let rows = top..basis.nrows().min(top + ROWS_AT_ONCE);
+            let u = split(basis.get(rows.clone(), ..));
+            let mut gains = gains.lock().expect("no thread panics");
+            for ((&from, &to), gain) in [0].iter().chain(dims).zip(dims).zip(&mut *gains) {
+                let (u, f) = (u.get(.., 2 * from..2 * to), f.get(.., 2 * from..2 * to));
+                let gain = gain.get_mut(rows.clone(), ..);
+                matmul(gain, Accum::Add, u, f.transpose(), filter.share, Par::Seq);
+            }
         }
         tick();
         anyhow::Ok(())
