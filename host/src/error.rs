@@ -60,6 +60,15 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    /// The error of this type, or of the kernel's, that is among the causes of `error`.
+    #[cfg(feature = "full")]
+    pub fn find_in(error: &anyhow::Error) -> Option<Self> {
+        error.chain().find_map(|cause| {
+            let kernel = || cause.downcast_ref().copied().map(Self::Kernel);
+            cause.downcast_ref().copied().or_else(kernel)
+        })
+    }
+
     /// What the error is about.
     pub fn kind(self) -> ErrorKind {
         use tpca::Error as Kernel;
@@ -68,6 +77,8 @@ impl Error {
                 Kernel::NotAModel
                 | Kernel::Version(_)
                 | Kernel::SampleBits(_)
+                | Kernel::UnknownSection(_)
+                | Kernel::UnknownFlags(_)
                 | Kernel::DamagedModel
                 | Kernel::ModelKind(_)
                 | Kernel::ModelWithoutMemory

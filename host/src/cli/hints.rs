@@ -4,11 +4,7 @@ use crate::Error;
 
 /// The error and its causes in one line, with what to do about it on the command line.
 pub fn explained(error: &anyhow::Error) -> String {
-    let typed = error.chain().find_map(|cause| {
-        let kernel = || cause.downcast_ref().copied().map(Error::Kernel);
-        cause.downcast_ref().copied().or_else(kernel)
-    });
-    match typed.and_then(hint) {
+    match Error::find_in(error).and_then(hint) {
         Some(hint) => format!("{error:#}; {hint}"),
         None => format!("{error:#}"),
     }

@@ -1,0 +1,12 @@
+"""The `tpca` command."""
+
+import signal
+import sys
+
+from ._native import run_command
+
+
+def main() -> int:
+    # Python's own handler would hold Ctrl-C back until the command had ended.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return run_command(["tpca", *sys.argv[1:]])
