@@ -28,6 +28,8 @@ pub enum Error {
     FrameSize { actual: (u16, u16), expected: (u16, u16) },
     /// The quality is over 100.
     Quality(u8),
+    /// The bound on each tile is this many tenths of a dB, which is outside 20 to 45 dB.
+    WorstTile(u16),
     /// The scratch buffer has `len` elements, and the job takes `needed`.
     ScratchTooSmall { len: usize, needed: usize },
     /// The features or the spectrum passed in have `len` numbers, and the job takes `needed`.
@@ -101,6 +103,10 @@ impl fmt::Display for Error {
                 write!(f, "the frame is {w}×{h}, but has to be {width}×{height}")
             }
             Self::Quality(quality) => write!(f, "the quality is {quality}, but must be 0 to 100"),
+            Self::WorstTile(tenths) => {
+                let (whole, tenth) = (tenths / 10, tenths % 10);
+                write!(f, "the worst tile is to be {whole}.{tenth} dB, but must be 20 to 45")
+            }
             Self::ScratchTooSmall { len, needed } => {
                 write!(f, "the scratch buffer's length is {len}, but {needed} is needed")
             }

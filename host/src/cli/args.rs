@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, value_parser};
 use tpca::Kind;
-use tpca::codec::Quality;
+use tpca::codec::{Quality, WorstTile};
 use tpca::packet::{self, MAX_BYTES, MIN_BYTES, Repair};
 use tpca::view::Range;
 
@@ -115,7 +115,13 @@ impl ModelArg {
     }
 
     pub fn load(&self) -> Result<Model> {
-        self.path().map_or_else(|| Ok(Model::built_in()), Model::read)
+        self.load_for(false)
+    }
+
+    /// The same, but the default for pictures that use a `memory` is the day-one model.
+    pub fn load_for(&self, memory: bool) -> Result<Model> {
+        let default = || Ok(if memory { Model::day_one() } else { Model::built_in() });
+        self.path().map_or_else(default, Model::read)
     }
 }
 
@@ -125,6 +131,9 @@ pub struct RateArgs {
     #[arg(short, long, value_name = "0..100", value_parser = quality)]
     #[arg(help = format!("Higher is finer, and larger [default: {}]", Quality::DEFAULT.get()))]
     quality: Option<Quality>,
+    /// Hold every 8×8 tile to this PSNR, from 20 to 45 [default for a fixed camera: 31]
+    #[arg(long, value_name = "DB", value_parser = worst_tile)]
+    worst_tile: Option<WorstTile>,
     /// Give each image the best quality that fits this many bytes
     #[arg(long, value_name = "N", value_parser = bytes)]
     max_bytes: Option<usize>,
@@ -139,7 +148,12 @@ impl RateArgs {
             self.quality.is_none() || model.kind() == Kind::Codec,
             "a paper model has no --quality: it sends its features as they are"
         );
-        let rate = self.quality.map(Rate::Quality).or(self.max_bytes.map(Rate::MaxBytes));
+        ensure!(
+            self.worst_tile.is_none() || model.kind() == Kind::Codec,
+            "a paper model has no --worst-tile: it sends its features as they are"
+        );
+        let rate = self.quality.map(Rate::Quality).or(self.worst_tile.map(Rate::WorstTile));
+        let rate = rate.or(self.max_bytes.map(Rate::MaxBytes));
         Ok(rate.or(self.psnr.map(Rate::Psnr)).unwrap_or_default())
     }
 }
@@ -221,6 +235,14 @@ pub fn seconds(text: &str) -> Result<Duration> {
 fn quality(text: &str) -> Result<Quality> {
     let quality = text.parse().ok().and_then(|number| Quality::new(number).ok());
     quality.context("expected a whole number from 0 to 100")
+}
+
+fn worst_tile(text: &str) -> Result<WorstTile> {
+    // Rounding up keeps the promise, and the small margin keeps 31.1 from becoming 31.2.
+    let tenths = text.parse().ok().map(|decibels: f64| (10.0 * decibels - 1e-9).ceil() as u16);
+    tenths
+        .and_then(|tenths| WorstTile::from_tenths(tenths).ok())
+        .context("expected a number from 20 to 45")
 }
 
 fn decibels(text: &str) -> Result<f64> {

@@ -63,7 +63,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(packets) = &args.packets {
         return reassemble::run(packets, &args);
     }
-    let (model, streams) = (args.model.load()?, files::find_streams(&args.streams)?);
+    let streams = files::find_streams(&args.streams)?;
+    let first =
+        streams.first().and_then(|first| files::read(&first.path, files::MAX_FILE_BYTES).ok());
+    let lead = first.as_deref().and_then(|stream| tpca::stream::Lead::parse(stream).ok());
+    let model = args.model.load_for(lead.is_some_and(|(lead, _)| lead.names.is_some()))?;
     let inputs = streams.iter().map(|stream| stream.path.as_path());
     let outputs = args.force.outputs(inputs.chain(args.model.path()));
     let names = streams.iter().map(|stream| stream.name.clone());

@@ -48,7 +48,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let model = args.model.load()?;
+    let model = args.model.load_for(args.memory.remember().is_some())?;
     let images = args.images.open_for(&model)?;
     let rate = args.rate.rate(&model)?;
     let outputs = args.force.outputs(images.paths().chain(args.model.path()));

@@ -43,10 +43,13 @@ pub struct Args {
     #[command(flatten)]
     force: ForceArg,
 
+    /// The most instructions to encode a pixel on a Cortex-M4 [default: 48 in grey, 109 in colour]
+    #[arg(long, value_name = "N", help_heading = "Codec models")]
+    instructions: Option<u32>,
     /// Let the device encode eight rows at a time, with no frame buffer
     #[arg(long, help_heading = "Codec models")]
     strips: bool,
-    /// Learn no features, to see what they are worth
+    /// Learn no bases, to see what they are worth
     #[arg(long, help_heading = "Codec models")]
     no_projection: bool,
 
@@ -73,14 +76,15 @@ enum Method {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let Args { flash, ram, strips, no_projection, t_scalar, dims, tables, .. } = args;
+    let Args { flash, ram, instructions, strips, no_projection, t_scalar, dims, tables, .. } = args;
     match args.method {
         Method::Codec if t_scalar.is_some() || dims.is_some() || tables.is_some() => {
             args::misused("train", "--t-scalar, --dims and --tables need --method paper")
         }
-        Method::Paper if strips || no_projection => {
-            args::misused("train", "--strips and --no-projection are not for --method paper")
-        }
+        Method::Paper if strips || no_projection || instructions.is_some() => args::misused(
+            "train",
+            "--strips, --instructions and --no-projection are not for --method paper",
+        ),
         Method::Paper if args.view.options(None) != view::Options::default() => {
             args::misused("train", "--region, --scale and --grey are not for --method paper")
         }
@@ -112,7 +116,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (bytes, summary) = with_progress(|shown| match args.method {
         Method::Codec => {
             let view = args.view.options(range);
-            let options = train::Options { flash, ram, strips, projection: !no_projection, view };
+            let options = train::Options {
+                flash,
+                ram,
+                instructions,
+                strips,
+                projection: !no_projection,
+                view,
+            };
             let trained = train::train(&images, &options, shown)?;
             let lines = [Some(trained.summary.to_string()), args.view.suggestion(&images)?];
             anyhow::Ok((trained.bytes, lines.into_iter().flatten().collect::<Vec<_>>().join("\n")))

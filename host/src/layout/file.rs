@@ -7,7 +7,7 @@ use tpca::header::{Header, ModelFile};
 use tpca::{Error, Kind};
 
 use super::input::Input;
-use super::{Band, Derived, Layout, Palette, grid};
+use super::{Band, Bounded, Derived, Layout, Palette, grid};
 
 impl Layout {
     /// Reads a codec model's file.
@@ -40,6 +40,12 @@ impl Layout {
             let section = body.section()?.0.to_vec();
             match tag {
                 tags::VIEW => layout.view = section,
+                tags::BOUNDED => {
+                    let (&[step, coarser_features, sway_price], table) =
+                        section.split_first_chunk()?;
+                    layout.bounded =
+                        Some(Bounded { step, coarser_features, sway_price, table: table.to_vec() });
+                }
                 _ => return None,
             }
         }
@@ -70,7 +76,11 @@ impl Layout {
             body.extend((section.len() as u32).to_le_bytes());
             body.extend(section);
         }
-        let tagged: [Vec<u8>; tags::ALL.len()] = [self.view.clone()];
+        let bounded = self.bounded.iter().flat_map(|bounded| {
+            [&[bounded.step, bounded.coarser_features, bounded.sway_price], &bounded.table[..]]
+                .concat()
+        });
+        let tagged: [Vec<u8>; tags::ALL.len()] = [bounded.collect(), self.view.clone()];
         let mut version = 1;
         for (tag, section) in tags::ALL.iter().zip(tagged).filter(|(_, bytes)| !bytes.is_empty()) {
             version = 2;

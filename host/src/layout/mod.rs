@@ -35,20 +35,19 @@ pub struct Layout {
     pub bands: Vec<Band>,
     pub palettes: Vec<Palette>,
     pub hashes: Vec<u32>,
+    /// `None` for the dead-zone coder.
+    pub bounded: Option<Bounded>,
     /// The view's section, or nothing. With a view, `size` is the coded picture's.
     pub view: Vec<u8>,
 }
 
-impl Layout {
-    /// The mean less 128, at an offset from sample `at` of plane `index`. Beyond the tiles of a
-    /// picture of this `size`, the nearest sample repeats.
-    pub fn mean_near(&self, size: Size, index: usize, at: usize, (dx, dy): (isize, isize)) -> f64 {
-        let (columns, rows, planes) = grid(size);
-        let (tile, plane) = (index / planes, index % planes);
-        let x = (tile % columns * 8 + at % 8).saturating_add_signed(dx).min(8 * columns - 1);
-        let y = (tile / columns * 8 + at / 8).saturating_add_signed(dy).min(8 * rows - 1);
-        f64::from(self.mean[(y / 8 * columns + x / 8) * planes + plane][y % 8 * 8 + x % 8]) - 128.0
-    }
+/// The settings and the table of the bounded coder.
+#[derive(Clone)]
+pub struct Bounded {
+    pub step: u8,
+    pub coarser_features: u8,
+    pub sway_price: u8,
+    pub table: Vec<u8>,
 }
 
 /// The tiles across and down a picture, and the planes of each.

@@ -7,7 +7,7 @@
 //! use tpca_host::memory::{Link, Memory, Sender};
 //! use tpca_host::{Model, Picture, Rate};
 //!
-//! let model = Model::built_in();
+//! let model = Model::day_one();
 //! let picture = Picture::grey(64, 64, (0..4096).map(|i| (i * i % 251) as u8).collect())?;
 //! let (mut camera, mut memory) = (Sender::new(&model, 4, Link::LORAWAN), Memory::default());
 //!

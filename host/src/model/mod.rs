@@ -86,6 +86,11 @@ impl Model {
         Self::new(codec::BUILT_IN_BYTES.to_vec()).expect("checked when the kernel was compiled")
     }
 
+    /// The model for a fixed camera that has none of its own. It learns the scene from a memory.
+    pub fn day_one() -> Self {
+        Self::new(codec::DAY_ONE_BYTES.to_vec()).expect("checked when the kernel was compiled")
+    }
+
     /// The model file, which is also what goes into flash.
     pub fn bytes(&self) -> &[u8] {
         self.parsed.borrow_owner()

@@ -1,9 +1,9 @@
 //! Choosing a picture's quality from a limit on its bytes or its error.
 
 use tpca::Frame;
-use tpca::codec::Quality;
+use tpca::codec::{Quality, WorstTile};
 
-use super::{Decoded, Kernel, Model};
+use super::{Decoded, Kernel, Model, with_room};
 use crate::{Distortion, Error, Picture, Result};
 
 /// PSNR does not quite rise with quality. It dips over fewer steps than this.
@@ -18,6 +18,8 @@ const DIP: u8 = 4;
 pub enum Rate {
     /// This quality.
     Quality(Quality),
+    /// The fewest bytes with which every tile reaches this PSNR.
+    WorstTile(WorstTile),
     /// The best quality that fits this many bytes.
     MaxBytes(usize),
     /// The fewest bytes that reach this PSNR, in dB.
@@ -52,6 +54,14 @@ impl Model {
     pub(crate) fn encode_frame(&self, frame: Frame<'_>, rate: Rate) -> Result<Vec<u8>> {
         match rate {
             Rate::Quality(quality) => self.encode_at(frame, quality),
+            Rate::WorstTile(bound) => {
+                let (model, size) = (self.codec()?, self.size_for(frame)?);
+                let scratch = &mut vec![0; model.scratch_bytes(size)];
+                // It has to be ample, since a search for the quality stops at what does not fit.
+                Ok(with_room(2 * size.pixels() * size.channels() + 1024, |out| {
+                    Ok(model.encode_within(frame, bound, scratch, out)?.to_vec())
+                })?)
+            }
             Rate::MaxBytes(limit) => self.encode_to_fit(frame, limit),
             Rate::Psnr(target) => {
                 let picture = Picture::from_frame(frame, self.size_for(frame)?.colour);
@@ -91,7 +101,9 @@ impl Model {
             }
             Ok(psnr >= target)
         };
-        let (mut low, mut high) = (0_u8, if self.codec().is_ok() { 101 } else { 1 });
+        let (lowest, mut high) =
+            self.codec().map_or((0, 1), |model| (model.lowest_quality().get(), 101));
+        let mut low = lowest;
         while low < high {
             let middle = low.midpoint(high);
             if reaches(middle)? {
@@ -102,7 +114,7 @@ impl Model {
         }
         // Where one-pixel tiles give way to larger ones it can dip far, but such pictures are small.
         let dip = if self.codec().is_ok_and(|model| model.summary().tile == 1) { 100 } else { DIP };
-        for quality in low.saturating_sub(dip)..low.saturating_sub(1) {
+        for quality in low.saturating_sub(dip).max(lowest)..low.saturating_sub(1) {
             reaches(quality)?;
         }
         smallest.ok_or(Error::PsnrOutOfReach { target, best })

@@ -1,20 +1,17 @@
-//! The usual scene, and the components derived from it.
+//! The usual scene.
 
 use std::array::from_fn;
 
-use anyhow::{Context, Result};
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{Mat, Side};
+use anyhow::Result;
 use rayon::prelude::*;
 use tpca::codec::Model;
-use tpca::codec::training::{ANALYSIS_BITS, CONSTANT, OFFSETS, SYNTHESIS_BITS, TAPS, sampled};
 
 use super::sample::{planes, thin};
 use crate::Picture;
-use crate::layout::{Derived, Layout, Plane, class, grid};
+use crate::layout::{Layout, Plane, grid};
 
 /// The samples that the mean is made from.
-const SAMPLES: usize = 48 << 20;
+const SAMPLES: usize = 24 << 20;
 
 /// How to sum up the values that a pixel took.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,19 +48,20 @@ impl Average {
     }
 }
 
-/// Gives `layout` a mean.
+/// Gives `layout` a mean. It is first the plain average, and is then sharpened by what is left of
+/// each picture once its light and its sway are followed.
 pub fn fit(layout: &mut Layout, pictures: &[&Picture], average: Average) -> Result<()> {
     let (columns, rows, planes) = grid(pictures[0].size());
-    layout.mean = vec![[128; 64]; columns * rows * planes];
-    refine(layout, pictures, average)
-}
-
-fn refine(layout: &mut Layout, pictures: &[&Picture], average: Average) -> Result<()> {
-    let residuals = each_with_base(layout, &thin(pictures, SAMPLES), |planes, base| {
-        let difference = |(a, b): (&Plane, &Plane)| from_fn(|i| i16::from(a[i]) - i16::from(b[i]));
-        planes.iter().zip(base).map(difference).collect()
-    })?;
-    average.add(&residuals, &mut layout.mean);
+    let (pictures, mut mean) = (thin(pictures, SAMPLES), vec![[128; 64]; columns * rows * planes]);
+    for _ in 0..3 {
+        let residuals = each_with_base(layout, &pictures, |planes, base| {
+            let difference =
+                |(a, b): (&Plane, &Plane)| from_fn(|i| i16::from(a[i]) - i16::from(b[i]));
+            planes.iter().zip(base).map(difference).collect()
+        })?;
+        average.add(&residuals, &mut mean);
+        layout.mean.clone_from(&mean);
+    }
     Ok(())
 }
 
@@ -84,65 +82,19 @@ pub fn each_with_base<T: Send>(
     pictures.par_iter().map(each).collect()
 }
 
-/// Gives `layout` the components derived from its mean, and sharpens the mean with their help.
-/// The features' sizes are also taken from `others`.
-pub fn fit_filter(
-    layout: &mut Layout,
-    pictures: &[&Picture],
-    others: &[Picture],
-    average: Average,
-) -> Result<()> {
-    let identity = Mat::identity(TAPS, TAPS);
-    for _ in 0..2 {
-        layout.filter = derive(layout, &identity, [0.0; TAPS])?;
-        refine(layout, pictures, average)?;
-    }
-
-    // The principal components of the pictures' filters have the fewest features that matter.
-    layout.filter = derive(layout, &identity, [0.0; TAPS])?;
-    let bytes = layout.to_bytes();
-    let model: Model<'_> = Model::from_bytes(&bytes)?;
-    let pictures: Vec<_> = thin(pictures, SAMPLES / 4).into_iter().chain(others).collect();
-    let features = pictures.par_iter().map(|picture| {
-        let mut features = [0; TAPS];
-        model.features(picture.frame(), &mut features)?;
-        Ok(features)
-    });
-    let features = features.collect::<Result<Vec<_>>>()?;
-    let features = Mat::from_fn(TAPS, features.len(), |tap, i| f64::from(features[i][tap]) / 8.0);
-    let moments = &features * features.transpose() / pictures.len() as f64;
-    let eigen =
-        moments.self_adjoint_eigen(Side::Lower).ok().context("no principal filters were found")?;
-    let sizes = from_fn(|k| eigen.S()[TAPS - 1 - k].max(0.0).sqrt());
-    layout.filter = derive(layout, &eigen.U().reverse_cols().to_owned(), sizes)?;
-    Ok(())
-}
-
-/// With G = L Lᵀ the Gram matrix of the taps' samples, the features of taps t are 8 Vᵀ Lᵀ t. They
-/// are orthonormal pictures for any rotation V.
-fn derive(layout: &Layout, rotation: &Mat<f64>, sizes: [f64; TAPS]) -> Result<Vec<Derived>> {
-    // Keeps a featureless scene solvable, and the fixed-point entries in range.
-    const RIDGE: f64 = 2000.0;
-    let size = layout.size.context("only a model of one size has a mean")?;
-    let (columns, rows, planes) = grid(size);
-    let add = |gram: Mat<f64>, (column, row)| {
-        let samples = Mat::from_fn(64, TAPS, |at, tap| match OFFSETS.get(tap) {
-            Some(&offset) => layout.mean_near(size, (row * columns + column) * planes, at, offset),
-            None => CONSTANT.into(),
-        });
-        gram + samples.transpose() * &samples
+/// For each picture, the mean squared error of each tile as `layout` predicts it.
+pub fn tile_errors(layout: &Layout, pictures: &[&Picture]) -> Result<Vec<Vec<f64>>> {
+    let count = grid(pictures[0].size()).2;
+    let error = |(a, b): (&[Plane], &[Plane])| {
+        let squares = |(a, b): (&Plane, &Plane)| {
+            a.iter().zip(b).map(|(a, b)| u32::from(a.abs_diff(*b)).pow(2)).sum::<u32>()
+        };
+        // An error in Y or Cg reaches three channels, and one in Co only two.
+        let weighted =
+            a.iter().zip(b).map(squares).zip([3, 2, 3]).map(|(squares, weight)| squares * weight);
+        f64::from(weighted.sum::<u32>()) / (3.0 * 64.0)
     };
-    let ridge = Mat::<f64>::identity(TAPS, TAPS) * RIDGE;
-    let tiles = (0..columns * rows).map(|tile| (tile % columns, tile / columns));
-    let (whole, sampled) =
-        (tiles.fold(ridge.clone(), add), sampled(columns, rows).fold(ridge, add));
-    let to_features = rotation.transpose() * whole.llt(Side::Lower)?.L().transpose() * 8.0;
-    let analysis = &to_features * sampled.llt(Side::Lower)?.inverse();
-    let synthesis = to_features.partial_piv_lu().inverse();
-    let feature = |k: usize| Derived {
-        class: class(sizes[k]),
-        analysis: from_fn(|tap| (analysis[(k, tap)] * 2f64.powi(ANALYSIS_BITS)).round() as i32),
-        synthesis: from_fn(|tap| (synthesis[(tap, k)] * 2f64.powi(SYNTHESIS_BITS)).round() as i32),
-    };
-    Ok((0..TAPS).map(feature).collect())
+    each_with_base(layout, pictures, |planes, prediction| {
+        planes.chunks(count).zip(prediction.chunks(count)).map(error).collect()
+    })
 }

@@ -1,9 +1,12 @@
 //! Training codec models.
 //!
-//! A quarter of the images is held back. Several kinds of model are fitted on the rest, and the one
-//! that codes the held-back images in the fewest bytes, after a handicap for its instructions, is
-//! fitted again on all of them. Its probabilities stay those counted on the held-back images, since
-//! a model predicts the images that it was fitted on better than it will any other.
+//! A fixed camera gets a model for the bounded coder, with a mean and as many bases as pay. Any other
+//! set of pictures gets tables for the dead-zone coder, or tiles of one pixel.
+//!
+//! A quarter of the images is held back. Several models are fitted on the rest, and the one that
+//! codes the held-back images in the fewest bytes, within the limits, is fitted again on all of them.
+//! Its probabilities stay those counted on the held-back images, since a model predicts the images
+//! that it was fitted on better than it will any other.
 //!
 //! ```
 //! use tpca_host::samples;
@@ -18,6 +21,9 @@
 //! ```
 
 mod bases;
+mod budget;
+mod built_in;
+mod camera;
 mod components;
 mod mean;
 mod measure;
@@ -35,11 +41,13 @@ use tpca::header::MAX_MODEL_BYTES;
 
 use crate::layout::Layout;
 use crate::{Images, Picture, Progress};
+pub(crate) use budget::ram_bytes;
+#[doc(hidden)]
+pub use built_in::{train_day_one, train_generic};
 #[doc(hidden)]
 pub use components::Components;
 pub(crate) use components::{hash, known_hashes};
-use measure::{Point, curve, qualities};
-pub(crate) use plan::ram_bytes;
+use measure::{Point, bounds, curve, qualities, sizes};
 use sample::{Sample, thin};
 use search::Search;
 pub use summary::Summary;
@@ -52,6 +60,9 @@ pub struct Options {
     pub flash: Option<usize>,
     /// The most bytes of scratch and stack. By default, whatever the frame's width takes.
     pub ram: Option<usize>,
+    /// The most instructions that a Cortex-M4 should take to encode one pixel of a fixed camera, at
+    /// the default bound. By default a JPEG encoder's: 48 in grey, and 109 in colour.
+    pub instructions: Option<u32>,
     /// Whether the model has to take frames eight rows at a time.
     pub strips: bool,
     /// Whether the model may have features. Without, it shows what they are worth.
@@ -62,8 +73,24 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { flash: None, ram: None, strips: false, projection: true, view: Default::default() }
+        Self {
+            flash: None,
+            ram: None,
+            instructions: None,
+            strips: false,
+            projection: true,
+            view: Default::default(),
+        }
     }
+}
+
+/// The limits that are left for a part of a model.
+#[derive(Clone, Copy)]
+struct Limits {
+    flash: usize,
+    ram: usize,
+    /// For each pixel.
+    instructions: f32,
 }
 
 /// What training gives.
@@ -96,36 +123,32 @@ fn train_coded(
     let sample = Sample::load(images)?;
     let by_frame = (sample.pictures[0].samples().len() + (48 << 10)).next_multiple_of(64 << 10);
     let flash = options.flash.unwrap_or(by_frame).min(MAX_MODEL_BYTES);
-    let mut blank = Layout {
-        size: Some(sample.size),
-        strips: options.strips,
-        continuity: 8,
-        usual_bytes: vec![0; 11],
-        table: tables::built_in()?,
-        ..Layout::default()
-    };
     let (view_flash, view_ram) = view::cost(view);
+    let mut blank = blank(&sample, options.strips)?;
     let least = blank.to_bytes();
     ensure!(
         flash >= least.len() + view_flash,
         "{flash} bytes of flash is too little; the smallest model takes {}",
         least.len() + view_flash
     );
-    let flash = flash - view_flash;
-    blank.hashes =
-        components::hashes(&sample.pictures, (flash / 256).min((flash - least.len()) / 4));
-
-    let ram = options.ram.unwrap_or(usize::MAX);
-    let mut search = Search {
-        sample: &sample,
-        blank: &blank,
-        flash,
+    let (ram, jpeg) =
+        (options.ram.unwrap_or(usize::MAX), budget::JPEG[usize::from(sample.size.colour)]);
+    let limits = Limits {
+        flash: flash - view_flash,
         ram: ram.saturating_sub(view_ram),
-        pixels: view.is_empty(),
-        progress,
-        tried: 0,
+        instructions: options.instructions.map_or(jpeg, |instructions| instructions as f32),
     };
-    let Some(best) = search.run(options.projection)? else {
+    let hashes = (limits.flash / 256).min((limits.flash - least.len()) / 4);
+    blank.hashes = components::hashes(&sample.pictures, hashes);
+
+    let is_scene = blank.bounded.is_some();
+    let mut search = Search { sample: &sample, blank: &blank, limits, progress, tried: 0 };
+    let best = if is_scene {
+        search.for_scene(options.projection)
+    } else {
+        search.for_pictures(view.is_empty())
+    };
+    let Some(best) = best? else {
         let least = ram_bytes(&Model::from_bytes(&least)?, sample.size) + view_ram;
         bail!("{ram} bytes of RAM is too little; frames of this size take {least}");
     };
@@ -133,47 +156,46 @@ fn train_coded(
     // The figures come from images that neither the model nor its probabilities were fitted on.
     progress("measuring", 0.8);
     let (held, tens) = (thin(&sample.held(), 8 << 20), qualities(0, 100, 10));
+    let (shown, counted) = if is_scene {
+        // The default counts most, and the tightest bounds not at all: they have so many more
+        // answers that they would swamp it.
+        let [floor, default, tighter] = bounds();
+        (bounds().to_vec(), vec![floor, Quality::new(30)?, default, default, tighter])
+    } else {
+        (
+            vec![Quality::new(25)?, Quality::new(40)?, Quality::DEFAULT, Quality::new(70)?],
+            qualities(0, 100, 5),
+        )
+    };
     let (early, late) = held.split_at(held.len() / 2);
     let mut unseen = best.layout.clone();
-    tables::fit(&mut unseen, early, &tens)?;
-    let shown = curve(
-        &unseen,
-        late,
-        &[Quality::new(25)?, Quality::new(40)?, Quality::DEFAULT, Quality::new(70)?],
-    )?;
+    tables::fit(&mut unseen, early, if is_scene { &shown } else { &tens })?;
+    let shown = curve(&unseen, late, &shown)?;
     let (mut checked, all) = (best.layout, sample.pictures.iter().collect::<Vec<&Picture>>());
     // With nothing fitted to the images, all of them are as good as new.
-    let fresh = if checked.classes.is_empty() { thin(&all, 8 << 20) } else { held.clone() };
-    tables::fit(&mut checked, &fresh, &qualities(0, 100, 5))?;
-    let usual = curve(&checked, &held, &tens)?;
+    let fresh = if checked.mean.is_empty() { thin(&all, 8 << 20) } else { held.clone() };
+    tables::fit(&mut checked, &fresh, &counted)?;
+    let usual = sizes(&checked, &thin(&held, 2 << 20), &tens)?;
 
     progress("fitting on all the images", 0.9);
-    let refitted = best.plan.build(&blank, &sample, &all, flash, true)?;
-    let layout = Layout {
-        deblock: checked.deblock,
-        continuity: checked.continuity,
-        usual_bytes: usual.iter().map(|point| point.bytes.ceil() as u32).collect(),
-        table: checked.table.clone(),
-        view: view.to_vec(),
-        ..refitted.unwrap_or(checked)
-    };
+    let Layout { deblock, continuity, table, bounded, .. } = checked.clone();
+    let tuned = Layout { deblock, continuity, bounded: bounded.clone(), ..blank };
+    let refitted = best.plan.build(&tuned, &all, best.limits, true)?;
+    let usual_bytes = usual.iter().map(|bytes| bytes.ceil() as u32).collect();
+    let layout = Layout { usual_bytes, table, view: view.to_vec(), ..refitted.unwrap_or(checked) };
     let bytes = layout.to_bytes();
-    let summary =
-        Summary::new(&bytes, &sample, images.count(), flash + view_flash, late.len(), shown)?;
+    let mut summary = Summary::new(&bytes, &sample, images.count(), flash, late.len(), shown)?;
+    summary.instructions = is_scene.then_some([best.instructions, limits.instructions]);
     progress("done", 1.0);
     Ok(Trained { bytes, summary })
 }
 
-/// Makes a model for pictures of any size, as the built-in one was made: probabilities alone,
-/// counted on `pictures` in grey and in colour.
-#[doc(hidden)]
-pub fn train_generic(pictures: &[Picture]) -> Result<Vec<u8>> {
-    let grey: Vec<_> =
-        pictures.iter().map(|picture| Picture::from_frame(picture.frame(), false)).collect();
-    let both: Vec<_> =
-        pictures.iter().filter(|picture| picture.size().colour).chain(&grey).collect();
-    let mut layout =
-        Layout { strips: true, deblock: true, table: tables::even(), ..Layout::default() };
-    tables::fit(&mut layout, &both, &[qualities(0, 100, 10), qualities(15, 65, 10)].concat())?;
-    Ok(layout.to_bytes())
+/// The smallest model of the kind that suits the sample.
+fn blank(sample: &Sample, strips: bool) -> Result<Layout> {
+    let start = if camera::is_fixed(&sample.pictures) {
+        Layout { plain_table: Vec::new(), ..tables::day_one()? }
+    } else {
+        Layout { continuity: 8, table: tables::built_in()?, ..Layout::default() }
+    };
+    Ok(Layout { size: Some(sample.size), strips, usual_bytes: vec![0; 11], ..start })
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use tpca::Size;
 use tpca::codec::{self, Model, Quality};
 
+use super::measure::MESSAGES;
 use super::sample::Sample;
 use super::{Point, ram_bytes};
 use crate::view;
@@ -35,6 +36,8 @@ pub struct Summary {
     disturbed: bool,
     /// Bytes and error at a few qualities.
     points: Vec<Point>,
+    /// For a fixed camera, an estimate of the instructions to encode a pixel, and their budget.
+    pub(super) instructions: Option<[f32; 2]>,
 }
 
 impl Summary {
@@ -59,7 +62,30 @@ impl Summary {
             held,
             disturbed: !sample.disturbed().is_empty(),
             points,
+            instructions: None,
         })
+    }
+}
+
+impl Summary {
+    /// The size of a buffer that holds a usual stream at the default quality, with room to spare.
+    pub fn buffer_bytes(&self) -> usize {
+        let default = self.points.iter().find(|point| point.quality == Quality::DEFAULT);
+        default.map_or(0, |point| (3 * point.most_bytes).next_multiple_of(256))
+    }
+
+    fn write_bounds(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [small, large] = MESSAGES;
+        writeln!(f, "  worst tile    bytes  largest  messages of {small}  of {large}")?;
+        for (point, decibels) in self.points.iter().zip([28, 31, 34]) {
+            let Point { bytes, most_bytes, messages: [small, large], .. } = point;
+            let note = if point.quality == Quality::DEFAULT { "  (default)" } else { "" };
+            writeln!(
+                f,
+                "  {decibels:7} dB {bytes:8.1} {most_bytes:8} {small:15.1} {large:7.1}{note}"
+            )?;
+        }
+        write!(f, "Give the encoder a buffer of {} bytes.", self.buffer_bytes())
     }
 }
 
@@ -86,7 +112,7 @@ impl fmt::Display for Summary {
         let chosen = [
             (true, format!("{0}×{0} tiles", model.tile)),
             (model.mean, "a mean".into()),
-            (model.derived > 0, format!("{} components derived from it", model.derived)),
+            (model.derived > 0, "features for its light and sway".into()),
             (model.bases > 0, format!("{} sparse TPCA bases", model.bases)),
             (true, "probability tables".into()),
         ];
@@ -94,6 +120,17 @@ impl fmt::Display for Summary {
             chosen.into_iter().filter(|part| part.0).map(|part| part.1).collect();
         writeln!(f, "Chose {}.", chosen.join(", "))?;
         writeln!(f, "Flash: {bytes} bytes of {flash}. RAM: at most {ram} bytes.")?;
+        if let Some([instructions, budget]) = self.instructions {
+            let over = if instructions > budget + 1.0 {
+                ", but no model of this scene takes fewer"
+            } else {
+                ""
+            };
+            writeln!(
+                f,
+                "Encoding: about {instructions:.0} instructions a pixel on a Cortex-M4. The budget is {budget}{over}."
+            )?;
+        }
         if self.disturbed {
             writeln!(
                 f,
@@ -102,8 +139,11 @@ impl fmt::Display for Summary {
         } else {
             writeln!(f, "On {held} images that were held back:")?;
         }
+        if self.instructions.is_some() {
+            return self.write_bounds(f);
+        }
         write!(f, "  quality    bytes     PSNR  worst tile")?;
-        for Point { quality, bytes, distortion } in &self.points {
+        for Point { quality, bytes, distortion, .. } in &self.points {
             let (psnr, worst) = (distortion.psnr(), distortion.worst_tile_psnr());
             let note = if *quality == Quality::DEFAULT { "  (default)" } else { "" };
             write!(f, "\n  {:7} {bytes:8.1} {psnr:5.1} dB {worst:8.1} dB{note}", quality.get())?;

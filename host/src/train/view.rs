@@ -4,11 +4,11 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use tpca::Size;
 
-use super::plan::VIEW_STACK;
+use super::budget::VIEW_STACK;
 use super::{Options, Trained};
 use crate::layout::Layout;
 use crate::view::{self, Plan};
-use crate::{Error, Images, Model, Picture, Progress};
+use crate::{Error, Images, Picture, Progress};
 
 /// Images as a view codes them.
 struct Coded<'a> {
@@ -58,6 +58,6 @@ pub(super) fn cost(section: &[u8]) -> (usize, usize) {
 /// frames of this size. With `strips`, its regions let the frame arrive a strip at a time.
 pub fn day_one(frame: Size, view: &view::Options, strips: bool) -> Result<Vec<u8>> {
     let plan = Plan::new(view, frame, strips)?;
-    let built_in = Layout::from_bytes(Model::built_in().bytes())?;
-    Ok(Layout { size: Some(plan.coded), view: plan.section().to_vec(), ..built_in }.to_bytes())
+    let (size, view) = (Some(plan.coded), plan.section().to_vec());
+    Ok(Layout { size, view, strips, ..super::tables::day_one()? }.to_bytes())
 }

@@ -56,7 +56,43 @@ impl<const PARTS: u32> Grid<PARTS> {
             end: rows.end,
         }
     }
+
+    /// Some tiles of these rows, spread evenly and in the order of the stream: 34 of a picture of
+    /// 96×96, 80 of 320×240, and never over 128.
+    pub fn sample(self, rows: Range<usize>) -> Sample {
+        let (columns, tiles) = (self.columns(), self.columns() * rows.len());
+        let count = (columns + rows.len() + 10).min((tiles / 4).max(12)).min(tiles).min(128);
+        Sample { columns, first: rows.start * columns, tiles, count, indices: 0..count }
+    }
 }
+
+/// A sample of tiles. It has one from each of `count` equal runs of the band's tiles.
+pub(crate) struct Sample {
+    columns: usize,
+    first: usize,
+    tiles: usize,
+    count: usize,
+    indices: Range<usize>,
+}
+
+impl Iterator for Sample {
+    type Item = Place;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Place> {
+        let index = self.indices.next()?;
+        let [start, end] = [index, index + 1].map(|run| run * self.tiles / self.count.max(1));
+        // Its place in the run steps by the golden ratio, so that no pattern in the scene lines up.
+        let tile = self.first + start + (((end - start) * ((158 * index + 128) & 255)) >> 8);
+        Some(Place { column: tile % self.columns.max(1), row: tile / self.columns.max(1) })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.indices.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Sample {}
 
 /// The tiles that are still to come.
 pub(crate) struct Places {

@@ -30,12 +30,14 @@
 //! # Ok::<(), tpca::Error>(())
 //! ```
 
+mod bound;
 mod decode;
 pub(crate) mod dsp;
 mod encode;
 pub(crate) mod entropy;
 mod extend;
 pub(crate) mod grid;
+mod mode;
 mod model;
 pub mod parts;
 mod pixels;
@@ -48,11 +50,12 @@ mod remembered;
 pub mod training;
 pub(crate) mod walk;
 
+pub use bound::WorstTile;
 pub use decode::Report;
 #[cfg(feature = "embedded-graphics")]
 pub use decode::display::DrawError;
-pub use encode::StripEncoder;
-pub use model::{BUILT_IN, BUILT_IN_BYTES, Model, Summary};
+pub use encode::{Fidelity, StripEncoder};
+pub use model::{BUILT_IN, BUILT_IN_BYTES, DAY_ONE, DAY_ONE_BYTES, Model, Summary};
 pub use project::MAX_FEATURES;
 pub use quality::Quality;
 #[doc(hidden)]
@@ -83,6 +86,13 @@ pub(crate) struct Slices(pub [i16; 64]);
 #[inline(never)]
 fn clear(row: &mut [u8]) {
     crate::rolled(row.as_chunks_mut::<4>().0).for_each(|word| *word = [0; _]);
+}
+
+/// About 8 log₂ of a number that is not zero: its exponent, and the top three bits after that.
+#[inline(always)]
+fn log8(number: u32) -> i32 {
+    let zeros = (number | 1).leading_zeros();
+    (8 * (31 - zeros) + (number << zeros >> 28 & 7)) as i32
 }
 
 impl Plane {

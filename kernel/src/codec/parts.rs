@@ -16,9 +16,19 @@ pub const FILTER: u32 = 16;
 pub const PIXELS: u32 = 32;
 /// Smoothing of the tiles' edges in the decoder.
 pub const DEBLOCK: u32 = 64;
+/// The bounded coder, which models of a fixed camera use. With it, the dead-zone coder that the
+/// others use is left out, unless [`DEAD_ZONE`] is set too.
+pub const BOUNDED: u32 = 128;
 /// Coding against remembered pictures. No model needs it, so add it with `with_parts`.
 pub const MEMORY: u32 = 256;
+/// The dead-zone coder as well as the bounded one.
+pub const DEAD_ZONE: u32 = 512;
 /// A view of the sensor: regions, a scale or a range.
 pub const VIEW: u32 = 4096;
 /// Everything.
-pub const ALL: u32 = 127 | MEMORY | VIEW;
+pub const ALL: u32 = 255 | MEMORY | DEAD_ZONE | VIEW;
+
+/// Whether firmware with these parts has the dead-zone coder.
+pub(crate) const fn links_dead_zone(parts: u32) -> bool {
+    parts & BOUNDED == 0 || parts & DEAD_ZONE != 0
+}

@@ -50,7 +50,7 @@ impl<'a> Remembered<'a> {
 impl<'a, const PARTS: u32> Model<'a, PARTS> {
     /// Whether the model can be given remembered pictures.
     pub const fn can_remember(&self) -> bool {
-        PARTS & parts::MEMORY != 0 && self.palettes.is_empty()
+        PARTS & parts::MEMORY != 0 && self.is_bounded()
     }
 
     /// The model that encodes and decodes against these pictures.
@@ -66,9 +66,7 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         } else if !is_sound {
             return Err(Error::MemoryMissing);
         }
-        let newest = pictures.first().filter(|_| PARTS & parts::MEAN != 0);
-        let mean = newest.map_or(self.mean, |newest| newest.as_chunks().0);
-        Ok(Self { remembered: Some(remembered), mean, ..*self })
+        Ok(Self { remembered: Some(remembered), ..*self })
     }
 
     /// What [`Self::with_remembered`] was given. If memory is not linked, the compiler knows that

@@ -154,7 +154,7 @@ impl<'a> Frame<'a> {
 
     /// The buffer from pixel (`x`, `y`) on.
     #[inline(always)]
-    fn bytes_from(&self, x: usize, y: usize) -> &'a [u8] {
+    pub(crate) fn bytes_from(&self, x: usize, y: usize) -> &'a [u8] {
         let (x, y) = self.layout.in_buffer(x, y);
         self.data.get(self.layout.offset(x, y)..).unwrap_or_default()
     }

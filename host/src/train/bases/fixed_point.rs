@@ -14,14 +14,17 @@ use crate::layout::{Band, Entries, Feature, Pair, class};
 const MIN_RANGE: f64 = 1000.0;
 
 /// One band's tables. `rough` is what the encoder sees of `y`, and `probes` what it multiplies that by.
+/// Each plane of `y` and of `bases` has been multiplied by its `importance`.
 pub fn band(
     y: MatRef<'_, f32>,
     rough: MatRef<'_, f32>,
     probes: MatRef<'_, f32>,
     bases: MatRef<'_, f32>,
     support: &[Support],
+    importance: &[f32],
 ) -> Result<Band> {
     let all = weighted(bases, support, [1.0; 2]);
+    let all = Mat::from_fn(all.nrows(), all.ncols(), |row, k| all[(row, k)] / importance[row / 64]);
     let kept: Vec<usize> = (0..bases.ncols()).filter(|&k| all.col(k).norm_max() > 0.0).collect();
     let [all, probes] = [all.as_ref(), probes].map(|matrix| {
         let scales: Vec<f32> =
@@ -61,6 +64,7 @@ pub fn band(
 
     // What the encoder will sum up, and the features that would rebuild each image best.
     let sums = widen(probes.as_ref()).transpose() * widen(rough);
+    let all = Mat::from_fn(all.nrows(), all.ncols(), |row, k| all[(row, k)] * importance[row / 64]);
     let norms: Vec<f32> = all.col_iter().map(|basis| basis.norm_l2()).collect();
     let unit = Mat::from_fn(y.nrows(), kept.len(), |row, k| all[(row, k)] / norms[k]);
     let gram = widen((unit.transpose() * &unit).as_ref());

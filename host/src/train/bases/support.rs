@@ -1,31 +1,22 @@
 //! Which features have entries in which quads.
 //!
 //! The best entries are kept until the flash is full. As many of those as the device has time for are
-//! *coarse*, and always used. The others are *fine*, and are used only at qualities where they save enough bytes.
+//! *coarse*, and always used. The others are *fine*, and are used only at bounds tighter than the default.
 
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
-use tpca::codec::Quality;
-use tpca::codec::training::step;
 
-/// The instructions that the coarse pairs may take, for each pixel of a grey and of a colour frame.
-const TIME: [f32; 2] = [14.0, 31.0];
-/// The instructions that a pair takes, and that a plane takes to be transformed at all.
-const PAIR_TIME: f32 = 28.0;
-const PLANE_TIME: f32 = 700.0;
+use crate::train::budget::{PAIR, PLANE};
+
 const PAIR_BYTES: usize = 11;
 /// The most pairs of a quad, which keeps those of a plane under 256.
 const MAX_PAIRS: usize = 15;
-/// The squared error that one bit is worth, in squared steps.
-const LAMBDA: f32 = 0.12;
-/// What a pair costs in time, over what one bit of the stream is held to be worth.
-const BITS_A_PAIR: f32 = 0.3;
 
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub bytes: usize,
-    pub pixels: usize,
-    pub planes: usize,
+    /// For the coarse pairs of one frame.
+    pub instructions: f32,
 }
 
 /// The features of one quad.
@@ -54,11 +45,11 @@ impl Support {
 /// for the plane's transform. Returns their instructions.
 fn keep_coarse(quads: &mut [Support], price: f32) -> f32 {
     let gains = quads.iter().flat_map(|quad| quad.above(quad.ends[1], price));
-    let open = gains.map(|gain| gain - price).sum::<f32>() > price * PLANE_TIME / PAIR_TIME;
+    let open = gains.map(|gain| gain - price).sum::<f32>() > price * PLANE / PAIR;
     for quad in quads.iter_mut() {
         quad.ends[0] = if open { quad.above(quad.ends[1], price).count() } else { 0 };
     }
-    if open { PLANE_TIME + PAIR_TIME * pairs(quads, 0) as f32 } else { 0.0 }
+    if open { PLANE + PAIR * pairs(quads, 0) as f32 } else { 0.0 }
 }
 
 /// The coarse pairs (0), or all that are kept (1).
@@ -113,9 +104,9 @@ pub fn choose(
         quads.iter_mut().for_each(|quad| quad.ends[1] = quad.above(MAX_PAIRS, price).count());
         pairs(&quads, 1) <= room
     });
-    let time = budget.pixels as f32 * TIME[usize::from(budget.planes > 1)];
-    settle(least / PLANE_TIME, |price| {
-        quads.chunks_mut(16).map(|quads| keep_coarse(quads, price)).sum::<f32>() <= time
+    settle(least / PLANE, |price| {
+        quads.chunks_mut(16).map(|quads| keep_coarse(quads, price)).sum::<f32>()
+            <= budget.instructions
     });
     quads
 }
@@ -132,17 +123,4 @@ pub fn weighted(bases: MatRef<'_, f32>, support: &[Support], weights: [f32; 2]) 
         }
     }
     kept
-}
-
-/// The lowest quality at which the error that the fine pairs save is worth their time.
-pub fn fine_from(support: &[Support], images: usize, planes: usize) -> u8 {
-    let gains = || support.iter().flat_map(|quad| &quad.gains[quad.ends[0]..quad.ends[1]]);
-    let (saved, cost) =
-        (gains().sum::<f32>() / images as f32, gains().count() as f32 * BITS_A_PAIR);
-    let pays = |&quality: &u8| {
-        let step = Quality::new(quality)
-            .map_or(0.0, |quality| step(quality, planes > 1, 0) as f32 / 128.0);
-        saved >= cost * step * step * LAMBDA
-    };
-    (0..=100).find(pays).unwrap_or(100)
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use tpca::codec::training::{Answer, survey};
 
 use crate::Picture;
-use crate::train::tables::chance;
+use crate::train::tables::probability;
 
 /// A pixel that is sent by a leaf.
 #[derive(Clone, Copy)]
@@ -24,9 +24,9 @@ impl Answers {
         self.0[usize::from(answer)] += 1;
     }
 
-    pub fn chance(self) -> u8 {
+    pub fn probability(self) -> u8 {
         let [no, yes] = self.0.map(|count| f64::from(count) + 0.5);
-        chance(no / (no + yes))
+        probability(no / (no + yes))
     }
 }
 

@@ -34,7 +34,8 @@ pub fn blank(top: u8, levels: &Levels, picture: &Picture) -> Palette {
 /// Fits a [`blank`] palette's probabilities, with `room` bytes for its leaves and its map.
 pub fn fill(mut palette: Palette, levels: &Levels, pictures: &[&Picture], room: usize) -> Palette {
     let Survey { blank, further, mut cases } = Survey::of(pictures, &levels.level_of);
-    let chances = |gaps: Vec<[Answers; 4]>| gaps.iter().map(|a| a.map(Answers::chance)).collect();
+    let chances =
+        |gaps: Vec<[Answers; 4]>| gaps.iter().map(|a| a.map(Answers::probability)).collect();
     (palette.blank, palette.further) = (chances(blank), chances(further));
 
     // Classes are split by brightness, which is not the order of the levels.

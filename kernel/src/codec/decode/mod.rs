@@ -1,9 +1,10 @@
 //! Decodes a stream into a frame, or onto a display piece by piece.
 
+mod bounded;
+mod dead_zone;
 pub(super) mod deblock;
 #[cfg(feature = "embedded-graphics")]
 pub(super) mod display;
-mod tiles;
 mod view;
 
 use super::entropy::range::{Reader, Source};
@@ -104,7 +105,7 @@ impl<const PARTS: u32> Model<'_, PARTS> {
 
 /// Decodes the payload of a stream of `bytes` into rectangles of the coded picture.
 #[inline(always)]
-fn read_in_pieces<const PARTS: u32>(
+pub(super) fn read_in_pieces<const PARTS: u32>(
     job: &Job<'_, PARTS>,
     (payload, bytes): (&[u8], usize),
     scratch: &mut [u8],
@@ -175,19 +176,39 @@ fn read_tiles<const PARTS: u32>(
     put: &mut dyn FnMut(Piece<'_>),
 ) -> bool {
     let deblocks = job.model.uses(parts::DEBLOCK);
-    let mut deblocker = Deblocker::new(job.grid.0, job.step(0), carry);
+    let mut deblocker = Deblocker::new(job.grid.0, job.steps()[0], carry);
     let source = Source::new(payload);
     let (mut reader, mut header, mut predicted) = (Reader::new(&source), BandHeader::PLAIN, false);
     for band in job.bands() {
         job.code_header(&mut reader, &band, &mut header);
         predicted |= header.predicted;
-        tiles::read_band(job, &mut reader, &band, &header, above, |tile, Place { column, row }| {
-            if deblocks {
-                deblocker.push(&tile[..job.grid.planes()], column, row, put);
-            } else {
-                put(Piece::Tile(tile, (column * TILE) as isize, (row * TILE) as isize));
-            }
-        });
+        if job.model.is_bounded() {
+            bounded::read_band(
+                job,
+                &mut reader,
+                &band,
+                &header,
+                above,
+                |tile, Place { column, row }| {
+                    put(Piece::Tile(tile, (column * TILE) as isize, (row * TILE) as isize));
+                },
+            );
+            continue;
+        }
+        dead_zone::read_band(
+            job,
+            &mut reader,
+            &band,
+            &header,
+            above,
+            |tile, Place { column, row }| {
+                if deblocks {
+                    deblocker.push(&tile[..job.grid.planes()], column, row, put);
+                } else {
+                    put(Piece::Tile(tile, (column * TILE) as isize, (row * TILE) as isize));
+                }
+            },
+        );
     }
     predicted
 }

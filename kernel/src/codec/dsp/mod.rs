@@ -42,6 +42,20 @@ pub(crate) struct Extent {
     pub columns: usize,
 }
 
+/// A plane of a weighted sum.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Term<'a> {
+    pub plane: &'a [u8; 64],
+    /// In 64ths.
+    pub weight: i16,
+}
+
+/// Sixteen samples of a tile, or of something that is fitted to it.
+#[derive(Clone, Copy)]
+#[repr(C, align(4))]
+pub(crate) struct Patch(pub [i16; 16]);
+
 /// The right half of each row of the plane to the left, which [`shift`] moves into the next plane.
 pub(super) type Left = [u32; 8];
 

@@ -6,18 +6,19 @@ use crate::codec::entropy::range::{Interval, Sink, Writer};
 use crate::codec::entropy::tiles::TileCoder;
 use crate::codec::extend::Rows;
 use crate::codec::grid::Place;
+use crate::codec::mode::Mode;
 use crate::codec::project::{Features, Prediction, Predictor};
 use crate::codec::quantise::{Quantiser, Residual};
 use crate::codec::walk::{Band, BandHeader, Job, Visitor};
 use crate::codec::{Plane, Slices, Tile, dsp};
 use crate::frame::copy;
 
-/// Writes a band, predicted or not, whichever is smaller. `above` is what the tile coder knows of
+/// Writes a band, predicted or not, whichever is smaller, but only if it `predicts` at all. `above` is what the tile coder knows of
 /// the row before it. `work` is twice as long, and ends up starting with the same for the next.
 pub(super) fn write_band<'m, const PARTS: u32>(
     job: &Job<'m, PARTS>,
     band: &Band<'m>,
-    rows: &Rows<'_, PARTS>,
+    (rows, predicts): (&Rows<'_, PARTS>, bool),
     start: Interval,
     above: &[u8],
     work: &mut [u8],
@@ -33,7 +34,7 @@ pub(super) fn write_band<'m, const PARTS: u32>(
         writer.interval
     };
 
-    if job.can_predict() {
+    if predicts && job.can_predict() {
         measure(job, band, rows, &mut header.levels);
         header.predicted = true;
         let end = write(&mut header, work, sink, usize::MAX);
@@ -61,7 +62,7 @@ fn measure<'m, const PARTS: u32>(
 ) {
     let scene = job.scene(band);
     levels.measure(&scene, rows);
-    levels.quantise(&scene, job.step(0));
+    levels.quantise(&scene, job.feature_step());
 }
 
 /// Writes a band's tiles, but stops once there are `limit` bytes.
@@ -100,8 +101,9 @@ struct Encoder<'e, 'm, 'o, const PARTS: u32> {
 
 impl<const PARTS: u32> Visitor for Encoder<'_, '_, '_, PARTS> {
     #[inline(always)]
-    fn enter(&mut self, place: Place) {
+    fn enter(&mut self, place: Place) -> Mode {
         self.rows.read(place, self.tile);
+        Mode::SKIP
     }
 
     #[inline(always)]

@@ -1,18 +1,23 @@
-//! Encodes whole frames, strips, and frames under a limit of bytes.
+//! Encodes whole frames and strips.
+//!
+//! A model has one of two coders. [`bounded`] holds every tile to a bound, and [`dead_zone`] quantises
+//! every tile alike.
 
+mod bounded;
 mod dead_zone;
+mod finer;
+mod fit;
 mod strips;
 
+use super::bound::Target;
 use super::grid::Grid;
-use super::project::Features;
+use super::project::{Features, Scene};
 use super::walk::Job;
-use super::{Model, Quality, parts};
+use super::{Model, Quality, WorstTile, parts};
 use crate::{Error, Frame, MAX_SIDE, PixelFormat, Size};
+pub(super) use bounded::Histogram;
+pub use fit::Fidelity;
 pub use strips::StripEncoder;
-
-/// The lowest quality at which an 8×8 object, 40 levels off the prediction, is still plain when it
-/// lies across four tiles.
-const TRUE_TO_THE_SCENE: Quality = Quality(38);
 
 impl<const PARTS: u32> Model<'_, PARTS> {
     /// Encodes a frame into the start of `out`, and returns that stream.
@@ -26,52 +31,37 @@ impl<const PARTS: u32> Model<'_, PARTS> {
         scratch: &mut [u8],
         out: &'o mut [u8],
     ) -> Result<&'o [u8], Error> {
-        let mut encoder = StripEncoder::new(self, self.size_of(&frame)?, quality, scratch)?;
-        encoder.push_bands(frame, out)
+        self.encode_for(frame, Target::of_quality(quality), scratch, out)
     }
 
-    /// Encodes a frame at the finest quality whose stream fits `out`. It takes about eight times
-    /// as long as [`Self::encode`].
+    /// As [`Self::encode`], but in the fewest bytes with which every tile is within `bound`.
     ///
-    /// A change in the scene is never dropped to save bytes: if `out` is too small to show one, the
-    /// error says what size would do.
-    pub fn encode_to_fit<'o>(
+    /// A model of a fixed camera does that in one pass, and also sends any change in the scene that
+    /// stands out from the frame's noise. Any other model, and one that version 0.1 trained, searches
+    /// for a quality that is fine enough. That takes about twenty times as long, and the last eight
+    /// bytes of `out` for each column of tiles.
+    pub fn encode_within<'o>(
         &self,
         frame: Frame<'_>,
+        bound: WorstTile,
         scratch: &mut [u8],
         out: &'o mut [u8],
     ) -> Result<&'o [u8], Error> {
-        let bytes = |quality| match self.encode(frame, quality, scratch, &mut []) {
-            Err(Error::OutputTooSmall { needed, .. }) => Ok(needed),
-            result => result.map(<[u8]>::len),
-        };
-        let quality = self.finest_quality(out.len(), bytes)?;
-        self.encode(frame, quality, scratch, out)
+        if self.is_bounded() {
+            self.encode_for(frame, bound.into(), scratch, out)
+        } else {
+            finer::encode(self, frame, bound, scratch, out)
+        }
     }
 
-    /// The search behind [`Self::encode_to_fit`], for a caller who counts `bytes` in another way,
-    /// such as with the overhead of packets.
-    pub(crate) fn finest_quality(
+    fn encode_for<'o>(
         &self,
-        limit: usize,
-        mut bytes: impl FnMut(Quality) -> Result<usize, Error>,
-    ) -> Result<Quality, Error> {
-        let predicts = !self.mean.is_empty() || !self.bases.is_empty();
-        let lowest = if predicts { TRUE_TO_THE_SCENE } else { Quality::MIN };
-        // `fits` is one more than the finest quality that is known to fit.
-        let (mut fits, mut over, mut needed) = (lowest.0, Quality::MAX.0 + 1, 0);
-        while fits < over {
-            let middle = fits.midpoint(over);
-            match bytes(Quality(middle))? {
-                size if size <= limit => fits = middle + 1,
-                size => (over, needed) = (middle, size),
-            }
-        }
-        if fits > lowest.0 {
-            Ok(Quality(fits - 1))
-        } else {
-            Err(Error::OutputTooSmall { len: limit, needed })
-        }
+        frame: Frame<'_>,
+        target: Target,
+        scratch: &mut [u8],
+        out: &'o mut [u8],
+    ) -> Result<&'o [u8], Error> {
+        StripEncoder::new(self, self.size_of(&frame)?, target, scratch)?.push_bands(frame, out)
     }
 
     /// Starts a picture that will arrive [`Self::strip_rows`] at a time, which is usually eight.
@@ -83,6 +73,33 @@ impl<const PARTS: u32> Model<'_, PARTS> {
         quality: Quality,
         scratch: &'s mut [u8],
     ) -> Result<StripEncoder<'s, PARTS>, Error> {
+        self.strip_encoder_for(size, Target::of_quality(quality), scratch)
+    }
+
+    /// As [`Self::strip_encoder`], but every tile will be within `bound`.
+    ///
+    /// Strips cannot be tried again, so a model that is not of a fixed camera takes a quality that
+    /// is fine enough for any picture, and about twice the bytes of [`Self::encode_within`].
+    pub fn strip_encoder_within<'s>(
+        &'s self,
+        size: Size,
+        bound: WorstTile,
+        scratch: &'s mut [u8],
+    ) -> Result<StripEncoder<'s, PARTS>, Error> {
+        let target = if self.is_bounded() {
+            bound.into()
+        } else {
+            Target::of_quality(finer::safe_quality(bound))
+        };
+        self.strip_encoder_for(size, target, scratch)
+    }
+
+    fn strip_encoder_for<'s>(
+        &'s self,
+        size: Size,
+        target: Target,
+        scratch: &'s mut [u8],
+    ) -> Result<StripEncoder<'s, PARTS>, Error> {
         let (width, height) = (usize::from(size.width), usize::from(size.height));
         let (actual, size) = ((size.width, size.height), self.size().unwrap_or(size));
         if !self.takes_strips() || self.view().is_some_and(|view| !view.keeps_rows()) {
@@ -92,22 +109,30 @@ impl<const PARTS: u32> Model<'_, PARTS> {
         } else if width == 0 || height == 0 || width.max(height) > MAX_SIDE {
             Err(Error::Dimensions { width, height })
         } else {
-            StripEncoder::new(self, self.coded_size_for(size), quality, scratch)
+            StripEncoder::new(self, self.coded_size_for(size), target, scratch)
         }
     }
 
     /// Writes a frame's features to the start of `out`, and returns them: first those derived from
     /// the mean, then those of the trained bases, strip by strip for a strip model.
     ///
-    /// A feature of 8 stands for a change of the picture whose squares sum to 1.
+    /// A feature of 8 stands for a change of the picture whose squares sum to 1. With a model of
+    /// a fixed camera, the first eight are the levels of its light instead, as the format has them.
     pub fn features<'o>(&self, frame: Frame<'_>, out: &'o mut [i32]) -> Result<&'o [i32], Error> {
         let job = Job { model: self, grid: Grid(self.size_of(&frame)?), quality: Quality::MAX };
         let mut needed = 0;
         for band in job.bands() {
             let (scene, mut features) = (job.scene(&band), Features::ZERO);
-            features.measure(&scene, &job.rows(frame, 0));
+            measure(&job, &scene, frame, &mut features);
+            let light = features.light.features();
+            let derived = if self.is_bounded() { &light[..] } else { &features.filter };
+            let count = if self.is_bounded() && job.can_predict() {
+                light.len()
+            } else {
+                self.filter.0.len()
+            };
             let bases = features.bases.iter().take(scene.bases().classes().len());
-            for &feature in features.filter.iter().take(self.filter.0.len()).chain(bases) {
+            for &feature in derived.iter().take(count).chain(bases) {
                 if let Some(slot) = out.get_mut(needed) {
                     *slot = feature;
                 }
@@ -131,5 +156,20 @@ impl<const PARTS: u32> Model<'_, PARTS> {
         let Some(view) = self.view() else { return frame.expect_size(width, height) };
         view.expect_format(frame.format())?;
         frame.expect_sides(width, height)
+    }
+}
+
+/// The features of a band of a whole frame, as the encoder would find them at the default bound.
+pub(super) fn measure<const PARTS: u32>(
+    job: &Job<'_, PARTS>,
+    scene: &Scene<'_, PARTS>,
+    frame: Frame<'_>,
+    features: &mut Features,
+) {
+    if !job.model.is_bounded() {
+        features.measure(scene, &job.rows(frame, 0));
+    } else if job.can_predict() {
+        let mean_square = Target::from(WorstTile::DEFAULT).mean_square();
+        bounded::measure(job, scene, &job.rows(frame, 0), mean_square, features);
     }
 }

@@ -1,10 +1,11 @@
 //! A stream from its first band to its last, as the frame's rows arrive.
 
-use super::dead_zone;
+use super::{bounded, dead_zone};
+use crate::codec::bound::Target;
 use crate::codec::entropy::range::{Interval, Sink};
 use crate::codec::grid::Grid;
 use crate::codec::walk::{Band, Job};
-use crate::codec::{Model, Quality, TILE, clear, parts};
+use crate::codec::{Model, TILE, clear, parts};
 use crate::frame::copy;
 use crate::stream::{CHECK_BYTES, Check};
 use crate::view::View;
@@ -28,6 +29,7 @@ use crate::{Error, Frame, Size, rolled};
 /// ```
 pub struct StripEncoder<'s, const PARTS: u32 = { parts::ALL }> {
     job: Job<'s, PARTS>,
+    target: Target,
     /// The next band.
     band: Option<Band<'s>>,
     /// How many strips have been pushed. It is kept only with a view, where not each is a band.
@@ -36,7 +38,7 @@ pub struct StripEncoder<'s, const PARTS: u32 = { parts::ALL }> {
     check: Check,
     /// What the tile coder knew of the row above when the last call ended.
     above: &'s mut [u8],
-    /// Two more such rows, to work in.
+    /// One more such row to work in, or two for the dead-zone coder.
     work: &'s mut [u8],
 }
 
@@ -45,7 +47,7 @@ impl<'s, const PARTS: u32> StripEncoder<'s, PARTS> {
     pub(super) fn new(
         model: &'s Model<'s, PARTS>,
         size: Size,
-        quality: Quality,
+        target: Target,
         scratch: &'s mut [u8],
     ) -> Result<Self, Error> {
         let (len, needed) = (scratch.len(), model.encode_scratch_bytes(size));
@@ -55,11 +57,11 @@ impl<'s, const PARTS: u32> StripEncoder<'s, PARTS> {
         let (above, work) = rows.ok_or(Error::ScratchTooSmall { len, needed })?;
         clear(above);
         let (job, check) = (
-            Job { model, grid: Grid(size), quality: model.stated(quality) },
+            Job { model, grid: Grid(size), quality: model.stated(target.quality) },
             Check::new(model.seed()),
         );
         let (band, interval) = (job.band_after(None), Interval::WHOLE);
-        Ok(Self { job, band, strips: 0, interval, check, above, work })
+        Ok(Self { job, target, band, strips: 0, interval, check, above, work })
     }
 
     /// Whether the last strip has been pushed.
@@ -128,8 +130,13 @@ impl<'s, const PARTS: u32> StripEncoder<'s, PARTS> {
             if this.rows.start > top {
                 copy(self.work, self.above);
             }
-            interval =
-                dead_zone::write_band(&job, this, &rows, interval, self.above, self.work, &sink);
+            interval = if job.model.is_bounded() {
+                copy(self.above, self.work);
+                bounded::write_band(&job, self.target, this, &rows, interval, self.work, &sink)
+            } else {
+                let rows = (&rows, self.target.predicts);
+                dead_zone::write_band(&job, this, rows, interval, self.above, self.work, &sink)
+            };
             band = job.band_after(Some(this));
         }
 

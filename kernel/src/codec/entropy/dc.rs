@@ -32,18 +32,19 @@ impl Edges {
     }
 
     /// Codes the DC level. `continuity` is how much of it follows from the neighbours, in
-    /// sixteenths, and the table in `cumulative` is chosen by how far the two disagree.
+    /// sixteenths, and the table in `cumulative` is chosen by how far the two disagree. The neighbours'
+    /// edges are in steps that are `finer` times doubled.
     #[inline(always)]
     pub fn code_dc(
         self,
         coder: &mut impl Coder,
         cumulative: &[Number; 4],
         [left, above]: [Neighbour; 2],
-        continuity: u8,
+        (continuity, finer): (u8, u8),
         value: i16,
     ) -> i16 {
-        let from_left = left.edge() - self.even[0] - self.odd[0];
-        let from_above = above.edge() - self.even[1] - self.odd[1];
+        let from_left = (left.edge() << (finer % 16)) - self.even[0] - self.odd[0];
+        let from_above = (above.edge() << (finer % 16)) - self.even[1] - self.odd[1];
         let (sum, spread) = if left.and(above).known() == 2 {
             (from_left + from_above, SPREADS[from_left.abs_diff(from_above).min(21) as usize])
         } else {

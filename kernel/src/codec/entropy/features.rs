@@ -2,19 +2,18 @@
 
 use super::table::Table;
 use super::{Coder, Scale};
-use crate::codec::Quality;
 
 /// Whether the band uses what the model knows of the scene.
 pub(crate) fn predicted(coder: &mut impl Coder, table: &Table, value: bool) -> bool {
     coder.bit(&table.predicted, value)
 }
 
-/// The levels of features with these classes.
+/// The levels of features with these classes, whose step is that of `quality`.
 #[inline(never)]
 pub(crate) fn levels(
     coder: &mut impl Coder,
     table: &Table,
-    quality: Quality,
+    quality: i32,
     classes: impl Iterator<Item = u8>,
     levels: &mut [i32],
 ) {

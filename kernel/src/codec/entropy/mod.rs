@@ -6,6 +6,8 @@
 
 mod dc;
 pub(crate) mod features;
+pub(crate) mod light;
+pub(crate) mod modes;
 mod neighbour;
 mod quads;
 pub(crate) mod range;
@@ -76,6 +78,12 @@ pub(crate) trait Coder: Copy {
         self.copied(|coder| large(coder, cumulative, value))
     }
 
+    /// The same for one of at most `most`, where flash matters more than time.
+    #[inline(never)]
+    fn small(&mut self, cumulative: &Number, value: u8, most: u8) -> u8 {
+        self.number(cumulative, value.into()).min(most.into()) as u8
+    }
+
     /// Gives `size` the sign of `value`.
     #[inline(always)]
     fn signed(&mut self, size: u32, value: i32) -> i32 {
@@ -124,8 +132,8 @@ struct Scale(i32);
 impl Scale {
     /// A class is 13 log₂ of a size in grey levels, and a quality is −13 log₂ of the step plus 108.
     /// Something as large as the step will be at `middle`.
-    fn new(quality: super::Quality, middle: i32) -> Self {
-        Self(5 * (i32::from(quality.get()) - 108) + 32 * middle)
+    fn new(quality: i32, middle: i32) -> Self {
+        Self(5 * (quality - 108) + 32 * middle)
     }
 
     /// How large something of this class usually is, in about half octaves.

@@ -35,10 +35,6 @@ pub(crate) struct Table {
 /// The size of a table.
 pub const TABLE_BYTES: usize = size_of::<Table>();
 
-/// The start of a table, which only predicted bands use.
-#[cfg(feature = "training")]
-pub const PREDICTED_BYTES: usize = offset_of!(Table, sizes);
-
 /// The width of a table's entries, and where those of that width end. A probability has a width of 1.
 pub const TABLE_SHAPE: [(usize, usize); 4] = [
     (1, offset_of!(Table, features)),
@@ -53,22 +49,29 @@ pub(crate) struct CheckedTable<'a>(&'a [u8; TABLE_BYTES]);
 
 impl<'a> CheckedTable<'a> {
     pub const fn new(bytes: &'a [u8]) -> Option<Self> {
-        let Some(table) = bytes.as_array() else { return None };
-        let (mut at, mut run, mut place, mut last) = (0, 0, 0, 0);
-        while at < TABLE_BYTES && run < TABLE_SHAPE.len() {
-            let ((width, end), byte) = (TABLE_SHAPE[run], table[at]);
-            if if width > 1 && place == 0 { byte != 0 } else { byte <= last } {
-                return None;
-            }
-            (place, last) = if place + 1 < width { (place + 1, byte) } else { (0, 0) };
-            at += 1;
-            run += (at == end) as usize;
+        match bytes.as_array() {
+            Some(table) if is_sound(bytes, &TABLE_SHAPE) => Some(Self(table)),
+            _ => None,
         }
-        Some(Self(table))
     }
 
     #[inline(always)]
     pub fn get(self) -> &'a Table {
         bytemuck::from_bytes(self.0)
     }
+}
+
+/// Whether every answer has a share, in a table of this `shape`.
+pub(super) const fn is_sound(table: &[u8], shape: &[(usize, usize)]) -> bool {
+    let (mut at, mut run, mut place, mut last) = (0, 0, 0, 0);
+    while at < table.len() && run < shape.len() {
+        let ((width, end), byte) = (shape[run], table[at]);
+        if if width > 1 && place == 0 { byte != 0 } else { byte <= last } {
+            return false;
+        }
+        (place, last) = if place + 1 < width { (place + 1, byte) } else { (0, 0) };
+        at += 1;
+        run += (at == end) as usize;
+    }
+    true
 }

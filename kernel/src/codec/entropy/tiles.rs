@@ -10,6 +10,7 @@ use super::neighbour::Neighbour;
 use super::table::Table;
 use super::{Coder, Scale, quads};
 use crate::codec::Quality;
+use crate::codec::mode::{Mode, Source};
 use crate::codec::quantise::Residual;
 
 /// The bytes that one plane of one column of tiles takes in the scratch.
@@ -38,16 +39,27 @@ pub(crate) struct TileCoder<'a> {
     /// A running average of how often luma is coded, to 255.
     busy: u32,
     /// The kind of luma that the class of the plane in hand makes it.
-    kind: usize,
+    kind: u8,
+    /// How many times the step of the tile in hand is halved.
+    finer: u8,
 }
 
 impl<'a> TileCoder<'a> {
     /// `above` has an entry for each plane of a row of tiles, zero where nothing is known.
     #[inline(always)]
     pub fn new(expected: Expected<'a>, quality: Quality, above: &'a mut [u8]) -> Self {
-        let (scale, above) = (Scale::new(quality, 13), above.as_chunks_mut().0);
+        let (scale, above) = (Scale::new(quality.get().into(), 13), above.as_chunks_mut().0);
         let kind = kind_of_luma(scale.of(expected.class));
-        Self { kind, expected, scale, above, slot: 0, left: [Neighbour::UNKNOWN; 4], busy: 0 }
+        Self {
+            kind,
+            finer: 0,
+            expected,
+            scale,
+            above,
+            slot: 0,
+            left: [Neighbour::UNKNOWN; 4],
+            busy: 0,
+        }
     }
 
     /// Starts a row of tiles.
@@ -80,9 +92,35 @@ impl<'a> TileCoder<'a> {
     ) {
         let coded = !predicted || self.is_coded(coder, plane, residual.coded);
         if coded {
-            self.code_levels(coder, plane, residual);
+            self.code_levels::<_, false>(coder, plane, residual);
         }
         residual.coded = coded;
+        self.slot += 1;
+    }
+
+    /// Starts a tile of the bounded coder, whose mode has answered step 1. `busy` is how often the
+    /// last tiles were active.
+    #[inline(always)]
+    pub fn follow(&mut self, mode: Mode, busy: usize) {
+        let kind = if mode.source == Source::Flat { 2 } else { u8::from(busy == 3) };
+        (self.kind, self.finer) = (kind, mode.finer);
+    }
+
+    /// Codes the next plane of such a tile.
+    #[inline(always)]
+    pub fn code_residual(&mut self, coder: &mut impl Coder, plane: usize, residual: &mut Residual) {
+        self.code_levels::<_, true>(coder, plane, residual);
+        residual.coded = true;
+        self.slot += 1;
+    }
+
+    /// Goes past a plane of such a tile that has no residual.
+    #[inline(always)]
+    pub fn skip(&mut self, plane: usize) {
+        if let Some(slot) = self.above.get_mut(self.slot) {
+            (self.left[plane % 4], *slot) =
+                (Neighbour::SKIPPED, Neighbour::SKIPPED.0.to_le_bytes());
+        }
         self.slot += 1;
     }
 
@@ -113,12 +151,17 @@ impl<'a> TileCoder<'a> {
 
     /// Steps 2 to 4.
     #[inline(never)]
-    fn code_levels<C: Coder>(&mut self, coder: &mut C, plane: usize, residual: &mut Residual) {
+    fn code_levels<C: Coder, const BOUNDED: bool>(
+        &mut self,
+        coder: &mut C,
+        plane: usize,
+        residual: &mut Residual,
+    ) {
         let Some(slot) = self.above.get_mut(self.slot) else { return };
         let (left, above) = (self.left[plane % 4], Neighbour(u32::from_le_bytes(*slot)));
         let table = self.expected.table;
         let (chroma, kind) = match plane {
-            0 => (0, self.kind % 4),
+            0 => (0, usize::from(self.kind % 4)),
             1 => (1, 3 + usize::from(self.left[0].columns() > 2)),
             _ => (1, 5 + self.left[1].columns().min(2)),
         };
@@ -151,20 +194,21 @@ impl<'a> TileCoder<'a> {
         }
 
         let cumulative = &table.dc[chroma][(columns + rows + 1) >> 1];
-        let continuity = self.expected.continuity;
-        let dc = edges.code_dc(coder, cumulative, [left, above], continuity, residual.levels[0]);
+        let scales @ (_, finer) = (self.expected.continuity, if BOUNDED { self.finer } else { 0 });
+        let dc = edges.code_dc(coder, cumulative, [left, above], scales, residual.levels[0]);
         if C::DECODES {
             residual.levels[0] = dc;
             residual.slices.0[0] = residual.step.value(dc.into()) as i16;
         }
 
-        let [right, below] =
-            edges.last(dc).map(|edge| Neighbour::coded(columns, rows).with_edge(edge));
+        let [right, below] = edges
+            .last(dc)
+            .map(|edge| Neighbour::coded(columns, rows).with_edge(edge >> (finer % 16)));
         (self.left[plane % 4], *slot) = (right, below.0.to_le_bytes());
     }
 }
 
 /// Luma whose residual is usually far under the step, near it, or over it.
-fn kind_of_luma(class: i32) -> usize {
-    usize::from(class > 5) + usize::from(class > 9)
+fn kind_of_luma(class: i32) -> u8 {
+    u8::from(class > 5) + u8::from(class > 9)
 }

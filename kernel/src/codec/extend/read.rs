@@ -35,19 +35,39 @@ impl<const PARTS: u32> Rows<'_, PARTS> {
         }
     }
 
-    /// Reads the tile at this place in the picture.
+    /// Reads the tile at this place, and returns how many of its columns and rows are in the picture.
     #[inline(always)]
-    pub fn read(&self, place: Place, tile: &mut Tile) {
-        self.pixels(place, |frame, x, y| match self.grid.colour() {
-            true => read::<true>(frame, x, y, tile),
-            false => read::<false>(frame, x, y, tile),
-        });
+    pub fn read(&self, place: Place, tile: &mut Tile) -> [usize; 2] {
+        self.pixels(place, |frame, x, y| {
+            match self.grid.colour() {
+                true => read::<true>(frame, x, y, tile),
+                false => read::<false>(frame, x, y, tile),
+            }
+            visible(frame, x, y)
+        })
+    }
+
+    /// The same, but in colour it gives the pixels as RGB888, row by row.
+    #[inline(never)]
+    pub fn samples(&self, place: Place, out: &mut [Plane; 3]) -> [usize; 2] {
+        self.pixels(place, |frame, x, y| {
+            match self.grid.colour() {
+                true => read_rgb(frame, x, y, out),
+                false => read::<false>(frame, x, y, out),
+            }
+            visible(frame, x, y)
+        })
     }
 
     #[inline(always)]
     fn view(&self) -> Option<&View<'_>> {
         self.view.filter(|_| PARTS & parts::VIEW != 0)
     }
+}
+
+#[inline(always)]
+fn visible(frame: &Frame<'_>, x: usize, y: usize) -> [usize; 2] {
+    [frame.width().wrapping_sub(x).min(TILE), frame.height().wrapping_sub(y).min(TILE)]
 }
 
 /// Reads the tile whose top left pixel is (`x`, `y`): its luma, or in `COLOUR` all its planes.
@@ -84,13 +104,19 @@ fn read_luma(frame: &Frame<'_>, x: usize, y: usize, plane: &mut Plane) {
 /// The same for colour.
 #[inline(never)]
 fn read_colours(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
-    let mut buffer = [Plane::ZERO; 3];
-    let rows: &mut [[[u8; 3]; TILE]; TILE] = bytemuck::cast_mut(&mut buffer);
+    let mut pixels = [Plane::ZERO; 3];
+    read_rgb(frame, x, y, &mut pixels);
+    dsp::read_rgb888(bytemuck::bytes_of(&pixels), 3 * TILE, false, tile);
+}
+
+/// A tile's pixels as RGB888.
+#[inline(never)]
+fn read_rgb(frame: &Frame<'_>, x: usize, y: usize, pixels: &mut [Plane; 3]) {
+    let rows: &mut [[[u8; 3]; TILE]; TILE] = bytemuck::cast_mut(pixels);
     let last = frame.width().wrapping_sub(x + 1).min(TILE - 1);
     for (y, row) in rolled((y..).zip(&mut *rows)) {
         frame.read_rgb(x, y.min(frame.height() - 1), &mut row[..=last]);
         let edge = row[last];
         rolled(&mut row[last + 1..]).for_each(|pixel| *pixel = edge);
     }
-    dsp::read_rgb888(rows.as_flattened().as_flattened(), 3 * TILE, false, tile);
 }

@@ -7,6 +7,7 @@
 //! Each section is its length as a `u32`, then its bytes. The first nine come in the order of
 //! [`Model`]'s fields, and most may be empty. Version 2 adds the tagged ones, which are optional.
 
+mod bounded;
 mod sections;
 mod sizes;
 
@@ -14,11 +15,13 @@ use super::entropy::table::CheckedTable;
 use super::pixels::{self, Palette};
 use super::project::bases::Bases;
 use super::project::filter::{Filter, TAPS};
+use super::project::light::Light;
 use super::{Quality, Remembered, TILE, parts};
 use crate::header::{Kind, ModelFile};
 use crate::stream::{self, Lead};
 use crate::view::View;
 use crate::{Error, Size};
+use bounded::Bounded;
 use sections::Sections;
 #[cfg(feature = "training")]
 pub use sections::tags;
@@ -43,6 +46,20 @@ pub const BUILT_IN: Model<'static, { parts::GREY | parts::COLOUR | parts::DEBLOC
         Ok(model) => model,
         Err(_) => panic!("the built-in model is damaged"),
     };
+
+/// The file of [`DAY_ONE`].
+#[doc(hidden)]
+pub const DAY_ONE_BYTES: &[u8] = include_bytes!("../day_one.tpcm");
+
+/// The model for a fixed camera that has none of its own. It takes whole frames of any size, and
+/// learns the scene from a [memory](crate::memory).
+pub const DAY_ONE: Model<
+    'static,
+    { parts::GREY | parts::COLOUR | parts::BOUNDED | parts::MEMORY },
+> = match Model::from_bytes(DAY_ONE_BYTES) {
+    Ok(model) => model,
+    Err(_) => panic!("the day-one model is damaged"),
+};
 
 /// What a camera's scene looks like, and how to code its pictures.
 ///
@@ -75,6 +92,8 @@ pub struct Model<'a, const PARTS: u32 = { parts::ALL }> {
     pub(super) bases: &'a [u8],
     pub(super) palettes: &'a [u8],
     // The last section holds hashes of training images, which only the host reads.
+    /// `None` for the dead-zone coder.
+    pub(super) bounded: Option<Bounded<'a>>,
     /// The pictures that [`Self::with_remembered`] was given.
     pub(super) remembered: Option<&'a Remembered<'a>>,
 }
@@ -132,16 +151,24 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         };
         let filter = Filter(filter);
         let strips = flags & flags::STRIPS != 0;
-        let [view_bytes] = sections.tagged;
-        if PARTS & parts::VIEW == 0 && !view_bytes.is_empty() {
+        let [bounded_bytes, view_bytes] = sections.tagged;
+        let is_bounded = !bounded_bytes.is_empty();
+        let has_coder =
+            if is_bounded { PARTS & parts::BOUNDED != 0 } else { parts::links_dead_zone(PARTS) };
+        if !has_coder || PARTS & parts::VIEW == 0 && !view_bytes.is_empty() {
             return Err(Error::UnsupportedModel);
         }
         let view = View::parse(view_bytes, size);
+        let bounded = if is_bounded { Bounded::new(bounded_bytes) } else { None };
+        let needs_dead_zone =
+            !filter.0.is_empty() || !palettes.is_empty() || flags & flags::DEBLOCK != 0;
         let sound = (mean.is_empty() || mean.len() == size.columns() * size.rows() * size.planes())
             && (filter.0.is_empty() || filter.0.len() <= TAPS && !mean.is_empty() && !strips)
             && (palettes.is_empty()
                 || !(size.colour || strips) && mean.is_empty() && bases.is_empty())
             && (header.width != 0 || bases.is_empty() && palettes.is_empty())
+            && (!is_bounded
+                || bounded.is_some() && !needs_dead_zone && (bases.is_empty() || !mean.is_empty()))
             && (view_bytes.is_empty() || view.is_some() && palettes.is_empty());
         if !sound {
             return Err(Error::DamagedModel);
@@ -162,6 +189,7 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
             filter,
             bases,
             palettes,
+            bounded,
             remembered: None,
         };
         if model.parts() & !PARTS == 0 { Ok(model) } else { Err(Error::UnsupportedModel) }
@@ -175,7 +203,10 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
 
     /// The same model with more [`parts`] linked, such as [`parts::MEMORY`].
     pub const fn with_parts<const MORE: u32>(self) -> Model<'a, MORE> {
-        const { assert!(PARTS & !MORE == 0, "`with_parts` cannot leave a part out") };
+        const {
+            let keeps_coder = parts::links_dead_zone(MORE) || !parts::links_dead_zone(PARTS);
+            assert!(PARTS & !MORE == 0 && keeps_coder, "`with_parts` cannot leave a part out");
+        }
         Model {
             fingerprint: self.fingerprint,
             version: self.version,
@@ -192,6 +223,7 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
             filter: self.filter,
             bases: self.bases,
             palettes: self.palettes,
+            bounded: self.bounded,
             remembered: self.remembered,
         }
     }
@@ -207,6 +239,7 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
             | (parts::FILTER * !self.filter.0.is_empty() as u32)
             | (parts::PIXELS * !self.palettes.is_empty() as u32)
             | (parts::DEBLOCK * (self.flags & flags::DEBLOCK != 0) as u32)
+            | (parts::BOUNDED * self.bounded.is_some() as u32)
             | (parts::VIEW * self.view.is_some() as u32)
     }
 
@@ -214,6 +247,19 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
     #[inline(always)]
     pub(crate) const fn uses(&self, part: u32) -> bool {
         PARTS & part != 0 && self.parts() & part != 0
+    }
+
+    /// Whether the model uses the bounded coder. If only one coder is linked, the compiler knows which.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn is_bounded(&self) -> bool {
+        !parts::links_dead_zone(PARTS) || self.bounded().is_some()
+    }
+
+    /// The settings of the bounded coder, if the model uses it.
+    #[inline(always)]
+    pub(crate) const fn bounded(&self) -> Option<&Bounded<'a>> {
+        if PARTS & parts::BOUNDED != 0 { self.bounded.as_ref() } else { None }
     }
 
     /// Whether each strip of eight rows is a band of its own.
@@ -320,6 +366,11 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         Some(usize::try_from(tenths).unwrap_or(usize::MAX).div_ceil(10))
     }
 
+    /// The number of bands in a picture of the model's own size.
+    fn bands(&self) -> usize {
+        self.size.filter(|_| self.takes_strips()).map_or(1, Size::rows)
+    }
+
     /// What the model holds.
     #[doc(hidden)]
     pub fn summary(&self) -> Summary {
@@ -328,7 +379,11 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         Summary {
             strips: self.takes_strips(),
             mean: !self.mean.is_empty(),
-            derived: self.filter.0.len(),
+            derived: if self.is_bounded() && !self.mean.is_empty() {
+                Light::FEATURES * self.bands()
+            } else {
+                self.filter.0.len()
+            },
             bases: bands.map(|bases| bases.classes().count()).sum(),
             tile: if self.palettes.is_empty() { TILE } else { 1 },
         }

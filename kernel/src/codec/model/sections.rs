@@ -4,10 +4,12 @@ use crate::Error;
 
 /// The tags of the sections that version 2 adds.
 pub mod tags {
+    /// The settings and the table of the bounded coder.
+    pub const BOUNDED: [u8; 4] = *b"BNDS";
     /// What the model sees of its sensor.
     pub const VIEW: [u8; 4] = *b"VIEW";
     /// Every known tag, in the order in which a model stores them.
-    pub const ALL: [[u8; 4]; 1] = [VIEW];
+    pub const ALL: [[u8; 4]; 2] = [BOUNDED, VIEW];
 }
 
 /// The sections of a model. One that is missing is empty.

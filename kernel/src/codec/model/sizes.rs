@@ -3,6 +3,8 @@
 use super::Model;
 use crate::Size;
 use crate::codec::decode::deblock;
+use crate::codec::encode::Histogram;
+use crate::codec::entropy::modes::ModeCoder;
 use crate::codec::entropy::tiles::ABOVE_BYTES;
 use crate::codec::pixels::Palette;
 use crate::codec::{MAX_FEATURES, TILE, parts};
@@ -17,7 +19,7 @@ impl<const PARTS: u32> Model<'_, PARTS> {
     }
 
     pub(crate) const fn encode_scratch_bytes(&self, size: Size) -> usize {
-        3 * self.above_bytes(size)
+        self.above_bytes(size) * if self.is_bounded() { 2 } else { 3 }
     }
 
     pub(crate) const fn decode_scratch_bytes(&self, size: Size) -> usize {
@@ -26,11 +28,13 @@ impl<const PARTS: u32> Model<'_, PARTS> {
     }
 
     /// What the entropy coder remembers of the row above. For pixels, the current row is there too.
+    /// The bounded encoder keeps its histogram of the strips so far at the end.
     pub(crate) const fn above_bytes(&self, size: Size) -> usize {
         if self.uses(parts::PIXELS) {
             Palette::work_bytes(size.width as usize)
         } else {
-            ABOVE_BYTES * size.columns() * size.planes()
+            let more = ModeCoder::above_bytes(size.columns()) + size_of::<Histogram>();
+            ABOVE_BYTES * size.columns() * size.planes() + if self.is_bounded() { more } else { 0 }
         }
     }
 
@@ -40,10 +44,12 @@ impl<const PARTS: u32> Model<'_, PARTS> {
     pub const fn max_stream_bytes(&self, size: Size) -> usize {
         // A symbol costs at most 8 bits, an even bit 1.1, and giving up part of the interval 1 in 16.
         // A slice takes 2¼ symbols and 21 even bits, a pixel less, and a feature 2 and 52.
+        // That leaves room for the modes and the light of the bounded coder.
         let (sample, size) = (6, self.coded_size_for(size));
         let samples = size.columns() * size.rows() * size.planes() * TILE * TILE;
         let bands = if self.takes_strips() { size.rows() } else { 1 };
-        let features = if self.bases.is_empty() && self.mean.is_empty() { 0 } else { MAX_FEATURES };
+        let predicts = self.is_bounded() || !self.bases.is_empty() || !self.mean.is_empty();
+        let features = if predicts { MAX_FEATURES } else { 0 };
         sample * samples + bands * (10 * features + 2) + Lead::MAX_BYTES + 4 + CHECK_BYTES
     }
 }

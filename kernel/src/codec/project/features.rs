@@ -1,9 +1,10 @@
 //! From a band's pixels to its features.
 
-use super::filter::{Taps, Window};
+use super::filter::Window;
+use super::light::Lighting;
 use super::{Features, Scene, bases};
 use crate::codec::Plane;
-use crate::codec::dsp::PerFeature;
+use crate::codec::dsp::{Pairs, PerFeature};
 use crate::codec::extend::Rows;
 use crate::codec::grid::Place;
 use crate::codec::quantise::Step;
@@ -15,10 +16,29 @@ impl Features {
         let estimate = || scene.filter.estimate(scene.mean, rows, &mut self.filter);
         let taps = scene.has_filter().then(estimate);
         if scene.has_bases() {
-            let mut sums = [0; _];
-            project(scene, rows, taps.as_ref(), &mut sums);
-            scene.bases().solve(&sums, &mut self.bases);
+            let mut window = Window::ZERO;
+            project(scene, rows, &mut self.bases, |probes, place, plane, samples, sums| {
+                // An unfiltered mean is the same in every frame, so it is part of the centre c.
+                let base = taps
+                    .as_ref()
+                    .map(|taps| window.filter(scene.grid, scene.mean, taps, place, plane));
+                bases::project(probes, samples, base, sums);
+            });
         }
+    }
+
+    /// Measures the bases' features in the bounded coder, from what the light leaves.
+    #[inline(never)]
+    pub fn measure_lit<const PARTS: u32>(
+        &mut self,
+        scene: &Scene<'_, PARTS>,
+        rows: &Rows<'_, PARTS>,
+    ) {
+        let (mut lighting, mut lit) = (Lighting::new(scene, &self.light), Plane::ZERO);
+        project(scene, rows, &mut self.bases, |probes, place, plane, samples, sums| {
+            lighting.plane(place, plane, &mut lit);
+            bases::project(probes, samples, Some(&lit), sums);
+        });
     }
 
     /// Replaces each feature with its nearest level.
@@ -33,15 +53,15 @@ impl Features {
     }
 }
 
-/// Aᵀy, over the tiles that have probes.
+/// Finds the bases' `features`. `add` adds one plane's part of Aᵀy, for each plane that has probes.
 #[inline(always)]
 fn project<const PARTS: u32>(
     scene: &Scene<'_, PARTS>,
     rows: &Rows<'_, PARTS>,
-    taps: Option<&Taps>,
-    sums: &mut PerFeature<i32>,
+    features: &mut [i32],
+    mut add: impl FnMut(Pairs<'_>, Place, usize, &Plane, &mut PerFeature<i32>),
 ) {
-    let (mut tile, mut window) = ([Plane::ZERO; 3], Window::ZERO);
+    let (mut tile, mut sums) = ([Plane::ZERO; 3], [0; _]);
     let (planes, columns) = (scene.grid.planes(), scene.grid.columns());
     let (mut row, mut column, mut plane, mut is_read) = (scene.rows.start, 0, 0, false);
     for (gap, probes) in scene.bases().probes {
@@ -53,15 +73,14 @@ fn project<const PARTS: u32>(
             }
         }
         if row >= scene.rows.end {
-            return;
+            break;
         }
         let place = Place { column, row };
         if !core::mem::replace(&mut is_read, true) {
             rows.read(place, &mut tile);
         }
-        // An unfiltered mean is the same in every frame, so it is part of the centre c.
-        let base = taps.map(|taps| window.filter(scene.grid, scene.mean, taps, place, plane));
-        bases::project(probes, &tile[plane % 3], base, sums);
+        add(probes, place, plane, &tile[plane % 3], &mut sums);
         plane += 1;
     }
+    scene.bases().solve(&sums, features);
 }

@@ -6,7 +6,7 @@ use super::{Features, Scene};
 use crate::codec::dsp::{self, Base, PerFeature};
 use crate::codec::grid::{Grid, Place};
 use crate::codec::quantise::{Residual, Step};
-use crate::codec::{Plane, parts};
+use crate::codec::{Plane, Slices, parts};
 
 /// Predicts the planes of a band's tiles, in order.
 pub(crate) struct Predictor<'a, const PARTS: u32> {
@@ -68,16 +68,24 @@ impl<'a, const PARTS: u32> Predictor<'a, PARTS> {
     }
 }
 
-impl Prediction<'_> {
+impl<'p> Prediction<'p> {
+    /// A prediction that is already samples.
+    #[inline(always)]
+    pub fn samples(plane: &'p Plane) -> Self {
+        Self { base: Some(&plane.0), entries: Entries::default(), weights: &[0; _] }
+    }
+
     /// The prediction plus the residual, whose slices are left at zero.
     #[inline(always)]
     pub fn reconstruct(&self, residual: &mut Residual, out: &mut Plane) {
-        let (mut rows, mut columns) = (self.entries.rows(), self.entries.columns());
-        if residual.coded {
-            rows = rows.max(2 * usize::from(residual.rows));
-            columns = columns.max(2 * usize::from(residual.columns));
-        }
-        let slices = &mut residual.slices;
+        let extent = residual.extent();
+        self.add(&mut residual.slices, extent, out);
+    }
+
+    /// The same for slices that are zero outside so many rows and columns, but for the DC.
+    #[inline(always)]
+    pub fn add(&self, slices: &mut Slices, [rows, columns]: [usize; 2], out: &mut Plane) {
+        let (rows, columns) = (self.entries.rows().max(rows), self.entries.columns().max(columns));
         if columns == 0 {
             return dsp::brighten(self.base, core::mem::take(&mut slices.0[0]), out);
         }

@@ -46,6 +46,12 @@ impl Residual {
     /// The same, for levels that are read only to be written again.
     pub const PASSING: Self = Self { step: Step::LOSSLESS, ..Self::ZERO };
 
+    /// The rows and the columns of coefficients outside which only the DC can have a level.
+    #[inline(always)]
+    pub fn extent(&self) -> [usize; 2] {
+        [self.rows, self.columns].map(|quads| if self.coded { 2 * usize::from(quads) } else { 0 })
+    }
+
     /// The slices of one quad.
     #[inline(always)]
     pub(super) fn quad(&self, quad: usize) -> [i16; 4] {

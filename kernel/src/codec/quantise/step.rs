@@ -43,6 +43,17 @@ impl Step {
         Self { dead_zone: step.share(DEAD_ZONE), ..step }
     }
 
+    /// The steps for Y and Cg or for grey, and for Co.
+    #[inline(always)]
+    pub fn both(quality: Quality, colour: bool) -> [Self; 2] {
+        [0, usize::from(colour)].map(|plane| Self::new(quality, colour, plane))
+    }
+
+    /// Whether no step is smaller.
+    pub fn is_finest(self) -> bool {
+        self.size <= 8
+    }
+
     /// So many 256ths of the step.
     #[inline(always)]
     pub fn share(self, share: u32) -> i32 {

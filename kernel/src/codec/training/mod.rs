@@ -5,13 +5,15 @@ mod tally;
 
 use super::extend::Rows;
 use super::grid::{Grid, Place};
-use super::project::{Features, Predictor, bases};
-use super::quantise::{Residual, Step};
+use super::project::sources::Sources;
+use super::project::{Features, bases};
+use super::quantise::Step;
 use super::walk::Job;
-use super::{Model, Plane, Quality, Slices, TILE, dsp, parts};
+use super::{Model, Plane, Quality, Slices, TILE, dsp, encode, parts};
 use crate::{Error, Frame, Size};
 
-pub use super::entropy::table::{PREDICTED_BYTES, TABLE_BYTES, TABLE_SHAPE};
+pub use super::entropy::modes::{MODE_TABLE_BYTES, MODE_TABLE_SHAPE};
+pub use super::entropy::table::{TABLE_BYTES, TABLE_SHAPE};
 pub use super::model::{flags, tags};
 pub use super::pixels::*;
 pub use super::project::filter::*;
@@ -50,19 +52,20 @@ pub fn rough_quad(plane: &[u8; 64], base: Option<&[u8; 64]>) -> [i16; 4] {
 
 #[doc(hidden)]
 impl Model<'_> {
-    /// The prediction of each plane of each tile of `frame`, at the highest quality.
+    /// The prediction of each plane of each tile of `frame`, by a model of the bounded coder.
     pub fn prediction(&self, frame: &Frame<'_>, out: &mut [[u8; 64]]) -> Result<(), Error> {
         let job = Job { model: self, grid: Grid(self.size_of(frame)?), quality: Quality::MAX };
         for band in job.bands() {
             let (scene, mut levels) = (job.scene(&band), Features::ZERO);
-            levels.measure(&scene, &job.rows(*frame, 0));
-            levels.quantise(&scene, job.step(0));
-            let mut predictor = Predictor::new(job.grid);
-            predictor.follow(&scene, &levels, job.step(0), 1);
+            encode::measure(&job, &scene, *frame, &mut levels);
+            levels.quantise(&scene, job.feature_step());
+            levels.spread = 1;
+            let mut sources = Sources::new(&scene, &levels);
+            sources.add_bases(&scene, &levels, job.feature_step());
             for place in job.places(&band) {
-                for plane in 0..job.grid.planes() {
-                    let mut samples = Plane::GREY;
-                    predictor.next(place, plane).reconstruct(&mut { Residual::ZERO }, &mut samples);
+                let mut tile = [Plane::GREY; 3];
+                sources.features(place, &mut tile);
+                for (plane, samples) in tile.into_iter().enumerate().take(job.grid.planes()) {
                     out[job.grid.plane_number(place, plane)] = samples.0;
                 }
             }

@@ -1,30 +1,38 @@
 //! Reads a stream without making its pixels, to count its answers.
 
 use core::cell::Cell;
+use core::ptr::from_ref;
 
 use crate::Error;
 use crate::codec::Model;
+use crate::codec::entropy::modes::MODE_TABLE_BYTES;
 use crate::codec::entropy::range::{Reader, Source};
-use crate::codec::entropy::table::TABLE_BYTES;
+use crate::codec::entropy::table::{CheckedTable, TABLE_BYTES};
 use crate::codec::entropy::{Coder, features};
 use crate::codec::grid::Grid;
 use crate::codec::walk::{BandHeader, Job, Levels};
 
-/// For each byte of a table, how often its question got "no" and "yes", or its symbol was sent.
-pub type Counts = [[u32; 2]; TABLE_BYTES];
+/// For each byte of a model's tables, how often its question got "no" and "yes", or its symbol was
+/// sent. The first table is followed by the plain one, and then by that of the modes.
+pub type Counts = [[u32; 2]; 2 * TABLE_BYTES + MODE_TABLE_BYTES];
 
-/// A reader that counts the answers to one table's questions.
+/// A reader that counts the answers to the tables' questions.
 #[derive(Clone, Copy)]
 struct Tally<'s, 'a> {
     reader: Reader<'s, 'a>,
-    table: usize,
+    /// The address and the size of each table.
+    tables: &'s [(usize, usize); 3],
     counts: &'s [Cell<u32>],
 }
 
 impl Tally<'_, '_> {
     fn count(&mut self, entry: &u8, answer: bool) {
-        let index = core::ptr::from_ref(entry).addr().wrapping_sub(self.table);
-        if let Some(counts) = self.counts.as_chunks::<2>().0.get(index) {
+        let place = |(nth, &(start, size)): (usize, &(usize, usize))| {
+            let offset = from_ref(entry).addr().wrapping_sub(start);
+            (offset < size).then(|| nth * TABLE_BYTES + offset)
+        };
+        let index = self.tables.iter().enumerate().find_map(place);
+        if let Some(counts) = index.and_then(|index| self.counts.as_chunks::<2>().0.get(index)) {
             counts[usize::from(answer)].update(|count| count + 1);
         }
     }
@@ -52,7 +60,7 @@ impl Coder for Tally<'_, '_> {
 
 #[doc(hidden)]
 impl Model<'_> {
-    /// Adds the answers that a stream's tiles give with the model's first table to `counts`.
+    /// Adds the answers in a stream's tiles to `counts`.
     pub fn tally(
         &self,
         stream: &[u8],
@@ -81,9 +89,12 @@ impl Model<'_> {
     ) -> Result<(), Error> {
         let (size, quality, payload) = self.open(stream)?;
         let (job, source) = (Job { model: self, grid: Grid(size), quality }, Source::new(payload));
-        let table = core::ptr::from_ref(self.table.get()).addr();
+        let address = |table: CheckedTable<'_>| (from_ref(table.get()).addr(), TABLE_BYTES);
+        let modes =
+            self.bounded().map(|bounded| (from_ref(bounded.table.get()).addr(), MODE_TABLE_BYTES));
+        let tables = &[address(self.table), address(self.plain_table), modes.unwrap_or_default()];
         let counts = Cell::from_mut(counts.as_flattened_mut()).as_slice_of_cells();
-        let mut tally = Tally { reader: Reader::new(&source), table, counts };
+        let mut tally = Tally { reader: Reader::new(&source), tables, counts };
         if self.has_pixels(quality, payload) {
             visit(features::predicted(&mut tally, self.table.get(), true));
             return Ok(());

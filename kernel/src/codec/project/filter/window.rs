@@ -10,15 +10,29 @@ impl Window {
     pub const ZERO: Self = Self { samples: [[0; _]; _], filtered: Plane::ZERO };
 
     /// One plane of one tile of `picture`, through the filter.
-    #[inline(never)]
+    #[inline(always)]
     pub fn filter<const PARTS: u32>(
         &mut self,
         grid: Grid<PARTS>,
         picture: &[[u8; 64]],
         taps: &Taps,
-        Place { column, row }: Place,
+        place: Place,
         plane: usize,
     ) -> &Plane {
+        self.load(grid, picture, place, plane);
+        convolve(self, taps, taps.start(plane == 0));
+        &self.filtered
+    }
+
+    /// Copies in one plane of one tile of `picture`, with its margins.
+    #[inline(never)]
+    pub fn load<const PARTS: u32>(
+        &mut self,
+        grid: Grid<PARTS>,
+        picture: &[[u8; 64]],
+        Place { column, row }: Place,
+        plane: usize,
+    ) {
         let (columns, rows) = (grid.columns(), grid.rows());
         // How far away the planes to the left, the right, above and below are. 0 if there is none.
         let (across, down) = (grid.planes(), grid.planes() * columns);
@@ -32,8 +46,6 @@ impl Window {
         if steps.contains(&0) {
             self.repeat_edges(steps.map(|step| step == 0));
         }
-        convolve(self, taps, taps.start(plane == 0));
-        &self.filtered
     }
 
     /// Copies in the plane at `index`, and the rims of the eight that are these `steps` from it.

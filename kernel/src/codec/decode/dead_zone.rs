@@ -1,4 +1,4 @@
-//! Decodes one band: reads each tile's levels, and adds their residual to its prediction.
+//! Decodes one band of the dead-zone coder: reads each tile's levels, and adds their residual to its prediction.
 
 use core::ops::ControlFlow;
 
