@@ -43,7 +43,7 @@ enum Step {
 }
 
 fuzz_target!(|input: Input| {
-    let model = Model::built_in();
+    let model = Model::day_one();
     let (codec, size) =
         (model.codec().unwrap(), Size { width: 12, height: 9, colour: input.colour });
     let link = match input.link {

@@ -1,6 +1,7 @@
 //! The memory of a camera that learns as it goes: its storage, its protocol and its packets.
 
 mod flash;
+mod learning;
 mod packets;
 mod protocol;
 mod rig;

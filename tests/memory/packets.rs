@@ -1,7 +1,7 @@
 //! Memory together with packets and strips.
 
 use tpca::Frame;
-use tpca::codec::Quality;
+use tpca::codec::WorstTile;
 use tpca::memory::{Camera, Link, Offer, Storage};
 use tpca_host::memory::{Memory, Remember, Sequence};
 use tpca_host::packets::{Missing, Options, reassemble};
@@ -59,14 +59,15 @@ fn a_picture_with_holes_waits_for_its_memory_too() {
 #[test]
 fn strips_give_the_stream_that_a_whole_frame_does() {
     let link = Link::Unanswered { interval: 0, refresh: u32::MAX };
-    let (model, options) = (MODEL.codec().unwrap(), tpca::memory::Options { link, ..options(2) });
+    let model = Model::new(train::day_one(SIZE, &Default::default(), true).unwrap()).unwrap();
+    let (model, options) = (model.codec().unwrap(), tpca::memory::Options { link, ..options(2) });
     let mut rams = [(); 2].map(|()| vec![0; options.storage_bytes(1)]);
     let [mut whole, mut strips] =
         rams.each_mut().map(|ram| Camera::new(&model, options, Storage::ram(ram)).unwrap());
     for number in 0..5 {
         let (picture, now, scratch) = (scene(number), number * HOUR, &mut scratch());
         let encode = |model: &tpca::codec::Model<'_>| {
-            let mut encoder = model.strip_encoder(SIZE, Quality::DEFAULT, scratch)?;
+            let mut encoder = model.strip_encoder_within(SIZE, WorstTile::DEFAULT, scratch)?;
             let (mut stream, width) = (Vec::new(), picture.width());
             for rows in picture.samples().chunks(8 * width) {
                 let strip = Frame::new(tpca::PixelFormat::Grey, rows, width, rows.len() / width)?;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use tpca::Size;
-use tpca::codec::Quality;
+use tpca::codec::WorstTile;
 use tpca::memory::{Camera, Link, Offer, Options};
 use tpca::stream::{Lead, Names};
 use tpca_host::memory::Sender;
@@ -12,10 +12,9 @@ use tpca_host::{Distortion, Error, Model, Picture, Rate};
 pub const SIZE: Size = Size { width: 28, height: 20, colour: false };
 pub const HOUR: u32 = 3600;
 pub const MISSING: Error = Error::Kernel(tpca::Error::MemoryMissing);
-pub const RATE: Rate = Rate::Quality(Quality::DEFAULT);
-/// No tile is worse than this at [`RATE`], in dB. Against the wrong memory, some are far worse.
-pub const BOUND: f64 = 28.0;
-pub static MODEL: LazyLock<Model> = LazyLock::new(Model::built_in);
+pub const RATE: Rate = Rate::WorstTile(WorstTile::DEFAULT);
+const BOUND: f64 = 31.0;
+pub static MODEL: LazyLock<Model> = LazyLock::new(Model::day_one);
 
 pub fn options(pictures: usize) -> Options {
     Options { size: SIZE, pictures, link: Link::LORAWAN }
@@ -54,12 +53,8 @@ pub fn scratch() -> Vec<u8> {
 /// Has the kernel's camera take a picture of the scene.
 pub fn shoot(camera: &mut Camera<'_>, number: u32, now: u32) -> (Vec<u8>, Offer) {
     let (picture, scratch, out) = (scene(number), &mut scratch(), &mut [0; 2048]);
-    let encode = |model: &tpca::codec::Model<'_>| {
-        Ok(model.encode(picture.frame(), Quality::DEFAULT, scratch, out)?.to_vec())
-    };
-    let mut stream = camera.with_model(now, encode).unwrap();
-    let offer = camera.offer(&mut stream, now, scratch).unwrap();
-    (stream, offer)
+    let encoded = camera.encode(picture.frame(), WorstTile::DEFAULT, now, scratch, out).unwrap();
+    (encoded.stream.to_vec(), encoded.offer)
 }
 
 /// The stream of a camera that takes one picture an hour.

@@ -1,19 +1,19 @@
 //! Months of one camera, its link and its receiver, with every fault at random.
 
-use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use tpca::codec::WorstTile;
 use tpca::memory::{Camera, Heard, Link, Options};
 use tpca::packet::{self, Repair};
 use tpca_host::Picture;
-use tpca_host::memory::{Memory, Sender};
-use tpca_host::packets::{Missing, Received, reassemble};
+use tpca_host::packets::{Delivery, Receiver};
 
 use crate::flash::{Chip, PAGE};
 use crate::rig::{
-    HOUR, MISSING, MODEL, RATE, SIZE, assert_true_to, names, options, scratch, shoot,
+    HOUR, MISSING, MODEL, SIZE, assert_true_to, names, options, scene, scratch, shoot,
 };
 
 /// Each month of hourly pictures has faults until this hour, and none after it.
@@ -22,11 +22,6 @@ const CALM_FROM: u32 = 25 * 24;
 /// Nothing is held up for longer than this many pictures.
 const LONGEST_DELAY: u32 = 12;
 
-static FIRST: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let blank = Picture::blank(SIZE);
-    Sender::new(&MODEL, 1, Link::LORAWAN).trial(&blank, RATE, 0).unwrap().stream
-});
-
 /// What happened, to show that each fault was met.
 #[derive(Debug, Default)]
 struct Tally {
@@ -34,8 +29,8 @@ struct Tally {
     used_memory: u32,
     partial: u32,
     refused: u32,
+    /// Whole pictures that came out together with a later one.
     released: u32,
-    dropped: u32,
     power_cuts: u32,
     forgot: u32,
 }
@@ -50,17 +45,35 @@ struct World {
     disk: Vec<u8>,
     backup: Vec<u8>,
     /// Each with the number of the picture after which it arrives.
-    uplinks: Vec<(u32, u64, Received)>,
+    uplinks: Vec<(u32, Vec<u8>)>,
     downlinks: Vec<(u32, Vec<u8>)>,
+    /// The samples that each picture has to decode to, and its number.
+    truth: HashMap<Vec<u8>, u32>,
     tally: Tally,
+}
+
+fn new_disk() -> Vec<u8> {
+    Receiver::new(Arc::new(MODEL.clone())).state()
+}
+
+/// What the camera's next picture decodes to against the camera's own memory.
+fn round_trip(camera: &Camera<'_>, number: u32) -> Picture {
+    let (mut decoded, scratch, out) = (Picture::blank(SIZE), &mut scratch(), &mut [0; 2048]);
+    let work = |model: &tpca::codec::Model<'_>| {
+        let stream =
+            model.encode_within(scene(number).frame(), WorstTile::DEFAULT, scratch, out)?;
+        model.decode(stream, scratch, decoded.frame_mut())
+    };
+    camera.with_model(number * HOUR, work).unwrap();
+    decoded
 }
 
 impl World {
     fn new(seed: u64, options: Options) -> Self {
-        let (disk, chip) = (Memory::default().save(), Chip::new(options.storage_bytes(PAGE)));
+        let (disk, chip) = (new_disk(), Chip::new(options.storage_bytes(PAGE)));
         let (random, backup) = (ChaCha8Rng::seed_from_u64(seed), disk.clone());
-        let (uplinks, downlinks, tally) = Default::default();
-        Self { random, options, number: 0, chip, disk, backup, uplinks, downlinks, tally }
+        let (uplinks, downlinks, truth, tally) = Default::default();
+        Self { random, options, number: 0, chip, disk, backup, uplinks, downlinks, truth, tally }
     }
 
     fn fault(&mut self, chance: f64) -> bool {
@@ -94,6 +107,7 @@ impl World {
         let (number, size) = (self.number, [11, 51, 222][self.random.random_range(0..3)]);
         let has_answers = matches!(self.options.link, Link::Answered { .. });
         let sent = self.wake(|camera| {
+            let decoded = round_trip(camera, number);
             let (stream, _) = shoot(camera, number, number * HOUR);
             let options =
                 packet::Options { size, counter: number as u8, repair: Repair::Percent(20) };
@@ -103,52 +117,57 @@ impl World {
             let next = || packets.next(&mut out[..size]).unwrap().map(<[u8]>::to_vec);
             let packets = Vec::from_iter(std::iter::from_fn(next));
             _ = (!has_answers).then(|| camera.delivered());
-            Some((packets, names(&stream).used != 0))
+            Some((decoded, packets, names(&stream).used != 0))
         });
         let Some(sent) = sent else { return };
-        let (mut packets, uses_memory) = sent.unwrap();
+        let (decoded, packets, uses_memory) = sent.unwrap();
+        assert_true_to(number, &decoded);
+        self.truth.insert(decoded.into_samples(), number);
         self.tally.used_memory += u32::from(uses_memory);
-        packets.retain(|_| !self.fault(0.1));
-        // This stands for the camera's earlier pictures, without which a lone packet is noise.
-        packets.insert(0, FIRST.clone());
-        for received in reassemble(&MODEL, &packets).pictures.into_iter().skip(1) {
-            for due in self.arrivals(0.02) {
-                self.uplinks.push((due, number.into(), received.clone()));
+        for due in self.arrivals(0.02) {
+            for packet in &packets {
+                let is_astray = self.fault(0.15);
+                let dues = if is_astray { self.arrivals(0.7) } else { vec![due] };
+                self.uplinks.extend(dues.into_iter().map(|due| (due, packet.clone())));
             }
         }
     }
 
-    /// Returns the ids of the whole pictures that were decoded.
-    fn receive(&mut self, id: u64, received: Received) -> Vec<u64> {
+    /// Starts the receiver from its disk, and returns the numbers of the whole pictures that it gives.
+    fn receive(&mut self, packets: &[(u32, Vec<u8>)]) -> Vec<u32> {
         match () {
-            () if self.fault(0.004) => self.disk = Memory::default().save(),
+            () if self.fault(0.004) => self.disk = new_disk(),
             () if self.fault(0.004) => self.disk = self.backup.clone(),
             () if self.fault(0.02) => self.backup = self.disk.clone(),
             () => {}
         }
-        let mut memory = Memory::load(&self.disk).unwrap();
-        let reception = memory.receive(&MODEL, received, id, Missing::Mark);
-        assert!(reception.changed || memory.save() == self.disk);
+        let mut receiver = Receiver::restore(Arc::new(MODEL.clone()), &self.disk).unwrap();
+        let (mut pictures, mut answers) = (Vec::<Delivery>::new(), Vec::new());
+        for (_, packet) in packets {
+            let got = receiver.push(packet).inspect_err(|&error| assert_eq!(error, MISSING));
+            self.tally.refused += u32::from(got.is_err());
+            self.tally.released += got.iter().flatten().skip(1).count() as u32;
+            pictures.extend(got.unwrap_or_default());
+            answers.extend(receiver.take_answer());
+        }
+        pictures.extend(receiver.flush());
+        answers.extend(receiver.take_answer());
         // The receiver may be reset before it has saved, and so before it answers.
         if !self.fault(0.02) {
-            self.disk = memory.save();
+            self.disk = receiver.state();
             // Every fourth week, no downlink gets through at all.
             let loss = if self.number / (7 * 24) % 4 == 2 { 1.0 } else { 0.25 };
-            for answer in reception.answer.iter() {
+            for answer in answers {
                 let arrivals = self.arrivals(loss);
                 self.downlinks.extend(arrivals.into_iter().map(|due| (due, answer.clone())));
             }
         }
-        self.tally.released += reception.released.len() as u32;
-        self.tally.dropped += reception.dropped.len() as u32;
-        let own = reception.picture.inspect_err(|&error| assert_eq!(error, MISSING)).ok();
-        self.tally.refused += u32::from(own.is_none());
-        let (whole, partial): (Vec<_>, Vec<_>) =
-            own.into_iter().chain(reception.released).partition(|it| it.received.is_whole());
-        whole.iter().for_each(|it| assert_true_to(it.id as u32, &it.decoded.picture));
+        let (whole, partial): (Vec<_>, Vec<_>) = pictures.iter().partition(|it| it.arrival.whole);
         self.tally.whole += whole.len() as u32;
         self.tally.partial += partial.len() as u32;
-        whole.iter().map(|it| it.id).collect()
+        let number =
+            |it: &Delivery| *self.truth.get(it.picture.samples()).expect("a wrong picture");
+        whole.into_iter().map(number).collect()
     }
 
     /// Runs for so many months. In each calm, every picture has to be decoded after `recovery` hours.
@@ -157,9 +176,7 @@ impl World {
             self.number = number;
             self.take_picture();
             let uplinks = Vec::from_iter(self.uplinks.extract_if(.., |(due, ..)| *due <= number));
-            let decoded =
-                uplinks.into_iter().flat_map(|(_, id, picture)| self.receive(id, picture));
-            let is_decoded = BTreeSet::from_iter(decoded).contains(&number.into());
+            let is_decoded = self.receive(&uplinks).contains(&number);
             assert!(is_decoded || number % MONTH < CALM_FROM + recovery, "stuck at {number}");
             let downlinks =
                 Vec::from_iter(self.downlinks.extract_if(.., |(due, _)| *due <= number));
@@ -177,12 +194,9 @@ fn with_answers_no_picture_is_wrong_and_the_camera_is_never_stuck() {
     for (seed, pictures) in [(1, 1), (2, 2), (3, 4), (4, 8)] {
         let tally = World::new(seed, options(pictures)).run(6, 24);
         println!("{tally:?}");
-        let Tally { whole, used_memory, partial, refused, dropped, power_cuts, forgot, .. } = tally;
+        let Tally { whole, used_memory, partial, refused, power_cuts, forgot, .. } = tally;
         assert!(whole > 4 * MONTH && used_memory > 3 * MONTH, "{tally:?}");
-        assert!(
-            [partial, refused, dropped, power_cuts, forgot].iter().all(|&n| n > 5),
-            "{tally:?}"
-        );
+        assert!([partial, refused, power_cuts, forgot].iter().all(|&n| n > 5), "{tally:?}");
     }
 }
 
@@ -192,8 +206,8 @@ fn without_answers_no_picture_is_wrong_and_a_refresh_ends_every_outage() {
         let link = Link::Unanswered { interval, refresh: 12 * HOUR };
         let tally = World::new(seed, Options { link, ..options(4) }).run(6, LONGEST_DELAY + 12);
         println!("{tally:?}");
-        let Tally { whole, used_memory, refused, released, dropped, power_cuts, .. } = tally;
+        let Tally { whole, used_memory, refused, released, power_cuts, .. } = tally;
         assert!(whole > MONTH && used_memory > 3 * MONTH, "{tally:?}");
-        assert!([refused, released, dropped, power_cuts].iter().all(|&n| n > 5), "{tally:?}");
+        assert!([refused, released, power_cuts].iter().all(|&n| n > 5), "{tally:?}");
     }
 }

@@ -35,33 +35,37 @@ impl<T: Send> Batch<T> {
         Self::of(results)
     }
 
-    /// Decodes each picture that `read` gives, and passes it to `write`. Those of a camera with a
-    /// memory depend on each other, so they come last and in order.
+    /// Decodes each picture that `read` gives with its model, and passes it to `write`. Those of a
+    /// camera with a memory depend on each other, so they come last and in order.
     pub fn decode(
-        (model, missing): (&Model, Missing),
+        missing: Missing,
         count: usize,
-        read: impl Fn(usize) -> Result<Received> + Sync,
+        read: impl Fn(usize) -> Result<(Model, Received)> + Sync,
         write: impl Fn(usize, Result<(Received, Decoded)>) -> Result<T> + Sync,
     ) -> Self {
         let (mut results, later): (Vec<_>, Vec<_>) = on_all_cores("decoding", count, |index| {
-            let decode = |received: Received| {
-                let decoded = received.decode(model, missing)?;
+            let decode = |(model, received): (Model, Received)| {
+                let decoded = received.decode(&model, missing)?;
                 Ok((received, decoded))
             };
             match read(index) {
-                Ok(received) if received.has_names() => (None, Some((index as u64, received))),
+                Ok((model, received)) if received.has_names() => {
+                    (None, Some((model, (index as u64, received))))
+                }
                 received => (Some(write(index, received.and_then(decode))), None),
             }
         })
         .into_iter()
         .unzip();
-        let bar = progress("decoding", later.iter().flatten().count());
-        memory::decode_all(model, later.into_iter().flatten(), missing, |index, picture| {
-            let picture = picture.map(|picture| (picture.received, picture.decoded));
-            results[index as usize] = Some(write(index as usize, picture.map_err(Into::into)));
-            bar.inc(1);
-        });
-        drop(bar);
+        let (models, later): (Vec<_>, Vec<_>) = later.into_iter().flatten().unzip();
+        if let Some(model) = models.first() {
+            let bar = progress("decoding", later.len());
+            memory::decode_all(model, later, missing, |index, picture| {
+                let picture = picture.map(|picture| (picture.received, picture.decoded));
+                results[index as usize] = Some(write(index as usize, picture.map_err(Into::into)));
+                bar.inc(1);
+            });
+        }
         Self::of(results.into_iter().flatten().collect())
     }
 

@@ -13,7 +13,7 @@ use super::reassemble;
 use super::terminal::{counted, note_set_aside, tell};
 use crate::files::{self, Destinations, Kind};
 use crate::packets::{Missing, Received};
-use crate::{Decoded, Error};
+use crate::{Decoded, Error, Model};
 
 /// A fit that stays under this many percent calls for training again.
 pub const POOR_FIT: u8 = 50;
@@ -63,11 +63,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(packets) = &args.packets {
         return reassemble::run(packets, &args);
     }
-    let streams = files::find_streams(&args.streams)?;
-    let first =
-        streams.first().and_then(|first| files::read(&first.path, files::MAX_FILE_BYTES).ok());
-    let lead = first.as_deref().and_then(|stream| tpca::stream::Lead::parse(stream).ok());
-    let model = args.model.load_for(lead.is_some_and(|(lead, _)| lead.names.is_some()))?;
+    let (model, streams) = (args.model.load()?, files::find_streams(&args.streams)?);
     let inputs = streams.iter().map(|stream| stream.path.as_path());
     let outputs = args.force.outputs(inputs.chain(args.model.path()));
     let names = streams.iter().map(|stream| stream.name.clone());
@@ -78,7 +74,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let label = |index: usize| streams[index].path.display().to_string();
     let read = |index: usize| {
         let stream = files::read(&streams[index].path, files::MAX_FILE_BYTES)?;
-        Ok(Received::of_stream(&model, stream, usize::MAX)?)
+        let model =
+            args.model.path().map_or_else(|| Model::built_in_for(&stream), |_| model.clone());
+        let received = Received::of_stream(&model, stream, usize::MAX)?;
+        Ok((model, received))
     };
     let write = |index: usize, picture: Result<(Received, Decoded)>| -> Result<Written> {
         let path = destinations.path(index, label)?;
@@ -94,7 +93,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let (stream, picture) = (label(index), path.display().to_string());
         Ok(Written { stream, picture, quality: decoded.quality(), fit: decoded.fit() })
     };
-    let batch = Batch::decode((&model, Missing::Mark), streams.len(), read, |index, picture| {
+    let batch = Batch::decode(Missing::Mark, streams.len(), read, |index, picture| {
         let failed = |_: &_| outputs.set_aside(destinations.intended(index), Kind::Decoded);
         write(index, picture).inspect_err(failed).with_context(|| label(index))
     });

@@ -1,5 +1,6 @@
 //! `tpca decode --packets`
 
+use std::cmp;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -12,6 +13,7 @@ use super::args::missing;
 use super::batch::Batch;
 use super::decode::Args;
 use super::terminal::{counted, note_set_aside, tell};
+use crate::Model;
 use crate::files::{self, Destinations, Kind};
 use crate::packets::{self, Arrival, Reassembled, Recording};
 
@@ -32,8 +34,15 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
     let outputs = args.force.outputs(paths.iter().map(PathBuf::as_path).chain(args.model.path()));
     warn(&skipped, "passed over ");
 
-    let Reassembled { pictures, failures, strays } =
-        packets::reassemble_spellings(&model, packets.iter().map(Vec::as_slice));
+    let sort = |model: Model| {
+        (packets::reassemble_spellings(&model, packets.iter().map(Vec::as_slice)), model)
+    };
+    // With no model named, the packets are of whichever built-in one leaves the fewest over.
+    let mut best = sort(model);
+    if args.model.path().is_none() && best.0.strays > 0 {
+        best = cmp::min_by_key(best, sort(Model::day_one()), |(sorted, _)| sorted.strays);
+    }
+    let (Reassembled { pictures, failures, strays }, model) = best;
     warn(&failures, "");
     if strays > 0 {
         let strays = counted(strays, "packet");
@@ -68,8 +77,8 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
     }
 
     // Pictures that are not written are decoded all the same, since the one that is may need them.
-    let (how, read) = ((&model, missing(args.conceal)), |index: usize| Ok(pictures[index].clone()));
-    let batch = Batch::decode(how, pictures.len(), read, |index, picture| {
+    let read = |index: usize| Ok((model.clone(), pictures[index].clone()));
+    let batch = Batch::decode(missing(args.conceal), pictures.len(), read, |index, picture| {
         if only.is_some_and(|only| only != index) {
             return Ok(None);
         }

@@ -54,6 +54,8 @@ pub struct StreamInfo {
     size: Option<Size>,
     /// Whether its checksum was tried, which takes its model.
     checked: bool,
+    /// Whether it needs remembered pictures, without which it cannot be checked.
+    remembers: bool,
     fit: Option<u8>,
 }
 
@@ -67,15 +69,12 @@ impl Info {
         let decode = |model: &Model| model.decode(&file);
         let lead = Lead::parse(&file).ok().filter(|(_, rest)| rest.len() >= CHECK_BYTES);
         let Some((Lead { quality, size, names, .. }, _)) = lead else { bail!(NEITHER) };
+        let remembers =
+            names.is_some_and(|names| names.used != 0) && image::guess_format(&file).is_err();
         let decoded = match (model, size) {
-            // Its checksum depends on the camera's earlier pictures.
-            _ if names.is_some_and(|names| names.used != 0)
-                && image::guess_format(&file).is_err() =>
-            {
-                None
-            }
+            _ if remembers => None,
             (Some(model), _) => Some(decode(model)?),
-            (None, Some(_)) => Some(decode(&Model::built_in()).context(NEITHER)?),
+            (None, Some(_)) => Some(decode(&Model::built_in_for(&file)).context(NEITHER)?),
             // A stream has no signature, so only the likeliest mistake can be ruled out.
             (None, None) if image::guess_format(&file).is_ok() => bail!(NEITHER),
             (None, None) => None,
@@ -86,6 +85,7 @@ impl Info {
             quality: Some(quality).filter(|&quality| quality != stream::PAPER),
             size: decoded.as_ref().map(|decoded| decoded.picture.size()),
             checked: decoded.is_some(),
+            remembers,
             fit: decoded.and_then(|decoded| decoded.fit()),
         }))
     }
@@ -187,6 +187,9 @@ impl fmt::Display for StreamInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.checked {
             true => write!(f, "stream of a {} model", self.kind)?,
+            false if self.remembers => {
+                f.write_str("perhaps a stream that needs its camera's earlier pictures")?
+            }
             false => {
                 write!(f, "perhaps a stream of a {} model; name that with -m to check", self.kind)?
             }

@@ -91,6 +91,13 @@ impl Model {
         Self::new(codec::DAY_ONE_BYTES.to_vec()).expect("checked when the kernel was compiled")
     }
 
+    /// Whichever of the two built-in models a stream seems to be of.
+    pub fn built_in_for(stream: &[u8]) -> Self {
+        let day_one = Self::day_one();
+        let is_its = tpca::stream::uses_memory(stream) || day_one.stream_size(stream).is_ok();
+        if is_its { day_one } else { Self::built_in() }
+    }
+
     /// The model file, which is also what goes into flash.
     pub fn bytes(&self) -> &[u8] {
         self.parsed.borrow_owner()

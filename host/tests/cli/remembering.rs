@@ -26,7 +26,12 @@ fn remembered_pictures_save_bytes_and_decode_with_no_flag() {
     desk.run("tpca encode in -o plain; tpca encode in -o s --remember 3 --memory 2");
     let bytes = |folder| desk.read(&format!("{folder}/0011.tpca")).len();
     assert!(2 * bytes("s") < bytes("plain"), "{} and {}", bytes("s"), bytes("plain"));
-    desk.run("tpca decode s -o out; tpca info s/0005.tpca");
+    desk.run("tpca decode s -o out; tpca decode s/0000.tpca plain/0001.tpca -o both");
+    assert_says(
+        &desk.run("tpca info s/0000.tpca; tpca info s/0005.tpca"),
+        &["96×96", "earlier pictures"],
+    );
+    assert_decoded(&desk, "both", 2);
     assert_decoded(&desk, "out", 12);
     desk.run("tpca decode $(ls -r s/*) -o reversed");
     assert_decoded(&desk, "reversed", 12);

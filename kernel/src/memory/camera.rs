@@ -5,10 +5,10 @@ use super::schedule::{History, Outcome, Step};
 use super::slots::{Layout, Mark, Record, Slots, no_record};
 use super::storage::Around;
 use super::{Options, Storage};
-use crate::Error;
-use crate::codec::{Model, Remembered, parts};
+use crate::codec::{Fidelity, Model, Remembered, WorstTile, parts};
 use crate::packet::{self, Packets};
 use crate::stream::{self, Lead, Names};
+use crate::{Error, Frame};
 
 /// A model, and the pictures that the receiver is known to have.
 pub struct Camera<'a, const PARTS: u32 = { parts::ALL }> {
@@ -31,6 +31,8 @@ pub struct Encoded<'o> {
     pub stream: &'o [u8],
     /// Whether the stream offers it to be remembered.
     pub offer: Offer,
+    /// Whether it fitted the output within the bound.
+    pub fidelity: Fidelity,
 }
 
 /// Whether a picture is offered to be remembered. Its stream can be sent in every case.
@@ -111,6 +113,27 @@ impl<'a, const PARTS: u32> Camera<'a, PARTS> {
     /// How many pictures are remembered.
     pub fn pictures(&self) -> usize {
         self.state.count.into()
+    }
+
+    /// Encodes a frame against the memory, and offers it if that is due.
+    ///
+    /// `now` is in seconds, on any clock that keeps running while the camera sleeps. The other
+    /// arguments are those of [`Model::encode_or_blur`].
+    pub fn encode<'o>(
+        &mut self,
+        frame: Frame<'_>,
+        bound: WorstTile,
+        now: u32,
+        scratch: &mut [u8],
+        out: &'o mut [u8],
+    ) -> Result<Encoded<'o>, Error> {
+        let (len, fidelity) = self.with_model(now, |model| {
+            let (stream, fidelity) = model.encode_or_blur(frame, bound, scratch, out)?;
+            Ok((stream.len(), fidelity))
+        })?;
+        let stream = out.get_mut(..len).unwrap_or_default();
+        let offer = self.offer(stream, now, scratch)?;
+        Ok(Encoded { stream, offer, fidelity })
     }
 
     /// Lends `encode` the model with the memory in it, to encode in any other way: to fit a limit,

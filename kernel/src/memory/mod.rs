@@ -1,10 +1,34 @@
 //! A camera that remembers the pictures that have arrived, and codes new ones against them.
 //!
 //! The camera *offers* a picture by a mark in its stream. The receiver stores that picture and
-//! answers, and only then does the camera use it. This module does no I/O: you send each
-//! stream, and pass every downlink to [`Camera::answer`].
+//! answers, and only then does the camera use it. This module does no I/O: you send what
+//! [`Camera::encode`] returns, and pass every downlink to [`Camera::answer`].
 //!
 //! All the state is in the caller's [`Storage`], so a [`Camera`] can be made anew after each sleep.
+//!
+//! ```
+//! use tpca::codec::{DAY_ONE, Model, WorstTile, parts};
+//! use tpca::memory::{Camera, Link, Options, Storage};
+//! use tpca::{Frame, PixelFormat, Size};
+//!
+//! // An exported `MODEL` goes in the place of `DAY_ONE`.
+//! const CAMERA: Model<{ DAY_ONE.parts() | parts::MEMORY }> = DAY_ONE.with_parts();
+//! const SIZE: Size = Size { width: 96, height: 96, colour: false };
+//! const MEMORY: Options = Options { size: SIZE, pictures: 4, link: Link::LORAWAN };
+//! let mut storage = [0; MEMORY.storage_bytes(1)];
+//! let (mut scratch, mut out) = ([0; CAMERA.scratch_bytes(SIZE)], [0; 2048]);
+//! # let (pixels, seconds, send, listen) = ([200; 96 * 96], 0, |_| (), || None::<&[u8]>);
+//!
+//! let mut camera = Camera::new(&CAMERA, MEMORY, Storage::ram(&mut storage))?;
+//! let frame = Frame::new(PixelFormat::Grey, &pixels, 96, 96)?;
+//! let encoded = camera.encode(frame, WorstTile::DEFAULT, seconds, &mut scratch, &mut out)?;
+//! send(encoded.stream);
+//! if let Some(downlink) = listen() {
+//!     camera.answer(downlink)?;
+//! }
+//! # assert_eq!(encoded.offer, tpca::memory::Offer::Made);
+//! # Ok::<(), tpca::Error>(())
+//! ```
 //!
 //! `docs/format-memory.md` specifies the protocol.
 

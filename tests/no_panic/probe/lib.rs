@@ -91,7 +91,7 @@ fn tpca_packets() {
 fn tpca_memory() {
     keep!(memory::Options: storage_bytes);
     keep!(memory::Storage: ram, flash);
-    keep!(memory::Camera: new, pictures, offer, packets, answer, delivered, forget);
+    keep!(memory::Camera: new, pictures, encode, offer, packets, answer, delivered, forget);
     call!(|camera: &memory::Camera, now: u32| {
         memory::Camera::with_model(camera, now, |model| Ok(black_box(model).fingerprint()))
     });
