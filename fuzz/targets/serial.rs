@@ -110,7 +110,7 @@ fn request(
     fitting: bool,
     data: &Data,
 ) -> Vec<u8> {
-    (head[0], head[1]) = (head[0] % 9, head[1] % 8);
+    (head[0], head[1]) = (head[0] % 10, head[1] % 8);
     if let Some(request) = Request::parse(head).filter(|_| fitting) {
         let size = fixture.model.size().unwrap_or_else(|| {
             fixture.model.codec().unwrap().stream_size(&fixture.streams[0]).unwrap()

@@ -8,15 +8,20 @@ mod codec {
     use core::hint::black_box;
 
     use tpca::Size;
-    use tpca::codec::Quality;
+    use tpca::codec::{Quality, WorstTile};
     use tpca::packet::Options;
     use tpca::{Frame, FrameMut, PixelFormat};
 
-    use crate::tables::MODEL;
+    use crate::MODEL;
 
     #[unsafe(no_mangle)]
     fn encode(frame: Frame<'_>, quality: Quality, scratch: &mut [u8], out: &mut [u8]) {
         _ = black_box(MODEL.encode(frame, quality, scratch, out));
+    }
+
+    #[unsafe(no_mangle)]
+    fn encode_within(frame: Frame<'_>, bound: WorstTile, scratch: &mut [u8], out: &mut [u8]) {
+        _ = black_box(MODEL.encode_within(frame, bound, scratch, out));
     }
 
     #[unsafe(no_mangle)]
@@ -47,6 +52,32 @@ mod codec {
     }
 
     #[unsafe(no_mangle)]
+    fn encode_strips_within(
+        size: Size,
+        bound: WorstTile,
+        strip: Frame<'_>,
+        memory: [&mut [u8]; 2],
+    ) {
+        let [scratch, out] = memory;
+        if let Ok(mut encoder) = MODEL.strip_encoder_within(size, bound, scratch) {
+            _ = black_box(black_box(&mut encoder).push(strip, out));
+        }
+    }
+
+    /// What a camera with a memory links beside its encoder.
+    #[cfg(feature = "memory")]
+    #[unsafe(no_mangle)]
+    fn remember(options: tpca::memory::Options, now: u32, memory: [&mut [u8]; 3]) {
+        use tpca::memory::{Camera, Storage};
+        let [storage, stream, scratch] = memory;
+        if let Ok(mut camera) = Camera::new(&MODEL, options, Storage::ram(storage)) {
+            _ = black_box(camera.with_model(now, |model| Ok(black_box(model).fingerprint())));
+            _ = black_box(camera.offer(stream, now, scratch));
+            _ = black_box(camera.answer(stream));
+        }
+    }
+
+    #[unsafe(no_mangle)]
     fn decode(stream: &[u8], scratch: &mut [u8], picture: FrameMut<'_>) {
         _ = black_box(MODEL.decode(stream, scratch, picture));
     }
@@ -69,7 +100,7 @@ mod paper {
     use tpca::packet::Options;
     use tpca::{Frame, FrameMut};
 
-    use crate::tables::MODEL;
+    use crate::MODEL;
 
     #[unsafe(no_mangle)]
     fn encode(frame: Frame<'_>, scratch: &mut [f32], out: &mut [u8]) {

@@ -13,10 +13,16 @@ mod tables {
 use embedded_io::{ErrorKind, ErrorType, Read, Write};
 use semihosting::io::{self, Read as _, Stdin, Stdout, Write as _};
 
+#[cfg(not(feature = "memory"))]
+use tables::MODEL;
+#[cfg(feature = "memory")]
+const MODEL: tpca::codec::Model<'static, { tables::MODEL.parts() | tpca::codec::parts::MEMORY }> =
+    tables::MODEL.with_parts();
+
 fn main(memory: &mut [u8]) -> ! {
     let (Ok(input), Ok(output)) = (io::stdin(), io::stdout()) else { fail("no console") };
     let mut meter = meter::Meter::calibrated();
-    match tpca::link::serve(Console { input, output }, &tables::MODEL, &mut meter, memory) {
+    match tpca::link::serve(Console { input, output }, &MODEL, &mut meter, memory) {
         Ok(()) => semihosting::process::exit(0),
         Err(_) => fail("the console failed"),
     }

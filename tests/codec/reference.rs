@@ -1,11 +1,13 @@
 //! The kernel against the f64 reference, and the reference against faults.
 
+use tpca::codec::WorstTile;
 use tpca::header::{Header, ModelFile};
-use tpca_host::reference::{Miscoded, Reconstruction, Reference};
+use tpca_host::memory::Remember;
+use tpca_host::reference::{Memory, Miscoded, Reconstruction, Reference};
 use tpca_host::verify::{Device, Options, verify};
 use tpca_host::{Model, Picture, Rate};
 
-use crate::changed_scene::mishaps;
+use crate::changed_scene::{DIAL, STREET, mishaps};
 use crate::fixtures::fixture;
 use crate::scenes::{BASES, CODECS, FILTER, FILTER_AND_BASES, MEAN, STRIPS, VERSION_1};
 use crate::{mapped, noise, quality, sealed, trial};
@@ -32,13 +34,40 @@ fn every_picture_passes_on_its_own_with_every_kind_of_model() {
 }
 
 #[test]
+fn the_bounded_coder_passes_at_every_bound_with_and_without_a_memory() {
+    let day_one = Model::day_one();
+    for (model, usual) in [
+        (&DIAL.model, &DIAL.pictures),
+        (&STREET.model, &STREET.pictures),
+        (&day_one, &FILTER.pictures),
+        (&day_one, &STRIPS.pictures),
+    ] {
+        let mut pictures = usual[..5].to_vec();
+        pictures.extend(mishaps(&usual[..1]).into_iter().flat_map(|(_, pictures)| pictures));
+        pictures.extend([noise(usual[0].size(), 1), mapped(&usual[0], |x| 255 * (x >> 7))]);
+        pictures.push(usual[1].clone());
+        for (decibels, kept) in [(20, 0), (31, 0), (45, 0), (22, 1), (31, 4), (45, 8)] {
+            let rate = Rate::WorstTile(WorstTile::new(decibels).unwrap());
+            let remember = (kept > 0).then_some(Remember { every: 1, pictures: kept });
+            let options = Options { rate, remember, ..Options::default() };
+            let report = verify(model, Device::host(model).unwrap(), options, &pictures).unwrap();
+            assert!(report.passed, "{model:?}, {options:?}:\n{report}");
+        }
+    }
+}
+
+#[test]
 fn the_format_page_is_enough_to_decode_the_stored_streams() {
     for (kind, scene) in VERSION_1 {
         let reference = Reference::new(scene.model.bytes()).unwrap();
         for name in ["quality-0", "usual", "quality-100", "half-changed", "changed"] {
             let stream = fixture(&format!("{kind}/{name}.tpca"));
             let picture = scene.model.decode(&stream).unwrap().picture;
-            assert_eq!(outside(&reference.decode(&stream).unwrap(), &picture), 0, "{kind}/{name}");
+            assert_eq!(
+                outside(&reference.decode(&Memory::default(), &stream).unwrap(), &picture),
+                0,
+                "{kind}/{name}"
+            );
         }
     }
 }
@@ -48,7 +77,7 @@ fn the_tolerance_is_under_one_grey_level_wide() {
     let reference = Reference::new(BASES.model.bytes()).unwrap();
     for number in [0, 55, 100] {
         let trial = trial(&BASES.model, &BASES.pictures[0], quality(number));
-        let exact = reference.decode(&trial.stream).unwrap();
+        let exact = reference.decode(&Memory::default(), &trial.stream).unwrap();
         let bounds = exact.least.samples().iter().zip(exact.greatest.samples());
         let widths = bounds.map(|(least, greatest)| usize::from(greatest - least));
         assert!(widths.clone().all(|width| width <= 2));
@@ -60,14 +89,20 @@ fn the_tolerance_is_under_one_grey_level_wide() {
 
 #[test]
 fn a_stream_of_a_slightly_different_picture_is_miscoded() {
-    for (kind, scene) in CODECS {
+    for (kind, scene) in CODECS.into_iter().chain([("bounded", &DIAL)]) {
         let (model, picture) = (&scene.model, &scene.pictures[0]);
         let (reference, mut other) = (Reference::new(model.bytes()).unwrap(), picture.clone());
         let middle = picture.samples().len() / 2;
         other.samples_mut()[middle..middle + 3].iter_mut().for_each(|sample| *sample ^= 128);
         let stream = trial(model, &other, quality(70)).stream;
-        assert_eq!(reference.check_encoder(&stream, &other).unwrap(), Miscoded::default());
-        assert!(reference.check_encoder(&stream, picture).unwrap().planes > 0, "{kind}");
+        assert_eq!(
+            reference.check_encoder(&Memory::default(), &stream, &other).unwrap(),
+            Miscoded::default()
+        );
+        assert!(
+            reference.check_encoder(&Memory::default(), &stream, picture).unwrap().planes > 0,
+            "{kind}"
+        );
     }
 }
 
@@ -87,8 +122,9 @@ fn faults(model: &Model, faulty: &Model, picture: &Picture) -> (usize, Miscoded)
     let trial = trial(faulty, picture, quality(70));
     let stream = sealed(model, &trial.stream[..trial.stream.len() - 2]);
     let reference = Reference::new(model.bytes()).unwrap();
-    let wrong = outside(&reference.decode(&stream).unwrap(), &trial.decoded.picture);
-    (wrong, reference.check_encoder(&stream, picture).unwrap())
+    let wrong =
+        outside(&reference.decode(&Memory::default(), &stream).unwrap(), &trial.decoded.picture);
+    (wrong, reference.check_encoder(&Memory::default(), &stream, picture).unwrap())
 }
 
 /// The residual makes up for such a fault, so the picture is good and only the stream is longer.
@@ -96,9 +132,13 @@ fn faults(model: &Model, faulty: &Model, picture: &Picture) -> (usize, Miscoded)
 fn a_wrong_projection_is_found_though_the_pixels_are_right() {
     // A filter's first analysis entry, and a band's first `shift_out`.
     let (analysis, shift) = ((5, 1 + 4 * 2 + 2, 8), (6, 5 + 11, 1));
-    for (scene, (section, offset, change)) in
-        [(&FILTER, analysis), (&BASES, shift), (&STRIPS, shift), (&FILTER_AND_BASES, shift)]
-    {
+    for (scene, (section, offset, change)) in [
+        (&FILTER, analysis),
+        (&DIAL, shift),
+        (&BASES, shift),
+        (&STRIPS, shift),
+        (&FILTER_AND_BASES, shift),
+    ] {
         let faulty = changed(&scene.model, section, offset, change);
         let (samples, miscoded) = faults(&scene.model, &faulty, &scene.pictures[0]);
         assert!(
@@ -113,9 +153,13 @@ fn a_wrong_projection_is_found_though_the_pixels_are_right() {
 #[test]
 fn a_wrong_prediction_is_found_in_the_pixels() {
     // A sample of the mean, a filter's synthesis entry, and a basis's gain.
-    for (scene, section, offset, change) in
-        [(&MEAN, 4, 9, 8), (&FILTER, 5, 1 + 4 * 12 + 2, 32), (&BASES, 6, 5 + 4 + 2, 8)]
-    {
+    for (scene, section, offset, change) in [
+        (&MEAN, 4, 9, 8),
+        (&STREET, 4, 9, 8),
+        (&DIAL, 6, 5 + 4 + 2, 8),
+        (&FILTER, 5, 1 + 4 * 12 + 2, 32),
+        (&BASES, 6, 5 + 4 + 2, 8),
+    ] {
         let faulty = changed(&scene.model, section, offset, change);
         assert!(faults(&scene.model, &faulty, &scene.pictures[0]).0 > 0, "section {section}");
     }
@@ -125,6 +169,10 @@ fn a_wrong_prediction_is_found_in_the_pixels() {
 fn a_damaged_stream_is_refused() {
     let mut stream = fixture("mean/usual.tpca");
     stream[3] ^= 1;
-    let error = Reference::new(MEAN.model.bytes()).unwrap().decode(&stream).err().unwrap();
+    let error = Reference::new(MEAN.model.bytes())
+        .unwrap()
+        .decode(&Memory::default(), &stream)
+        .err()
+        .unwrap();
     assert_eq!(error.to_string(), "the stream's checksum is wrong");
 }

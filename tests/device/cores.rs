@@ -1,10 +1,11 @@
 //! Every core gives the host's bytes and pixels, for every kind of model and every way to use it.
 
 use tpca::PixelFormat::{self, *};
-use tpca::codec::{Quality, parts};
+use tpca::codec::{Quality, WorstTile, parts};
 use tpca::packet::{self, Repair};
+use tpca_host::memory::Remember;
 use tpca_host::verify::{Core, Device, Options, verify};
-use tpca_host::{Picture, Rate};
+use tpca_host::{Model, Picture, Rate};
 
 use crate::scenes::*;
 use crate::tools::emulate;
@@ -13,6 +14,10 @@ const FORMATS: [PixelFormat; 7] = [Grey, Rgb565Be, Rgb565Le, Rgb888, Bgr888, Yuy
 
 fn at(quality: u8) -> Options {
     Options { rate: Rate::Quality(Quality::new(quality).unwrap()), ..Options::default() }
+}
+
+fn within(decibels: u8) -> Options {
+    Options { rate: Rate::WorstTile(WorstTile::new(decibels).unwrap()), ..Options::default() }
 }
 
 fn in_packets(size: usize, repair: Repair) -> Options {
@@ -41,6 +46,10 @@ fn check_codec_models(core: Core) {
             check(at(quality), &harsh(&images[0]));
         }
         let strips = scene.model.codec().unwrap().summary().strips;
+        for decibels in [20, 45] {
+            check(within(decibels), few);
+            check(Options { strips, ..within(decibels) }, &harsh(&images[0]));
+        }
         for format in FORMATS.map(Some) {
             check(Options { format, ..Options::default() }, few);
             if strips {
@@ -59,6 +68,23 @@ fn check_codec_models(core: Core) {
         check(Options { strips, ..in_packets(11, Repair::Percent(30)) }, few);
         check(in_packets(222, Repair::NONE), few);
     }
+}
+
+/// Each core has its own routines to mix pictures. The M33 has the M4's.
+#[test]
+fn a_memory_gives_the_host_s_streams_and_remembered_pictures() {
+    let remember = Some(Remember { every: 2, pictures: 2 });
+    for core in [Core::CORTEX_M4, Core::CORTEX_M0] {
+        let check = |options, images: &[_]| {
+            emulate(core, &Model::day_one(), Options { remember, ..options }, images)
+        };
+        let report = check(Options::default(), &STREET.images);
+        assert!(2 * report.each[1].figures.bytes < report.each[0].figures.bytes, "{report}");
+        check(within(40), &[&DIAL.images[..], &harsh(&DIAL.images[0])].concat());
+        check(in_packets(51, Repair::Packets(1)), &DIAL.images);
+    }
+    let options = Options { remember, strips: true, ..within(28) };
+    emulate(Core::CORTEX_M4, &DIAL_IN_STRIPS.model, options, &DIAL_IN_STRIPS.images);
 }
 
 /// The models that are in the field. The M33 runs the M4's code, so it is left out.

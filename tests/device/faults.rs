@@ -121,6 +121,6 @@ fn a_device_that_is_too_small_says_so() {
 fn a_missing_rust_target_gets_the_command_that_installs_it() {
     let mut core = Core::CORTEX_M0;
     core.target = "thumbv4t-none-eabi";
-    let built = Firmware::build_in(&folder("cache"), core, &BUILT_IN.model);
+    let built = Firmware::build_in(&folder("cache"), core, &BUILT_IN.model, false);
     assert!(complaint(built).contains("rustup target add thumbv4t-none-eabi"));
 }

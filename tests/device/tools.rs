@@ -49,12 +49,13 @@ pub fn examples(page: &str, language: &str) -> Vec<String> {
 }
 
 pub fn firmware(core: Core, model: &Model) -> Firmware {
-    Firmware::build_in(&folder("cache"), core, model).unwrap()
+    Firmware::build_in(&folder("cache"), core, model, false).unwrap()
 }
 
 /// Checks `images` in the emulator, and insists on the host's results and on the reference's.
 pub fn emulate(core: Core, model: &Model, options: Options, images: &[Picture]) -> Report {
-    let device = Device::boot(firmware(core, model)).unwrap();
+    let firmware = Firmware::build_in(&folder("cache"), core, model, options.remember.is_some());
+    let device = Device::boot(firmware.unwrap()).unwrap();
     let report = verify(model, device, options, images);
     let report = report.unwrap_or_else(|error| panic!("{model:?}, {options:?}: {error:#}"));
     assert!(report.total.identical && report.passed, "{model:?}, {options:?}:\n{report}");

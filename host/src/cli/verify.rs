@@ -8,7 +8,7 @@ use anyhow::{Context, Error, Result};
 use indicatif::ProgressBar;
 use tpca::PixelFormat;
 
-use super::args::{BaudArg, ImageArgs, ModelArg, RateArgs, SendArgs};
+use super::args::{BaudArg, ImageArgs, ModelArg, RateArgs, RememberArgs, SendArgs};
 use super::batch::Batch;
 use super::terminal::warn_of_losses;
 use crate::Images;
@@ -49,6 +49,8 @@ pub struct Args {
     #[command(flatten)]
     rate: RateArgs,
     #[command(flatten)]
+    memory: RememberArgs,
+    #[command(flatten)]
     packets: SendArgs,
     #[command(flatten)]
     images: ImageArgs,
@@ -79,13 +81,15 @@ impl FromStr for Target {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let model = args.model.load()?;
+    let remember = args.memory.remember();
+    let model = args.model.load_for(remember.is_some())?;
     let images = args.images.open_for(&model)?;
     let options = Options {
         rate: args.rate.rate(&model)?,
         format: args.pixel_format,
         strips: args.strips,
         packets: args.packets.options(),
+        remember,
     };
     options.check(&model)?;
 
@@ -95,16 +99,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Target::Emulated(core) => {
             let spinner = ProgressBar::new_spinner().with_message("building the firmware");
             spinner.enable_steady_tick(Duration::from_millis(100));
-            let device = Device::emulate(core, &model);
+            let emulate =
+                if remember.is_some() { Device::emulate_with_memory } else { Device::emulate };
+            let device = emulate(core, &model);
             spinner.finish_and_clear();
             device?
         }
     };
 
     let verifier = Verifier::new(&model, device, options)?;
-    let batch = Batch::run("verifying", images.count(), |index| {
-        images.with(index, |picture| verifier.check(images.label(index), &picture))
-    });
+    let check = |index| images.with(index, |picture| verifier.check(images.label(index), &picture));
+    let batch = match remember {
+        Some(_) => Batch::in_order("verifying", images.count(), check),
+        None => Batch::run("verifying", images.count(), check),
+    };
     warn_of_losses(&images, Some(&model));
     let code = batch.finish();
     let report = verifier.finish(batch.done)?;

@@ -1,14 +1,17 @@
 //! Checks a stream's levels against the exact transform and projection of the original picture.
 //!
 //! Which coefficients are worth sending is the encoder's choice. So this asks only what holds for
-//! any sound choice: that what is sent is right to a step, and that nothing large is left out.
+//! any sound choice: that what is sent is right to a step, and that nothing large is left out. The
+//! bounded coder may leave out whatever its bound allows, so `verify` checks the bound instead.
 
 use std::array::from_fn;
 
+use super::bands::{Band, Content, Residual};
 use super::model::{Bases, BasisFeature, Model};
 use super::planes::{Grid, Planes};
-use super::predict::{Predictor, Taps};
-use super::stream::{Band, Content, Stream};
+use super::predict::{Prediction, Predictor, Taps};
+use super::stream::Stream;
+use super::transform::Samples;
 use super::{Block, transform};
 use crate::Picture;
 
@@ -26,7 +29,7 @@ pub struct Miscoded {
     pub features: u64,
 }
 
-pub fn check(model: &Model, stream: &Stream, original: &Picture) -> Miscoded {
+pub fn check(model: &Model, stream: &Stream<'_>, original: &Picture) -> Miscoded {
     let mut miscoded = Miscoded::default();
     match &stream.content {
         Content::Pixels(samples) => {
@@ -49,32 +52,42 @@ fn residual(planes: &Planes, index: usize, base: &Block) -> Block {
     from_fn(|at| f64::from(planes.blocks[index][at]) - base[at])
 }
 
-/// A plane is wrong if a level other than 0 is more than a step from its coefficient, or if the
-/// root mean square of all 64 errors is.
-fn wrong_planes(model: &Model, stream: &Stream, band: &Band, planes: &Planes) -> usize {
+/// A plane is wrong if a level other than 0 is more than a step from its coefficient. In the
+/// dead-zone coder, it is also wrong if the root mean square of all 64 errors is.
+fn wrong_planes(model: &Model, stream: &Stream<'_>, band: &Band, planes: &Planes) -> usize {
     let predictor = Predictor::new(model, stream, band);
-    let is_wrong = |&(index, levels): &(usize, &[i16; 64])| {
-        let (prediction, step) = (predictor.plane(index), stream.step(index));
-        let exact = transform::forward(&residual(planes, index, &prediction.base));
-        let errors: Block =
-            from_fn(|at| exact[at] - prediction.slices[at] - f64::from(levels[at]) * step);
-        let limit = step + FORWARD_TOLERANCE;
+    let is_wrong = |&(index, &Residual { levels, step, .. }): &(usize, &Residual)| {
+        let Prediction { base: Samples([least, base, greatest]), slices } = predictor.plane(index);
+        let exact = transform::forward(&residual(planes, index, &base));
+        let errors: Block = from_fn(|at| exact[at] - slices[at] - f64::from(levels[at]) * step);
+        // A base that has been through the inverse transform may differ by a level here and there.
+        let doubt: f64 = (0..64).map(|at| greatest[at] - least[at]).sum();
+        let limit = step + FORWARD_TOLERANCE + doubt;
+        let energy: f64 = errors.iter().map(|error| error * error).sum();
         (0..64).any(|at| levels[at] != 0 && errors[at].abs() > limit)
-            || errors.iter().map(|error| error * error).sum::<f64>() > 64.0 * limit * limit
+            || model.bounded.is_none() && energy > 64.0 * limit * limit
     };
-    band.planes.clone().zip(&band.levels).filter(is_wrong).count()
+    band.planes.clone().zip(&band.residuals).filter(is_wrong).count()
 }
 
 /// A feature is wrong unless its level is the nearest, to within the rounding on the way to it.
-fn wrong_features(model: &Model, stream: &Stream, band: &Band, planes: &Planes) -> usize {
+fn wrong_features(model: &Model, stream: &Stream<'_>, band: &Band, planes: &Planes) -> usize {
     let Some(levels) = &band.features else { return 0 };
     let filter = filter_features(model, planes);
     let taps = Taps::new(model, &filter);
-    let bases = model.bases.get(band.number);
-    let bases = bases.map_or(Vec::new(), |bases| project(model, bases, band, &taps, planes));
-    let exact = filter.into_iter().map(|feature| (feature, 0.0)).chain(bases);
+    let taken_off = |index: usize| match &levels.light {
+        Some(light) => light.lit(&stream.references, &band.planes, index),
+        None if model.filter.is_empty() => [0.0; 64],
+        None => taps.base(model, index),
+    };
+    let rest = |plane: usize| {
+        let index = band.planes.start + plane;
+        residual(planes, index, &taken_off(index))
+    };
+    let bases = model.bases.get(band.number).map_or(Vec::new(), |bases| project(bases, rest));
+    let exact = filter.iter().map(|&feature| (feature, 0.0)).chain(bases);
 
-    let step = stream.step(0);
+    let step = levels.step;
     let is_wrong = |&((feature, tolerance), &level): &((f64, f64), &i32)| {
         // An encoder may divide by multiplying with a reciprocal of 20 bits.
         let division = (feature.abs() + tolerance) * step / 2f64.powi(20);
@@ -114,18 +127,10 @@ fn filter_features(model: &Model, planes: &Planes) -> Vec<f64> {
 
 /// The bases' features, M (Aᵀy − c), with no rounding. Each comes with the most that rounding y, and
 /// the two shifts, could move it.
-fn project(
-    model: &Model,
-    bases: &Bases,
-    band: &Band,
-    taps: &Taps,
-    planes: &Planes,
-) -> Vec<(f64, f64)> {
+fn project(bases: &Bases, samples: impl Fn(usize) -> Block) -> Vec<(f64, f64)> {
     let mut sums = vec![(0.0, 0.0); bases.features.len()];
     for (plane, pairs) in &bases.probes {
-        let index = band.planes.start + plane;
-        let base = if model.filter.is_empty() { [0.0; 64] } else { taps.base(model, index) };
-        let y = hadamard(&residual(planes, index, &base));
+        let y = hadamard(&samples(*plane));
         for (feature, entries) in pairs.iter().flat_map(|p| p.features.into_iter().zip(p.entries)) {
             let (sum, tolerance) = &mut sums[feature];
             for (entry, y) in entries.map(f64::from).into_iter().zip(y) {

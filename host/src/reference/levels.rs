@@ -25,15 +25,16 @@ pub struct Context<'a> {
     pub continuity: i64,
     /// 0 for Y, 1 for Co and 2 for Cg.
     pub plane: usize,
-    /// The format's c.
-    pub class: usize,
+    pub luma_kind: usize,
+    /// How many times the bounded coder has halved this tile's step.
+    pub finer: usize,
     pub left: Option<Neighbour>,
     pub above: Option<Neighbour>,
     pub before: Neighbour,
 }
 
 /// How many of `limits` are at most `x`.
-fn bucket(x: usize, limits: &[usize]) -> usize {
+pub fn bucket(x: usize, limits: &[usize]) -> usize {
     limits.iter().filter(|&&limit| limit <= x).count()
 }
 
@@ -47,10 +48,11 @@ impl Context<'_> {
         self.left.into_iter().chain(self.above).map(value).sum()
     }
 
-    pub fn is_coded(&self, decoder: &mut Decoder<'_>, busy: &mut usize) -> bool {
+    /// `class` is the format's c.
+    pub fn is_coded(&self, decoder: &mut Decoder<'_>, class: usize, busy: &mut usize) -> bool {
         let beside = self.around(|plane| plane.activity).min(3);
         let active = if self.plane == 0 { *busy >= 64 } else { self.before.activity > 0 };
-        let probabilities = self.table.coded[self.chroma()][self.class];
+        let probabilities = self.table.coded[self.chroma()][class];
         let is_coded = decoder.bit(probabilities[beside + 4 * usize::from(active)]);
         if self.plane == 0 {
             *busy = *busy + 31 * usize::from(is_coded) - (*busy >> 3);
@@ -67,8 +69,8 @@ impl Context<'_> {
             columns,
             rows,
             activity: 1 + usize::from(columns + rows > 2),
-            right_edge: (4 * r[0] + 5 * r[2] - 6 * r[1]) as i16,
-            bottom_edge: (4 * r[0] + 5 * r[16] - 6 * r[8]) as i16,
+            right_edge: ((4 * r[0] + 5 * r[2] - 6 * r[1]) >> self.finer) as i16,
+            bottom_edge: ((4 * r[0] + 5 * r[16] - 6 * r[8]) >> self.finer) as i16,
         };
         (levels, neighbour)
     }
@@ -76,7 +78,7 @@ impl Context<'_> {
     fn extent(&self, decoder: &mut Decoder<'_>) -> (usize, usize) {
         let lone = if self.left.is_some() && self.above.is_some() { 1 } else { 2 };
         let kind = match self.plane {
-            0 => bucket(self.class, &[6, 10]),
+            0 => self.luma_kind,
             1 => 3 + usize::from(self.before.columns > 2),
             _ => 5 + self.before.columns.min(2),
         };
@@ -113,8 +115,9 @@ impl Context<'_> {
 
     fn dc(&self, decoder: &mut Decoder<'_>, levels: &Levels, extent: usize) -> i16 {
         let r = levels.map(i64::from);
-        let l = self.left.map(|left| i64::from(left.right_edge) - 5 * r[2] - 6 * r[1]);
-        let a = self.above.map(|above| i64::from(above.bottom_edge) - 5 * r[16] - 6 * r[8]);
+        let scaled = |edge: i16| i64::from(edge) << self.finer;
+        let l = self.left.map(|left| scaled(left.right_edge) - 5 * r[2] - 6 * r[1]);
+        let a = self.above.map(|above| scaled(above.bottom_edge) - 5 * r[16] - 6 * r[8]);
         let (sum, spread) = match (l, a) {
             (Some(l), Some(a)) => (l + a, bucket(l.abs_diff(a) as usize, &[2, 7, 21])),
             (Some(one), None) | (None, Some(one)) => (2 * one, 1),

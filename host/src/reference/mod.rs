@@ -1,21 +1,24 @@
 //! A second decoder, and a check of the encoder, in `f64`.
 //!
-//! It is written from `docs/format.md`, whose names it uses, and shares no code with the kernel or
+//! It is written from the format's pages, whose names it uses, and shares no code with the kernel or
 //! the trainer. It parses the model and reads the stream itself, so it takes none of the encoder's
 //! decisions on trust and knows none of its thresholds.
 //!
 //! | module | job |
 //! |---|---|
 //! | `model` | parses a model file |
-//! | `range`, `stream`, `levels`, `pixels` | read a stream into levels |
-//! | `predict`, `transform`, `planes`, `reconstruct` | turn levels into pixels, with a tolerance |
+//! | `range`, `stream`, `bands`, `modes`, `levels`, `pixels` | read a stream into levels |
+//! | `light`, `predict`, `transform`, `planes`, `reconstruct` | turn levels into pixels, with a tolerance |
 //! | `view` | makes the coded picture of a frame, and puts its tiles back |
 //! | `encoder` | checks levels against the picture that they were made from |
 
+mod bands;
 mod bytes;
 mod encoder;
 mod levels;
+mod light;
 mod model;
+mod modes;
 mod pixels;
 mod planes;
 mod predict;
@@ -32,6 +35,7 @@ pub use encoder::Miscoded;
 use model::Model;
 pub(crate) use planes::Planes;
 pub use reconstruct::Reconstruction;
+pub use stream::Memory;
 use stream::Stream;
 pub(crate) use transform::inverse;
 
@@ -48,8 +52,8 @@ impl Reference {
     }
 
     /// Decodes a stream.
-    pub fn decode(&self, stream: &[u8]) -> Result<Reconstruction> {
-        let mut decoded = reconstruct::picture(&self.0, &Stream::read(&self.0, stream)?);
+    pub fn decode(&self, memory: &Memory, stream: &[u8]) -> Result<Reconstruction> {
+        let mut decoded = reconstruct::picture(&self.0, &Stream::read(&self.0, memory, stream)?);
         if let Some(view) = &self.0.view {
             for picture in [&mut decoded.picture, &mut decoded.least, &mut decoded.greatest] {
                 *picture = view.placed(picture);
@@ -59,8 +63,13 @@ impl Reference {
     }
 
     /// Counts what in `stream` does not follow from `original`, which has the stream's channels.
-    pub fn check_encoder(&self, stream: &[u8], original: &Picture) -> Result<Miscoded> {
-        let stream = Stream::read(&self.0, stream)?;
+    pub fn check_encoder(
+        &self,
+        memory: &Memory,
+        stream: &[u8],
+        original: &Picture,
+    ) -> Result<Miscoded> {
+        let stream = Stream::read(&self.0, memory, stream)?;
         let viewed = self.0.view.as_ref().map(|view| view.coded(original));
         let original = viewed.as_ref().unwrap_or(original);
         let (coded, size) = (stream.size, original.size());

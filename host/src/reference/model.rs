@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use tpca::Size;
 
 use super::bytes::Bytes;
+use super::modes::Bounded;
 use super::pixels::Palette;
 use super::planes::{Grid, Planes};
 use super::view::View;
@@ -24,6 +25,8 @@ pub struct Model {
     /// One for each band, or none.
     pub bases: Vec<Bases>,
     pub palettes: Vec<Palette>,
+    /// `None` for the dead-zone coder.
+    pub bounded: Option<Bounded>,
     pub view: Option<View>,
 }
 
@@ -97,9 +100,10 @@ impl Model {
         let sections = body.times(9, Bytes::record)?.try_into().ok();
         let [_usual_bytes, table, plain_table, classes, mean, filter, bases, palettes, _hashes] =
             sections.context("the model does not have nine sections")?;
-        let mut view = None;
+        let (mut bounded, mut view) = (None, None);
         for (tag, section) in body.all(|body| Ok((body.array::<4>()?, body.record()?)))? {
             match (&tag, size) {
+                (b"BNDS", _) => bounded = Some(Bounded::parse(section)?),
                 (b"VIEW", Some(size)) => view = Some(View::parse(section, size)?),
                 _ => {
                     anyhow::bail!("the reference does not know the section {}", tag.escape_ascii())
@@ -128,13 +132,14 @@ impl Model {
             filter: filter.all(FilterFeature::parse)?,
             bases: bases.all(Bases::parse)?,
             palettes: palettes.all(|bytes| Palette::parse(bytes, height.into()))?,
+            bounded,
             view,
         })
     }
 
-    /// The class of the plane with this number in plane order.
-    pub fn class(&self, plane: usize) -> u8 {
-        *self.classes.get(plane).or(self.classes.first()).unwrap_or(&40)
+    /// The class of the plane with this number in plane order, or in the bounded coder of the tile.
+    pub fn class(&self, number: usize) -> u8 {
+        *self.classes.get(number).or(self.classes.first()).unwrap_or(&40)
     }
 
     pub fn palette(&self, quality: u8) -> Option<&Palette> {
@@ -142,11 +147,16 @@ impl Model {
     }
 }
 
+pub fn number(bytes: &mut Bytes<'_>) -> Result<Number> {
+    Ok([bytes.array()?, bytes.array()?])
+}
+
+pub fn cumulative(symbols: usize) -> impl Fn(&mut Bytes<'_>) -> Result<Cumulative> {
+    move |bytes| Ok(bytes.take(symbols + 1)?.to_vec())
+}
+
 impl Table {
     fn parse(mut bytes: Bytes<'_>) -> Result<Self> {
-        let number = |b: &mut Bytes<'_>| Ok([b.array()?, b.array()?]);
-        let cumulative =
-            |symbols: usize| move |b: &mut Bytes<'_>| Ok(b.take(symbols + 1)?.to_vec());
         let table = Self {
             predicted: bytes.u8()?,
             coded: bytes.times(2, |b| b.times(16, Bytes::array))?,

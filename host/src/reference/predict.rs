@@ -1,25 +1,30 @@
 //! What a band's features predict: each plane's base, and the bases' share of its slices.
 //!
-//! The format defines the rounding of these, so they are whole numbers here too.
+//! The format defines the rounding of these, so they are whole numbers here too. Only what goes
+//! through the inverse transform has a tolerance.
 
 use std::array::from_fn;
 
 use super::Block;
+use super::bands::{Band, Features};
 use super::levels::QUAD;
-use super::model::{Bases, Model};
-use super::stream::{Band, Stream};
+use super::model::Model;
+use super::modes::Source;
+use super::planes::Planes;
+use super::stream::Stream;
+use super::transform::Samples;
 
 /// The format's `(x + 2ⁿ⁻¹) >> n`.
-fn rounded(x: f64, bits: i32) -> f64 {
+pub fn rounded(x: f64, bits: i32) -> f64 {
     (x / 2f64.powi(bits) + 0.5).floor()
 }
 
 /// The separable filter of the mean.
 pub struct Taps {
-    across: [f64; 5],
-    down: [f64; 5],
+    pub across: [f64; 5],
+    pub down: [f64; 5],
     /// What is added to the luma.
-    constant: f64,
+    pub constant: f64,
 }
 
 impl Taps {
@@ -40,12 +45,17 @@ impl Taps {
 
     /// The base of the plane with this number in plane order: the filtered mean, or else grey.
     pub fn base(&self, model: &Model, index: usize) -> Block {
-        let Some(mean) = &model.mean else { return [128.0; 64] };
-        if model.filter.is_empty() {
-            return mean.blocks[index].map(f64::from);
+        match &model.mean {
+            None => [128.0; 64],
+            Some(mean) if model.filter.is_empty() => mean.blocks[index].map(f64::from),
+            Some(mean) => self.filter(mean, index),
         }
-        let is_luma = !mean.size.colour || index.is_multiple_of(3);
-        let (m, constant) = (mean.window(index), if is_luma { self.constant } else { 0.0 });
+    }
+
+    /// One plane of `picture`, through the filter.
+    pub fn filter(&self, picture: &Planes, index: usize) -> Block {
+        let is_luma = !picture.size.colour || index.is_multiple_of(3);
+        let (m, constant) = (picture.window(index), if is_luma { self.constant } else { 0.0 });
         from_fn(|at| {
             let term =
                 |i: usize, j: usize| self.across[i] * self.down[j] * m[at / 8 + j][at % 8 + i];
@@ -58,50 +68,69 @@ impl Taps {
 /// Predicts the planes of one band.
 pub struct Predictor<'a> {
     model: &'a Model,
+    references: &'a [&'a Planes],
     band: &'a Band,
-    /// `None` if the band is not predicted.
-    taps: Option<Taps>,
-    bases: Option<&'a Bases>,
+    taps: Taps,
     weights: Vec<f64>,
-    fine: bool,
 }
 
 /// A plane's prediction is `base`, plus the inverse transform of `slices`.
 pub struct Prediction {
-    pub base: Block,
+    pub base: Samples,
     pub slices: Block,
 }
 
 impl<'a> Predictor<'a> {
-    pub fn new(model: &'a Model, stream: &Stream, band: &'a Band) -> Self {
-        let (step, fine) = (stream.step(0), stream.quality >= model.fine_from);
-        let mut predictor = Self { model, band, taps: None, bases: None, weights: vec![], fine };
-        let Some(features) = &band.features else { return predictor };
-        let values: Vec<_> = features.filter.iter().map(|&level| f64::from(level) * step).collect();
-        predictor.taps = Some(Taps::new(model, &values));
-        predictor.bases = model.bases.get(band.number);
-        let records = predictor.bases.into_iter().flat_map(|bases| &bases.features);
-        for (&level, record) in features.bases.iter().zip(records) {
-            let scaled = rounded(f64::from(level) * step * f64::from(record.gain), 24);
-            predictor.weights.push((scaled + f64::from(record.offset)).clamp(-32767.0, 32767.0));
-        }
-        predictor
+    pub fn new(model: &'a Model, stream: &'a Stream<'_>, band: &'a Band) -> Self {
+        let values = |levels: fn(&Features) -> &[i32]| -> Vec<f64> {
+            let features = band.features.iter();
+            features
+                .flat_map(|f| levels(f).iter().map(|&level| f64::from(level) * f.step))
+                .collect()
+        };
+        let records = model.bases.get(band.number).into_iter().flat_map(|bases| &bases.features);
+        let weights = values(|f| &f.bases).into_iter().zip(records).map(|(value, record)| {
+            let scaled = rounded(value * f64::from(record.gain), 24);
+            (scaled + f64::from(record.offset)).clamp(-32767.0, 32767.0)
+        });
+        let (references, taps) = (&stream.references, Taps::new(model, &values(|f| &f.filter)));
+        Self { model, references, band, taps, weights: weights.collect() }
     }
 
     /// The prediction of the plane with this number in plane order.
     pub fn plane(&self, index: usize) -> Prediction {
-        let base = self.taps.as_ref().map_or([128.0; 64], |taps| taps.base(self.model, index));
+        let whole = |base: Samples| Prediction { base, slices: [0.0; 64] };
+        let Some(features) = &self.band.features else { return whole(Samples::of([128.0; 64])) };
+        let slices = self.share(features.fine, index);
+        let Some(light) = &features.light else {
+            return Prediction { base: Samples::of(self.taps.base(self.model, index)), slices };
+        };
+        let lit = || Samples::of(light.lit(self.references, &self.band.planes, index));
+        whole(match self.band.residuals[index - self.band.planes.start].source {
+            Source::Features => lit().plus(&slices),
+            Source::Flat => {
+                let Samples(sides) = lit().plus(&slices);
+                Samples(sides.map(|side| [rounded(side.iter().sum(), 6); 64]))
+            }
+            Source::Reference(k) => Samples::of(light.alone(self.references, k, index)),
+        })
+    }
+
+    /// The bases' share of a plane's slices.
+    fn share(&self, fine: bool, index: usize) -> Block {
         let mut slices = [0.0; 64];
-        if let Some(bases) = self.bases {
-            let (coarse, all) = &bases.planes[index - self.band.planes.start];
-            for pair in if self.fine { all } else { &all[..*coarse] } {
-                for (i, offset) in QUAD.into_iter().enumerate() {
-                    let term =
-                        |k: usize| self.weights[pair.features[k]] * f64::from(pair.entries[k][i]);
-                    slices[pair.slice + offset] += rounded(term(0) + term(1), 8);
-                }
+        if self.weights.is_empty() {
+            return slices;
+        }
+        let (coarse, all) =
+            &self.model.bases[self.band.number].planes[index - self.band.planes.start];
+        for pair in if fine { all } else { &all[..*coarse] } {
+            for (i, offset) in QUAD.into_iter().enumerate() {
+                let term =
+                    |k: usize| self.weights[pair.features[k]] * f64::from(pair.entries[k][i]);
+                slices[pair.slice + offset] += rounded(term(0) + term(1), 8);
             }
         }
-        Prediction { base, slices }
+        slices
     }
 }

@@ -91,6 +91,10 @@ impl<'a> Decoder<'a> {
         (0..bits).fold(n, |n, _| 2 * n + i64::from(self.bit(128)))
     }
 
+    pub fn upto(&mut self, number: &Number, most: usize) -> usize {
+        (self.number(number) as usize).min(most)
+    }
+
     pub fn number(&mut self, [small, large]: &Number) -> i64 {
         let n = self.symbol(small);
         if n < 3 {

@@ -6,11 +6,11 @@
 
 use std::array::from_fn;
 
+use super::bands::{Content, step};
 use super::model::Model;
-use super::planes::Planes;
+use super::planes::{Grid, Planes};
 use super::predict::{Prediction, Predictor};
-use super::stream::{Content, Stream};
-use super::transform::{inverse, inverse_tolerance};
+use super::stream::Stream;
 use crate::Picture;
 
 /// A decoded stream.
@@ -21,39 +21,41 @@ pub struct Reconstruction {
     pub least: Picture,
     /// The greatest such value.
     pub greatest: Picture,
+    /// The least and the greatest value of each sample, as a memory would keep the picture.
+    pub remembered: [Vec<u8>; 2],
 }
 
-pub fn picture(model: &Model, stream: &Stream) -> Reconstruction {
+pub fn picture(model: &Model, stream: &Stream<'_>) -> Reconstruction {
     let bands = match &stream.content {
         Content::Tiles(bands) => bands,
         Content::Pixels(samples) => {
             let mut picture = Picture::blank(stream.size);
             picture.samples_mut().copy_from_slice(samples);
-            return Reconstruction { least: picture.clone(), greatest: picture.clone(), picture };
+            let (least, greatest) = (picture.clone(), picture.clone());
+            return Reconstruction { picture, least, greatest, remembered: Default::default() };
         }
     };
-    let mut all = [-1.0, 0.0, 1.0].map(|side| (side, Planes { size: stream.size, blocks: vec![] }));
+    let mut all: [_; 3] = from_fn(|_| Planes { size: stream.size, blocks: Vec::new() });
     for band in bands {
         let predictor = Predictor::new(model, stream, band);
-        for (index, levels) in band.planes.clone().zip(&band.levels) {
-            let (Prediction { base, slices }, step) = (predictor.plane(index), stream.step(index));
-            let slices = from_fn(|at| slices[at] + f64::from(levels[at]) * step);
-            let (residual, tolerance) = (inverse(&slices), inverse_tolerance(&slices));
-            for (side, planes) in &mut all {
-                let sample = |at: usize| base[at] + residual[at] + *side * tolerance[at % 8];
-                planes.blocks.push(from_fn(|at| (sample(at) + 0.5).clamp(0.0, 255.0) as u8));
+        for (index, residual) in band.planes.clone().zip(&band.residuals) {
+            let Prediction { base, slices } = predictor.plane(index);
+            let slices = from_fn(|at| slices[at] + f64::from(residual.levels[at]) * residual.step);
+            for (planes, samples) in all.iter_mut().zip(base.plus(&slices).0) {
+                planes.blocks.push(samples.map(|sample| sample as u8));
             }
         }
     }
-    let [least, exact, greatest] = all.map(|(_, mut planes)| {
-        if model.deblock {
-            planes.deblock((3 * stream.step(0) as i32 + 128) >> 8);
-        }
-        planes
-    });
+    let remembered = [0, 2].map(|side| all[side].blocks.concat());
+    if model.deblock {
+        let step = step(stream.quality.into(), Grid::of(stream.size), 0) as i32;
+        all.iter_mut().for_each(|planes| planes.deblock((3 * step + 128) >> 8));
+    }
+    let [least, exact, greatest] = all;
     Reconstruction {
         picture: exact.to_picture(),
         least: least.to_picture_less(&greatest),
         greatest: greatest.to_picture_less(&least),
+        remembered,
     }
 }

@@ -54,13 +54,35 @@ pub fn inverse(slices: &Block) -> Block {
     both_sides(down, slices, across)
 }
 
+/// A plane's samples three times: the least that a correct decoder can give each, those of the exact
+/// transform, and the greatest.
+pub struct Samples(pub [Block; 3]);
+
+impl Samples {
+    /// Samples that the format leaves in no doubt.
+    pub fn of(samples: Block) -> Self {
+        Self([samples; 3])
+    }
+
+    /// What the inverse transform of `slices` gives with these as its base.
+    pub fn plus(&self, slices: &Block) -> Self {
+        let (residual, tolerance) = (inverse(slices), inverse_tolerance(slices));
+        Self(from_fn(|side| {
+            from_fn(|at| {
+                let margin = (side as f64 - 1.0) * tolerance[at % 8];
+                (self.0[side][at] + residual[at] + margin + 0.5).floor().clamp(0.0, 255.0)
+            })
+        }))
+    }
+}
+
 /// How far the format's fixed-point inverse can be from [`inverse`], in grey levels, before each
 /// sample is rounded. It gives the bound for each column of samples.
 ///
 /// Its first pass rounds twice in each column that has a slice, and so is off by at most one unit.
 /// The second pass adds those columns up, with weights of a sixteenth of the DCT's entries. That
 /// comes to at most 0.47. The rest is from the rounding of the two tables, to 2⁻¹⁴ and 2⁻¹².
-pub fn inverse_tolerance(slices: &Block) -> [f64; 8] {
+fn inverse_tolerance(slices: &Block) -> [f64; 8] {
     let used = (0..8).filter(|&u| u == 0 || (0..8).any(|v| slices[8 * v + u] != 0.0));
     let magnitude = slices.iter().map(|slice| slice.abs()).sum::<f64>() / 64.0;
     let tables = magnitude * 1.5 * (0.5 / 16384.0 + 0.5 / 4096.0);

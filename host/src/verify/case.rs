@@ -2,12 +2,13 @@
 
 use anyhow::{Context, Result, ensure};
 use tpca::codec::{self, Quality};
-use tpca::link::message::{Block, Reply, Request, Task};
+use tpca::link::message::{Block, Recall, Reply, Request, Task};
 use tpca::{PixelFormat, Size};
 
 use super::Options;
 use super::connection::{Connection, next_block};
 use super::frame::OwnedFrame;
+use super::input::Input;
 use crate::{Distortion, Model, Picture, Rate, packets};
 
 /// An image as the device is to get it, with the results that it should give.
@@ -15,6 +16,8 @@ pub struct Case {
     tasks: [Task; 2],
     request: Request,
     input: OwnedFrame,
+    /// What each request's data begins with: the memory, if there is one.
+    memory: Vec<u8>,
     /// The input with the model's channels, which PSNR is measured against.
     pub original: Picture,
     picture_size: Size,
@@ -29,6 +32,8 @@ pub struct Results {
     pub stream: Vec<u8>,
     packets: Vec<Vec<u8>>,
     pub picture: OwnedFrame,
+    /// The picture as the memory keeps it, if the stream offers it.
+    pub planes: Vec<u8>,
 }
 
 impl Results {
@@ -61,60 +66,75 @@ impl Spent {
 }
 
 impl Case {
-    pub fn new(model: &Model, picture: &Picture, options: &Options) -> Result<Self> {
-        let prepared = model.prepare(picture)?;
-        let range = model.range().filter(|_| !prepared.size().colour);
-        let input = match options.format.or(range.map(|_| PixelFormat::Grey16Le)) {
-            Some(format) if format.is_deep() => {
-                OwnedFrame::of_counts(&prepared, format, range.ok_or(tpca::Error::NoRange)?)
+    /// `model` has the memory in it, if there is one.
+    pub fn new(model: &Model, input: Input, options: &Options) -> Result<Self> {
+        let Options { rate, packets, .. } = *options;
+        let rate = match (rate, packets) {
+            // Firmware has no such call, so the host finds the quality for it.
+            (Rate::Psnr(_), _) => {
+                let report = model.trial(&input.original, rate)?.decoded.report;
+                Rate::Quality(report.map_or(Quality::DEFAULT, |report| report.quality))
             }
-            Some(format) => OwnedFrame::of(picture, format),
-            None => OwnedFrame::of(&prepared, prepared.frame().format()),
+            (_, Some(how)) => packets::rate_for(model, input.frame.frame(), rate, how)?,
+            (_, None) => rate,
         };
+        let is_bounded = model.codec().is_ok_and(|codec| codec.is_bounded());
+        let stream = match rate {
+            // Only here do strips give another stream than the whole frame does.
+            Rate::WorstTile(bound) if options.strips && !is_bounded => {
+                input.encode_strips(model, bound)?
+            }
+            _ => model.encode_frame(input.frame.frame(), rate)?,
+        };
+
+        let Input { frame: input, original } = input;
         let size = model.size_for(input.frame())?;
-        let original = match input.format.is_deep() {
-            true => prepared,
-            false => Picture::from_frame(input.frame(), size.colour),
-        };
         let output = match input.format {
             format if format.is_deep() => PixelFormat::Grey,
             format if format.pairs_columns() => PixelFormat::Rgb888,
             format => format,
         };
-
-        let Options { rate, packets, .. } = *options;
-        let rate = match (rate, packets) {
-            // Firmware has no such call, so the host finds the quality for it.
-            (Rate::Psnr(_), _) => {
-                let report = model.trial(&original, rate)?.decoded.report;
-                Rate::Quality(report.map_or(Quality::DEFAULT, |report| report.quality))
-            }
-            (_, Some(how)) => packets::rate_for(model, input.frame(), rate, how)?,
-            (_, None) => rate,
-        };
-        let stream = model.encode_frame(input.frame(), rate)?;
         let picture_size = model.stream_size(&stream)?;
         let mut decoded = OwnedFrame::blank(output, picture_size);
-        let report = model.decode_into(&stream, size, decoded.frame_mut()?)?;
+        model.decode_into(&stream, size, decoded.frame_mut()?)?;
 
         let longest_stream =
             model.codec().map_or(stream.len(), |codec| codec.max_stream_bytes(size));
         let mut request =
             Request { format: input.format, size, packets, ..Request::new(Task::Encode) };
-        match options.rate {
-            Rate::MaxBytes(limit) => request.max_bytes = limit.min(longest_stream) as u32,
-            _ => request.quality = report.map_or(0, |report| report.quality.get()),
+        match (options.rate, rate) {
+            (Rate::MaxBytes(limit), _) => request.max_bytes = limit.min(longest_stream) as u32,
+            (_, Rate::WorstTile(bound)) => request.worst_tile = Some(bound),
+            (_, Rate::Quality(quality)) => request.quality = quality.get(),
+            _ => {}
+        }
+        let (mut memory, mut planes) = (Vec::new(), Vec::new());
+        if let Some(remembered) = model.remembered() {
+            request.remembers = true;
+            memory = [&Recall::to_bytes(remembered)[..], &remembered.pictures().concat()].concat();
+            if ![0, remembered.names.used].contains(&remembered.names.offered) {
+                let scratch = &mut vec![0; model.scratch_bytes(size)];
+                model
+                    .codec()?
+                    .decode_planes(&stream, scratch, &mut |plane| planes.extend(plane))?;
+            }
         }
         let packets = packets.map(|how| packets::split(model, &stream, how)).transpose()?;
         Ok(Self {
             tasks: options.tasks(model),
             request,
             input,
+            memory,
             picture_size,
             strip_rows: model.codec().map_or(codec::TILE, |codec| codec.strip_rows()),
             original,
             longest_stream,
-            expected: Results { stream, packets: packets.unwrap_or_default(), picture: decoded },
+            expected: Results {
+                stream,
+                packets: packets.unwrap_or_default(),
+                picture: decoded,
+                planes,
+            },
         })
     }
 
@@ -123,7 +143,7 @@ impl Case {
     }
 
     pub fn input_bytes(&self) -> usize {
-        self.input.bytes.len()
+        self.input.bytes.len() + self.memory.len()
     }
 
     pub fn distortion(&self, model: &Model, decoded: &OwnedFrame) -> Distortion {
@@ -135,16 +155,17 @@ impl Case {
     pub fn run(&self, device: &mut Connection) -> Result<(Results, [Spent; 2])> {
         let (mut encoding, mut decoding) = (Spent::default(), Spent::default());
         let stream = self.encode(device, &mut encoding)?;
-        let rest = self
-            .cut(device, &stream, &mut encoding)
-            .and_then(|packets| Ok((packets, self.decode(device, &stream, &mut decoding)?)));
-        let (packets, picture) = match rest {
+        let rest = self.cut(device, &stream, &mut encoding).and_then(|packets| {
+            let planes = self.remember(device, &stream, &mut encoding)?;
+            Ok((packets, planes, self.decode(device, &stream, &mut decoding)?))
+        });
+        let (packets, planes, picture) = match rest {
             Err(error) if stream != self.expected.stream => {
                 return Err(error.context("the device's stream is not the host's"));
             }
             rest => rest?,
         };
-        Ok((Results { stream, packets, picture }, [encoding, decoding]))
+        Ok((Results { stream, packets, picture, planes }, [encoding, decoding]))
     }
 
     fn encode(&self, device: &mut Connection, spent: &mut Spent) -> Result<Vec<u8>> {
@@ -152,10 +173,28 @@ impl Case {
         let rows =
             if task == Task::EncodeStrips { self.strip_rows } else { self.original.height() };
         let (request, mut stream) = (Request { task, ..self.request }, Vec::new());
-        for part in self.input.strips(rows) {
-            stream.extend(spent.on(device.ask(request, &part, self.longest_stream)?));
+        for (number, part) in self.input.strips(rows).enumerate() {
+            let data = if number == 0 { self.after_memory(&part) } else { part.to_vec() };
+            stream.extend(spent.on(device.ask(request, &data, self.longest_stream)?));
         }
         Ok(stream)
+    }
+
+    fn after_memory(&self, data: &[u8]) -> Vec<u8> {
+        [&self.memory, data].concat()
+    }
+
+    fn remember(
+        &self,
+        device: &mut Connection,
+        stream: &[u8],
+        spent: &mut Spent,
+    ) -> Result<Vec<u8>> {
+        let request = Request { task: Task::DecodePlanes, ..self.request };
+        Ok(match self.expected.planes.len() {
+            0 => Vec::new(),
+            bytes => spent.on(device.ask(request, &self.after_memory(stream), bytes)?),
+        })
     }
 
     fn cut(
@@ -168,7 +207,7 @@ impl Case {
         if self.request.packets.is_some() {
             let request = Request { task: Task::Packets, ..self.request };
             let longest = 2 * self.expected.bytes_sent() + self.longest_stream;
-            let answer = spent.on(device.ask(request, stream, longest)?);
+            let answer = spent.on(device.ask(request, &self.after_memory(stream), longest)?);
             let mut rest = answer.as_slice();
             while let Some((&len, after)) = rest.split_first_chunk() {
                 let packet;
@@ -191,7 +230,7 @@ impl Case {
         let (task, size) = (self.tasks[1], self.picture_size);
         let request = Request { task, format: picture.format, size, ..self.request };
         let longest = picture.bytes.len() * (1 + Block::BYTES);
-        let answer = spent.on(device.ask(request, stream, longest)?);
+        let answer = spent.on(device.ask(request, &self.after_memory(stream), longest)?);
         let mut rest = answer.as_slice();
         ensure!(!rest.is_empty(), "the device sent no picture");
         while !rest.is_empty() {

@@ -1,12 +1,14 @@
 //! Compares a device's stream and pixels with the f64 reference.
 
 use anyhow::{Context, Result};
+use tpca::codec::WorstTile;
 use tpca::{Kind, PixelFormat};
 
+use super::case::Results;
 use super::frame::OwnedFrame;
 use super::report::Faults;
 use crate::paper::Tpca;
-use crate::reference::Reference;
+use crate::reference::{Memory, Reference};
 use crate::{Model, Picture};
 
 /// The f64 form of a model of either kind.
@@ -23,22 +25,26 @@ impl Exact {
         })
     }
 
-    /// Takes the `stream` that a device made of `original`, and what it `decoded` from that. Gives
-    /// the reference's picture in the same format and, for a `codec` model, the device's faults.
+    /// Takes what a device made of `original` with `model`, which has any memory in it. Gives the
+    /// reference's picture in the same format and, for a `codec` model, the device's faults.
     pub fn compare(
         &self,
+        model: &Model,
         original: &Picture,
-        stream: &[u8],
-        decoded: &OwnedFrame,
+        results: &Results,
+        bound: Option<WorstTile>,
     ) -> Result<(OwnedFrame, Option<Faults>)> {
+        let Results { stream, picture: decoded, planes, .. } = results;
         let converted = |picture: &Picture| OwnedFrame::of(picture, decoded.format);
         let reference = match self {
             Self::Paper(tpca) => return Ok((converted(&tpca.round_trip(original)?), None)),
             Self::Codec(reference) => reference,
         };
+        let memory = model.remembered().map(|it| Memory::new(it.pictures(), it.size, it.check));
+        let memory = &memory.unwrap_or_default();
         let refusal = "the f64 reference refuses the device's stream";
-        let miscoded = reference.check_encoder(stream, original).context(refusal)?;
-        let exact = reference.decode(stream)?;
+        let miscoded = reference.check_encoder(memory, stream, original).context(refusal)?;
+        let exact = reference.decode(memory, stream)?;
 
         // Each conversion is monotonic in each channel, so bounds stay bounds.
         let colour = decoded.format != PixelFormat::Grey;
@@ -51,8 +57,17 @@ impl Exact {
         let channels = device.channels();
         let pixels = (0..device.samples().len()).step_by(channels);
         let wrong_pixels = pixels.filter(|&at| (at..at + channels).any(is_outside)).count() as u64;
+        let [least, greatest] = &exact.remembered;
+        let remembered = planes.iter().zip(least.iter().zip(greatest));
+        let wrong_samples = remembered.filter(|(x, (least, greatest))| x < least || x > greatest);
+
+        // The bound is on grey or RGB, whatever the device's own format is.
+        let worst_tile =
+            model.distortion(original, &model.decode(stream)?.picture).worst_tile_psnr();
+        let is_under = bound.is_some_and(|bound| 10.0 * worst_tile < bound.tenths().into());
         let faults = Faults {
-            wrong_pixels,
+            under_bound: is_under.into(),
+            wrong_pixels: wrong_pixels + wrong_samples.count() as u64,
             wrong_planes: miscoded.planes,
             wrong_features: miscoded.features,
         };

@@ -18,6 +18,7 @@ const GREETING_BYTES: usize = 1024;
 /// The most bytes in a camera's frame.
 const CAPTURE_BYTES: usize = 16 << 20;
 
+const OUTDATED: &str = "the firmware is from another version of tpca; build it again with this one";
 const NOISE: &str = "bytes are being damaged on the line; check the cable, or lower the baud rate";
 
 /// A device that has answered.
@@ -27,13 +28,15 @@ pub struct Connection {
     pub patience: Duration,
     /// The fingerprint of the device's model.
     pub fingerprint: u32,
+    protocol: u8,
     /// The bytes that it has for a frame, scratch and a stream.
     memory: usize,
 }
 
 impl Connection {
     pub fn open(port: Port, patience: Duration) -> Result<Self> {
-        let mut connection = Self { wire: Wire::new(port), patience, fingerprint: 0, memory: 0 };
+        let mut connection =
+            Self { wire: Wire::new(port), patience, fingerprint: 0, protocol: 0, memory: 0 };
         let mut heard_noise = false;
         for _ in 0..GREETINGS {
             connection.send(Request::new(Task::Hello), &[])?;
@@ -42,7 +45,8 @@ impl Connection {
                 let mut heard = false;
                 match connection.receive(GREETING_BYTES, &mut heard) {
                     Ok((data, Reply { status: Status::Greeting, .. })) => {
-                        (connection.fingerprint, connection.memory) = parse_greeting(&data)?;
+                        (connection.protocol, connection.fingerprint, connection.memory) =
+                            parse_greeting(&data)?;
                         return Ok(connection);
                     }
                     Ok(_) | Err(WireError::Garbled) => heard_noise = true,
@@ -72,6 +76,7 @@ impl Connection {
         data: &[u8],
         longest: usize,
     ) -> Result<(Vec<u8>, Reply)> {
+        ensure!(self.protocol > 1 || request.worst_tile.is_none() && !request.remembers, OUTDATED);
         if data.len() > self.memory {
             return Err(self.lacks(data.len() - self.memory));
         }
@@ -88,6 +93,9 @@ impl Connection {
             Status::Done | Status::Greeting => Ok((answer, reply)),
             Status::Garbled => bail!(NOISE),
             Status::OutOfMemory => Err(self.lacks(reply.memory as usize)),
+            Status::Refused if request.remembers => {
+                bail!("the device's kernel refuses a memory; link its model with parts::MEMORY")
+            }
             Status::Refused => bail!("the device's kernel refuses what the host's accepts"),
             Status::NoFrame => bail!("the board has no camera, or its camera gave no frame"),
         }
@@ -146,12 +154,16 @@ impl Connection {
     }
 }
 
-/// The fingerprint of the device's model, and the size of its memory.
-fn parse_greeting(greeting: &[u8]) -> Result<(u32, usize)> {
-    let [PROTOCOL, f0, f1, f2, f3, m0, m1, m2, m3] = *greeting else {
-        bail!("the firmware is from another version of tpca; build it again with this one");
+/// The device's protocol, the fingerprint of its model, and the size of its memory.
+fn parse_greeting(greeting: &[u8]) -> Result<(u8, u32, usize)> {
+    let [protocol @ 1..=PROTOCOL, f0, f1, f2, f3, m0, m1, m2, m3] = *greeting else {
+        bail!(OUTDATED);
     };
-    Ok((u32::from_le_bytes([f0, f1, f2, f3]), u32::from_le_bytes([m0, m1, m2, m3]) as usize))
+    Ok((
+        protocol,
+        u32::from_le_bytes([f0, f1, f2, f3]),
+        u32::from_le_bytes([m0, m1, m2, m3]) as usize,
+    ))
 }
 
 /// Takes a rectangle of pixels off the front of an answer.

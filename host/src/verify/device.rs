@@ -64,7 +64,12 @@ impl Device {
     /// It takes Cargo, the core's Rust target and QEMU. Builds are kept in the folder `TPCA_CACHE`, or
     /// else in `tpca` under the user's cache folder.
     pub fn emulate(core: Core, model: &Model) -> Result<Self> {
-        Self::boot(Firmware::build(core, model)?)
+        Self::boot(Firmware::build(core, model, false)?)
+    }
+
+    /// As [`Self::emulate`], with the code that [`Options::remember`](super::Options) needs.
+    pub fn emulate_with_memory(core: Core, model: &Model) -> Result<Self> {
+        Self::boot(Firmware::build(core, model, true)?)
     }
 
     /// Starts `firmware` in QEMU.

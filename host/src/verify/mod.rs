@@ -22,6 +22,7 @@ mod device;
 mod emulator;
 mod frame;
 mod host;
+mod input;
 mod options;
 mod port;
 mod report;
@@ -31,6 +32,7 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, ensure};
 use tpca::Kind;
 
+use crate::memory::Sequence;
 use crate::{Model, Picture};
 use case::Case;
 use comparison::Exact;
@@ -39,6 +41,7 @@ pub use device::Device;
 pub use emulator::Core;
 #[doc(hidden)]
 pub use emulator::Firmware;
+use input::Input;
 pub use options::Options;
 pub use report::{Faults, Figures, ImageReport, Report};
 
@@ -56,10 +59,12 @@ pub fn verify(
 }
 
 /// A check in progress. Threads may share it, and then do the host's part of the work in parallel.
+/// With a memory, the images have to come in order.
 pub(crate) struct Verifier<'a> {
     model: &'a Model,
     exact: Exact,
     options: Options,
+    sequence: Option<Mutex<Sequence>>,
     /// The device, or why it can be used no more.
     device: Mutex<Result<Device>>,
 }
@@ -75,7 +80,14 @@ impl<'a> Verifier<'a> {
              {ours:08x}; flash this model, or name the board's with -m",
             device.backend
         );
-        Ok(Self { model, exact: Exact::of(model)?, options, device: Mutex::new(Ok(device)) })
+        let sequence = options.remember.map(|remember| Mutex::new(Sequence::new(model, remember)));
+        Ok(Self {
+            model,
+            exact: Exact::of(model)?,
+            options,
+            sequence,
+            device: Mutex::new(Ok(device)),
+        })
     }
 
     /// Checks one image. An error is about that image alone. `None` means that the device has
@@ -85,7 +97,15 @@ impl<'a> Verifier<'a> {
         if lock().is_err() {
             return Ok(None);
         }
-        let case = Case::new(self.model, picture, &self.options)?;
+        let mut input = Input::new(self.model, picture, self.options.format)?;
+        let mut model = self.model.clone();
+        if let Some(sequence) = &self.sequence {
+            let sequence = &mut sequence.lock().expect("no panic while it is held");
+            model = input.next_in(sequence, &self.options)?;
+            // The first picture decides whether the camera is in colour.
+            input = Input::new(&model, picture, self.options.format)?;
+        }
+        let case = Case::new(&model, input, &self.options)?;
 
         let mut slot = lock();
         let Ok(device) = slot.as_mut() else { return Ok(None) };
@@ -101,7 +121,7 @@ impl<'a> Verifier<'a> {
         drop(slot);
 
         let (exact, faults) =
-            self.exact.compare(&case.original, &results.stream, &results.picture)?;
+            self.exact.compare(&model, &case.original, &results, self.options.bound(&model))?;
         let has_clock = !is_emulated && encoding.time + decoding.time > 0;
         let figures = Figures {
             pixels: case.size().pixels() as u64,

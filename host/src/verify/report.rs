@@ -98,6 +98,8 @@ pub struct Faults {
     pub wrong_planes: u64,
     /// The features whose levels are not the nearest to the exact projection.
     pub wrong_features: u64,
+    /// The pictures with a tile under the bound that they were encoded for.
+    pub under_bound: u64,
 }
 
 impl Faults {
@@ -106,6 +108,7 @@ impl Faults {
             wrong_pixels: self.wrong_pixels + other.wrong_pixels,
             wrong_planes: self.wrong_planes + other.wrong_planes,
             wrong_features: self.wrong_features + other.wrong_features,
+            under_bound: self.under_bound + other.under_bound,
         }
     }
 }
@@ -179,13 +182,15 @@ impl fmt::Display for Report {
             let (psnr, tile) = (error.psnr(), error.worst_tile_psnr());
             writeln!(f, "{name:11} {psnr:.2} dB, worst tile {tile:.2} dB")?;
         }
-        if let Some(Faults { wrong_pixels, wrong_planes, wrong_features }) = total.faults {
+        if let Some(Faults { wrong_pixels, wrong_planes, wrong_features, under_bound }) =
+            total.faults
+        {
             match self.each.iter().find(|image| !image.figures.within_tolerance()) {
                 None => writeln!(f, "f64 check   every pixel and level is within the tolerance")?,
                 Some(first) => writeln!(
                     f,
-                    "f64 check   WRONG: {wrong_pixels} decoded pixels, {wrong_planes} encoded planes \
-                     and {wrong_features} features; the first are in {}",
+                    "f64 check   WRONG: {wrong_pixels} decoded pixels, {wrong_planes} encoded planes, \
+                     {wrong_features} features and {under_bound} pictures under their bound; the first are in {}",
                     first.image
                 )?,
             }

@@ -5,11 +5,13 @@
 //! so the line needs no flow control. Numbers are little-endian.
 
 use super::Cost;
+use crate::codec::{Remembered, WorstTile};
 use crate::packet::{self, Repair};
+use crate::stream::{self, Names};
 use crate::{PixelFormat, Size};
 
-/// The version of this protocol.
-pub const PROTOCOL: u8 = 1;
+/// The version of this protocol. Version 1 has no bounds and no memory, and is otherwise the same.
+pub const PROTOCOL: u8 = 2;
 
 /// The pixel formats, in the order of their numbers on the line.
 const FORMATS: [PixelFormat; 17] = {
@@ -42,7 +44,8 @@ pub enum Task {
     Hello,
     /// The answer is a [`Block`] from the camera.
     Capture,
-    /// The data is a frame, and the answer its stream at [`Request::quality`].
+    /// The data is a frame, and the answer its stream at [`Request::quality`], or within
+    /// [`Request::worst_tile`].
     Encode,
     /// The data is a frame, and the answer its stream within [`Request::max_bytes`].
     EncodeToFit,
@@ -55,12 +58,24 @@ pub enum Task {
     DecodeWith,
     /// The data is a stream, and the answer its packets, each after its length as a `u16`.
     Packets,
+    /// The data is a stream, and the answer its picture as a memory keeps it.
+    DecodePlanes,
 }
 
 impl Task {
     fn from_byte(byte: u8) -> Option<Self> {
         use Task::*;
-        let all = [Hello, Capture, Encode, EncodeToFit, EncodeStrips, Decode, DecodeWith, Packets];
+        let all = [
+            Hello,
+            Capture,
+            Encode,
+            EncodeToFit,
+            EncodeStrips,
+            Decode,
+            DecodeWith,
+            Packets,
+            DecodePlanes,
+        ];
         all.get(usize::from(byte)).copied()
     }
 }
@@ -76,6 +91,10 @@ pub struct Request {
     pub size: Size,
     /// From 0 to 100.
     pub quality: u8,
+    /// If given, it takes the place of the quality.
+    pub worst_tile: Option<WorstTile>,
+    /// Whether the data begins with a [`Recall`] and its pictures. Of a frame's strips, the first does.
+    pub remembers: bool,
     /// The limit on the size of the stream, or of its packets.
     pub max_bytes: u32,
     /// How to send the stream, if in packets.
@@ -89,7 +108,16 @@ impl Request {
     /// A request with nothing but its task.
     pub const fn new(task: Task) -> Self {
         let size = Size { width: 0, height: 0, colour: false };
-        Self { task, format: PixelFormat::Grey, size, quality: 0, max_bytes: 0, packets: None }
+        Self {
+            task,
+            format: PixelFormat::Grey,
+            size,
+            quality: 0,
+            worst_tile: None,
+            remembers: false,
+            max_bytes: 0,
+            packets: None,
+        }
     }
 
     /// The request as it is sent.
@@ -97,11 +125,15 @@ impl Request {
         let packets = self.packets.unwrap_or(packet::Options::new(0));
         let (Repair::Packets(repair) | Repair::Percent(repair)) = packets.repair;
         let is_percent = matches!(packets.repair, Repair::Percent(_));
+        let flags = u8::from(self.size.colour)
+            | u8::from(self.worst_tile.is_some()) << 1
+            | u8::from(self.remembers) << 2;
+        let above_least = |bound: WorstTile| (bound.tenths() - WorstTile::MIN.tenths()) as u8;
         bytemuck::cast([
             [self.task as u8, number(self.format)],
             self.size.width.to_le_bytes(),
             self.size.height.to_le_bytes(),
-            [self.size.colour.into(), self.quality],
+            [flags, self.worst_tile.map_or(self.quality, above_least)],
             (self.max_bytes as u16).to_le_bytes(),
             ((self.max_bytes >> 16) as u16).to_le_bytes(),
             (packets.size.min(packet::MAX_BYTES) as u16).to_le_bytes(),
@@ -113,18 +145,63 @@ impl Request {
     /// The request that `bytes` holds, if any.
     pub fn parse(bytes: [u8; Self::BYTES]) -> Option<Self> {
         let pairs: [[u8; 2]; 9] = bytemuck::cast(bytes);
-        let [[task, format], _, _, [colour, quality], .., [is_percent, counter]] = pairs;
+        let [[task, format], _, _, [flags, quality], .., [is_percent, counter]] = pairs;
         let [_, width, height, _, low, high, size, repair, _] = pairs.map(u16::from_le_bytes);
         let repair =
             if is_percent == 0 { Repair::Packets(repair) } else { Repair::Percent(repair) };
+        let worst_tile = match flags & 2 {
+            0 => None,
+            _ => Some(WorstTile::from_tenths(WorstTile::MIN.tenths() + u16::from(quality)).ok()?),
+        };
         Some(Self {
             task: Task::from_byte(task)?,
             format: *FORMATS.get(usize::from(format))?,
-            size: Size { width, height, colour: colour != 0 },
-            quality,
+            size: Size { width, height, colour: flags & 1 != 0 },
+            quality: if worst_tile.is_some() { 0 } else { quality },
+            worst_tile,
+            remembers: flags & 4 != 0,
             max_bytes: u32::from(high) << 16 | u32::from(low),
             packets: (size > 0).then_some(packet::Options { size: size.into(), counter, repair }),
         })
+    }
+}
+
+/// What goes before the remembered pictures in a request's data.
+pub struct Recall;
+
+impl Recall {
+    /// What is sent for this memory, before its pictures.
+    pub fn to_bytes(remembered: &Remembered<'_>) -> [u8; 11] {
+        let Names { used, offered, capacity, answers } = remembered.names;
+        let ([a, b], [c, d, e, f]) =
+            (remembered.check.to_le_bytes(), stream::size_bytes(remembered.size));
+        [
+            remembered.pictures().len() as u8,
+            used,
+            offered,
+            capacity,
+            answers.into(),
+            a,
+            b,
+            c,
+            d,
+            e,
+            f,
+        ]
+    }
+
+    /// The memory that `data` begins with, and the rest of it.
+    pub fn parse(data: &mut [u8]) -> Option<(Remembered<'_>, &mut [u8])> {
+        let (&mut head, rest) = data.split_first_chunk_mut()?;
+        let [count, used, offered, capacity, answers, a, b, size @ ..]: [u8; 11] = head;
+        let size = stream::parse_size(size)?;
+        let each = Remembered::picture_bytes(size).max(1);
+        let (pictures, rest) = rest.split_at_mut_checked(each.checked_mul(count.into())?)?;
+        let names = Names { used, offered, capacity, answers: answers != 0 };
+        Some((
+            Remembered::new(pictures.chunks(each), size, names, u16::from_le_bytes([a, b])),
+            rest,
+        ))
     }
 }
 

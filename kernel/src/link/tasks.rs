@@ -3,9 +3,9 @@
 use embedded_io::{Read, Write};
 
 use super::Board;
-use super::message::{PROTOCOL, Request, Status, Task};
+use super::message::{PROTOCOL, Recall, Request, Status, Task};
 use super::session::{Session, Stop};
-use crate::codec::{self, Quality};
+use crate::codec::{self, Quality, parts};
 use crate::packet::{MIN_BYTES, Packets};
 use crate::{Error, Frame, FrameMut, Size, paper};
 
@@ -101,13 +101,32 @@ impl<const PARTS: u32> Tasks for codec::Model<'_, PARTS> {
         session: &mut Session<'_, P, impl Board>,
         job: Job<'_>,
     ) -> Result<(), Stop<P::Error>> {
+        if !job.request.remembers {
+            return self.work(session, job);
+        } else if PARTS & parts::MEMORY == 0 {
+            return Err(Stop::Status(Status::Refused));
+        }
+        let (remembered, input) = Recall::parse(job.input).ok_or(Stop::Status(Status::Garbled))?;
+        self.with_remembered(&remembered)?.work(session, Job { input, ..job })
+    }
+}
+
+impl<const PARTS: u32> codec::Model<'_, PARTS> {
+    fn work<P: Read + Write>(
+        &self,
+        session: &mut Session<'_, P, impl Board>,
+        job: Job<'_>,
+    ) -> Result<(), Stop<P::Error>> {
         let Job { request, input, scratch, output } = job;
         let (format, quality) = (request.format, Quality::new(request.quality)?);
         let (width, height) = sides(request.size);
         match request.task {
             Task::Encode => {
                 let frame = Frame::new(format, input, width, height)?;
-                let stream = session.measure(|| self.encode(frame, quality, scratch, output))?;
+                let stream = session.measure(|| match request.worst_tile {
+                    Some(bound) => self.encode_within(frame, bound, scratch, output),
+                    None => self.encode(frame, quality, scratch, output),
+                })?;
                 session.send(stream)
             }
             Task::EncodeToFit => {
@@ -125,8 +144,10 @@ impl<const PARTS: u32> Tasks for codec::Model<'_, PARTS> {
                 send_packets(session, packets, payload)
             }
             Task::EncodeStrips => {
-                let mut encoder =
-                    session.measure(|| self.strip_encoder(request.size, quality, scratch))?;
+                let mut encoder = session.measure(|| match request.worst_tile {
+                    Some(bound) => self.strip_encoder_within(request.size, bound, scratch),
+                    None => self.strip_encoder(request.size, quality, scratch),
+                })?;
                 session.memory += size_of_val(&encoder);
                 let mut rows_left = height;
                 loop {
@@ -161,7 +182,18 @@ impl<const PARTS: u32> Tasks for codec::Model<'_, PARTS> {
                 })?;
                 sent
             }
-            Task::Hello | Task::Capture => Err(Stop::Status(Status::Refused)),
+            Task::DecodePlanes if PARTS & parts::MEMORY != 0 => {
+                let mut ignore = |plane: &[u8; 64]| _ = core::hint::black_box(plane);
+                session.measure(|| self.decode_planes(input, scratch, &mut ignore))?;
+                let mut sent = Ok(());
+                self.decode_planes(input, scratch, &mut |plane| {
+                    if sent.is_ok() {
+                        sent = session.send(plane);
+                    }
+                })?;
+                sent
+            }
+            Task::Hello | Task::Capture | Task::DecodePlanes => Err(Stop::Status(Status::Refused)),
         }
     }
 }

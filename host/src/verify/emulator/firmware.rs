@@ -36,16 +36,16 @@ pub struct Firmware {
 }
 
 impl Firmware {
-    /// Builds the firmware, unless it is in the cache.
-    pub fn build(core: Core, model: &Model) -> Result<Self> {
+    /// Builds the firmware, with or without the code for a `memory`, unless it is in the cache.
+    pub fn build(core: Core, model: &Model, memory: bool) -> Result<Self> {
         let cache = env::var_os("TPCA_CACHE").map(PathBuf::from);
         let cache = cache.or_else(|| Some(dirs::cache_dir()?.join("tpca")));
         let cache = cache.context("there is no cache folder to build in; set TPCA_CACHE")?;
-        Self::build_in(&cache, core, model)
+        Self::build_in(&cache, core, model, memory)
     }
 
     /// As [`Self::build`], with the cache in the given folder.
-    pub fn build_in(cache: &Path, core: Core, model: &Model) -> Result<Self> {
+    pub fn build_in(cache: &Path, core: Core, model: &Model, memory: bool) -> Result<Self> {
         let (name, flash) = (core.name, core.flash_bytes as usize);
         let bytes = model.bytes().len();
         ensure!(bytes < flash, "the model takes {bytes} bytes, but {name} has {flash} of flash");
@@ -55,12 +55,14 @@ impl Firmware {
         fs::create_dir_all(&work).with_context(|| format!("cannot make {}", work.display()))?;
 
         let tables = export::rust(model, "tables");
+        let feature =
+            if model.kind() == Kind::Paper { Some("paper") } else { memory.then_some("memory") };
         // Cargo's own variables, such as CARGO_PROFILE_FIRMWARE_OPT_LEVEL, change the profile.
         let profile: BTreeMap<_, _> = env::vars_os()
             .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CARGO_PROFILE_"))
             .collect();
         let mut hasher = DefaultHasher::new();
-        (SOURCES, &tables, core, profile, rustc(&work, &["-vV"])?).hash(&mut hasher);
+        (SOURCES, &tables, core, feature, profile, rustc(&work, &["-vV"])?).hash(&mut hasher);
         let done = cache.join("firmware").join(format!("{:016x}", hasher.finish()));
         let (elf, object) = (done.join("runner.elf"), done.join("runner.o"));
         let finished = || elf.exists() && object.exists();
@@ -70,7 +72,7 @@ impl Firmware {
             let lock = File::create(work.join("lock"))?;
             lock.lock()?;
             if !finished() {
-                linker.keep(&compile(&work, core, &tables, model.kind())?)?;
+                linker.keep(&compile(&work, core, &tables, feature)?)?;
                 write_whole(&elf, &linker.link(core, &["start"])?)?;
             }
         }
@@ -84,7 +86,7 @@ impl Firmware {
 }
 
 /// Unpacks the sources into `work`, and returns the static library that they compile to.
-fn compile(work: &Path, core: Core, tables: &str, kind: Kind) -> Result<PathBuf> {
+fn compile(work: &Path, core: Core, tables: &str, feature: Option<&str>) -> Result<PathBuf> {
     let target = core.target;
     let libraries = rustc(work, &["--print", "target-libdir", "--target", target])?;
     ensure!(
@@ -103,7 +105,7 @@ fn compile(work: &Path, core: Core, tables: &str, kind: Kind) -> Result<PathBuf>
         .env("CARGO_INCREMENTAL", "0")
         .args(["build", "--quiet", "--profile=firmware", "--target-dir=../target"])
         .args(["--target", target])
-        .args((kind == Kind::Paper).then_some("--features=paper")))
+        .args(feature.map(|feature| format!("--features={feature}"))))
     .context("cannot build the firmware")?;
     Ok(work.join("target").join(target).join("firmware/libtpca_runner.a"))
 }
