@@ -70,7 +70,7 @@ impl<T: Send> Batch<T> {
     }
 
     /// Prints the errors. They wait for the end, so that they come in the inputs' order.
-    fn of(results: Vec<Result<T>>) -> Self {
+    pub fn of(results: Vec<Result<T>>) -> Self {
         let mut errors = Vec::new();
         let done = results.into_iter().filter_map(|result| result.map_err(|e| errors.push(e)).ok());
         let done = done.collect();

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::args::{ForceArg, ImageArgs, ModelArg, RateArgs};
+use super::args::{ForceArg, ImageArgs, ModelArg, RateArgs, RememberArgs};
 use super::batch::Batch;
 use super::terminal::{note_set_aside, tell, warn_of_losses, with_progress};
 use crate::Images;
@@ -17,7 +17,8 @@ Use images that the model was not trained on.
 
 Examples:
   tpca eval -m meter.tpcm later/ --report report.html
-  tpca eval -m meter.tpcm later/ --psnr 34 --json";
+  tpca eval -m meter.tpcm later/ --worst-tile 34 --json
+  tpca eval frames/ --remember 6 --report report.html";
 
 /// Compare a model with JPEG and WebP on your own images
 #[derive(clap::Args)]
@@ -37,17 +38,20 @@ pub struct Args {
     force: ForceArg,
     #[command(flatten)]
     images: ImageArgs,
+    #[command(flatten)]
+    memory: RememberArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let model = args.model.load()?;
+    let remember = args.memory.remember();
+    let model = args.model.load_for(remember.is_some())?;
     let images = args.images.open_for(&model)?;
     let rate = args.rate.rate(&model)?;
     let outputs = args.force.outputs(images.paths().chain(args.model.path()));
     args.report.as_deref().map(|path| outputs.check(path, Kind::Report)).transpose()?;
 
-    let subject = Subject::new(&model, &images, rate)?;
-    let tried = Batch::run("encoding", images.count(), |index| subject.try_image(index));
+    let subject = Subject::new(&model, &images, rate, remember)?;
+    let tried = Batch::of(with_progress(|shown| subject.try_all(shown)));
     warn_of_losses(&images, Some(&model));
     let status = tried.finish();
     let left_out = LeftOut::new(&tried.errors, images.count());
@@ -70,7 +74,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     tell(args.report.as_deref(), result)?;
     if let Some(path) = &args.report {
         let name = args.model.path().and_then(|path| path.file_name());
-        let name = name.map_or("The built-in model".into(), |name| name.to_string_lossy());
+        let unnamed = if remember.is_some() { "The day-one model" } else { "The built-in model" };
+        let name = name.map_or(unnamed.into(), |name| name.to_string_lossy());
         let page = evaluation.to_html(&format!("{name} beside JPEG and WebP"))?;
         outputs.write(path, page.as_bytes())?;
         eprintln!("wrote {}", path.display());

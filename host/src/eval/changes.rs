@@ -11,7 +11,7 @@ const FAINTEST: f64 = 6.0;
 /// The most places that are noted in one picture.
 const PLACES_A_PICTURE: usize = 8;
 /// How many of the largest changes are shown, and how many of those that came back least.
-const SHOWN: [usize; 2] = [4, 2];
+const SHOWN: [usize; 2] = [5, 2];
 
 /// A part of a picture, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +34,8 @@ impl Window {
         Self { left, top, width, height }
     }
 
-    fn centre(self) -> [f64; 2] {
-        [self.left + self.width / 2, self.top + self.height / 2].map(|at| at as f64)
+    fn overlaps(self, other: Self) -> bool {
+        self.left.abs_diff(other.left) < self.width && self.top.abs_diff(other.top) < self.height
     }
 
     fn contains(self, [x, y]: [f64; 2]) -> bool {
@@ -135,7 +135,7 @@ pub fn shown(mut all: Vec<Change>) -> [Vec<Change>; 2] {
     let take = |all: &mut Vec<Change>, count: usize| {
         let mut chosen = Vec::<Change>::new();
         all.retain(|change| {
-            let repeats = chosen.iter().any(|other| other.window.contains(change.window.centre()));
+            let repeats = chosen.iter().any(|other| other.window.overlaps(change.window));
             let is_wanted = chosen.len() < count && !repeats;
             chosen.extend(is_wanted.then_some(*change));
             !is_wanted

@@ -1,7 +1,5 @@
 //! Bytes against error, for one codec on a set of pictures.
 
-use anyhow::Result;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::peers::Coded;
@@ -44,23 +42,22 @@ pub struct Point {
     pub ssim: f64,
 }
 
+/// One picture's bytes, error and SSIM.
+pub type Measured = (f64, Distortion, f64);
+
+pub fn measured(original: &Picture, Coded { bytes, picture }: Coded) -> Measured {
+    (bytes as f64, Distortion::between(original, &picture), ssim(original, &picture))
+}
+
 impl Point {
-    pub fn measure(
-        pictures: &[Picture],
-        code: impl Fn(&Picture) -> Result<Coded> + Sync,
-    ) -> Result<Self> {
-        let measure = |original: &Picture| {
-            let Coded { bytes, picture } = code(original)?;
-            Ok((bytes as f64, Distortion::between(original, &picture), ssim(original, &picture)))
-        };
-        let each: Vec<_> = pictures.par_iter().map(measure).collect::<Result<_>>()?;
+    pub fn of(each: &[Measured]) -> Self {
         let distortion: Distortion = each.iter().map(|&(_, distortion, _)| distortion).sum();
-        Ok(Self {
+        Self {
             bytes: each.iter().map(|&(bytes, ..)| bytes).sum::<f64>() / each.len() as f64,
             psnr: distortion.psnr(),
             worst_tile_psnr: distortion.worst_tile_psnr(),
             ssim: each.iter().map(|&(.., ssim)| ssim).sum::<f64>() / each.len() as f64,
-        })
+        }
     }
 
     /// The point of a set, from that of each picture. The pictures have these numbers of samples.

@@ -29,6 +29,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use tpca::Size;
 
+use crate::memory::{Link, Remember};
 use crate::model::{ModelInfo, Scores};
 use crate::{Images, Model, Progress, Rate, train};
 use changes::Change;
@@ -53,14 +54,29 @@ pub fn evaluate<'a>(
     rate: Rate,
     progress: Progress<'_>,
 ) -> Result<Evaluation<'a>> {
-    let subject = Subject::new(model, images, rate)?;
-    let results = (0..images.count()).into_par_iter().map(|index| subject.try_image(index));
+    run(Subject::new(model, images, rate, None)?, progress)
+}
+
+/// As [`evaluate`], for a camera with a memory, whose images these are in order.
+pub fn evaluate_with_memory<'a>(
+    model: &'a Model,
+    images: &'a dyn Images,
+    rate: Rate,
+    remember: Remember,
+    progress: Progress<'_>,
+) -> Result<Evaluation<'a>> {
+    run(Subject::new(model, images, rate, Some(remember))?, progress)
+}
+
+fn run<'a>(subject: Subject<'a>, progress: Progress<'_>) -> Result<Evaluation<'a>> {
+    let results = subject.try_all(progress).into_par_iter();
     let (tried, mut errors): (Vec<_>, Vec<_>) =
         results.partition_map(|result| result.map_or_else(Either::Right, Either::Left));
     if let Some(at) = errors.iter().position(|e| tried.is_empty() || Refusal::of(e).is_none()) {
         return Err(errors.swap_remove(at));
     }
-    Evaluation::new(subject, tried, LeftOut::new(&errors, images.count()), progress)
+    let left_out = LeftOut::new(&errors, subject.images.count());
+    Evaluation::new(subject, tried, left_out, progress)
 }
 
 /// The answer to "is this worth it on my camera?". It displays and serialises as `tpca eval` prints it.
@@ -82,6 +98,8 @@ pub struct Evaluation<'a> {
     scores: Scores,
     #[serde(flatten)]
     left_out: LeftOut,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    memory: Option<Memory>,
     /// The largest changes, and those that came back least.
     #[serde(skip)]
     changes: [Vec<Change>; 2],
@@ -90,6 +108,14 @@ pub struct Evaluation<'a> {
     indices: Vec<usize>,
     #[serde(skip)]
     subject: Subject<'a>,
+}
+
+/// What a memory costs, and what the images take without it.
+#[derive(Clone, Debug, Serialize)]
+struct Memory {
+    storage_bytes: usize,
+    /// One for each score. `None` if the image is then refused.
+    bytes_without: Vec<Option<usize>>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -113,17 +139,22 @@ impl<'a> Evaluation<'a> {
         let largest = sizes.clone().max_by_key(|size| size.pixels()).context("no images")?;
         let pixels: usize = sizes.map(Size::pixels).sum();
         let chosen = tried.par_iter().step_by(pixels.div_ceil(COMPARED_PIXELS));
-        let pictures: Vec<_> =
-            chosen.map(|image| subject.load(image.index)).collect::<Result<_>>()?;
+        let pictures: Vec<_> = chosen
+            .map(|image| Ok((image.index, subject.load(image.index)?)))
+            .collect::<Result<_>>()?;
 
-        let ours = Point::measure(&pictures, |picture| subject.code(picture, subject.rate))?;
-        let compared = comparison::compare(&subject, &pictures, ours, progress)?;
+        let compared = comparison::compare(&subject, &pictures, progress)?;
         let entries = compared.iter().map(|&(Curve { codec, .. }, point)| {
             let messages = MESSAGE_BYTES.map(|size| Some((point.bytes / size as f64).ceil()));
             Entry { codec, point, messages }
         });
         let mut comparison: Vec<_> = entries.collect();
         comparison[0].messages = subject.messages(&pictures)?;
+        let memory = subject.remember.map(|Remember { pictures, .. }| {
+            let options = tpca::memory::Options { size: largest, pictures, link: Link::LORAWAN };
+            let bytes_without = tried.iter().map(|image| image.bytes_alone).collect();
+            Memory { storage_bytes: options.storage_bytes(1), bytes_without }
+        });
         let known = train::known_hashes(model.bytes());
         Ok(Self {
             model: model.info(),
@@ -134,6 +165,7 @@ impl<'a> Evaluation<'a> {
             comparison,
             curves: compared.into_iter().map(|(curve, _)| curve).collect(),
             left_out,
+            memory,
             changes: changes::shown(tried.iter().flat_map(|i| &i.changes).copied().collect()),
             indices: tried.iter().map(|image| image.index).collect(),
             scores: Scores::new(tried.into_iter().map(|image| image.score).collect())

@@ -8,6 +8,7 @@ use super::Evaluation;
 use super::curve::{Measure, Point};
 use super::peers::Peer;
 use super::pictures::{at_equal_bytes, enlarged, with_error};
+use super::subject::Loaded;
 use crate::Rate;
 use crate::html::{self, Chart, Series};
 use crate::train::Components;
@@ -27,6 +28,7 @@ impl Evaluation<'_> {
                 p.warning { "A paper model is for features and reconstruction. To compress, train a codec model." }
             }
             p { b { (self.verdict()) } }
+            @if let Some(memory) = self.memory_summary() { p { (memory) } }
             p { (self.footprint()) " " code { "tpca verify --device" } " measures that, and the code." }
 
             h2 { "At equal " (measure.name()) }
@@ -54,6 +56,7 @@ impl Evaluation<'_> {
                     }
                 }
                 (self.chart("SSIM", "SSIM", |point| point.ssim)?)
+                @if self.subject.is_fixed_camera() { (self.over_time()?) }
             }
 
             (self.refused())
@@ -72,6 +75,23 @@ impl Evaluation<'_> {
         });
         let (title, series) = (&format!("{name} against bytes"), series.collect());
         Chart { title, x_label: "bytes an image", y_label, log_x: true, series }.render()
+    }
+
+    fn over_time(&self) -> Result<Markup> {
+        let line = |name: &str, colour: usize, bytes: &mut dyn Iterator<Item = Option<usize>>| {
+            let points = self.indices.iter().zip(bytes);
+            Series::new(name, colour, points.filter_map(|(&at, y)| Some((at as f64, y? as f64))))
+        };
+        let ours = &mut self.scores.each().iter().map(|score| Some(score.bytes));
+        let series = match &self.memory {
+            None => vec![line("", 0, ours)],
+            Some(memory) => {
+                let without = &mut memory.bytes_without.iter().copied();
+                vec![line("with memory", 0, ours), line("without", 6, without)]
+            }
+        };
+        let title = "Bytes over time";
+        Chart { title, x_label: "image", y_label: "bytes", log_x: false, series }.render()
     }
 
     /// The places of the scores, in the order of `key`.
@@ -121,19 +141,26 @@ impl Evaluation<'_> {
     fn typical(&self) -> Result<Markup> {
         let each = self.scores.each();
         let median = self.ranked(|at| each[at].bytes as f64)[each.len() / 2];
-        let picture = self.subject.load(self.indices[median])?;
+        let image = &self.load(median)?;
+        let (subject, picture) = (&self.subject, &image.1);
         // A peer's lowest quality may take more than tpca did. Then tpca is given as much.
-        let smallest = Peer::Jpeg.code(&picture, *Peer::QUALITIES.start())?.bytes;
-        let second_row = self.subject.model.kind() == Kind::Codec && smallest > each[median].bytes;
+        let smallest = Peer::Jpeg.code(picture, *Peer::QUALITIES.start())?.bytes;
+        let wants_more = subject.model.kind() == Kind::Codec && smallest > each[median].bytes;
+        let more = wants_more.then(|| subject.code(image, Rate::MaxBytes(smallest)).ok()).flatten();
         Ok(html! {
             h2 { "At equal bytes" }
             p { "The image whose stream is of the median size, " code { (each[median].image) } "." }
-            (at_equal_bytes(&self.subject, &picture, self.subject.rate)?)
-            @if second_row {
+            (at_equal_bytes(subject, picture, &subject.code(image, subject.rate)?)?)
+            @if let Some(more) = &more {
                 p { "JPEG cannot go so low. Here tpca may use as many bytes as JPEG's smallest:" }
-                (at_equal_bytes(&self.subject, &picture, Rate::MaxBytes(smallest))?)
+                (at_equal_bytes(subject, picture, more)?)
             }
         })
+    }
+
+    /// The image of the score at this place.
+    fn load(&self, at: usize) -> Result<Loaded> {
+        Ok((self.indices[at], self.subject.load(self.indices[at])?))
     }
 
     fn worst(&self) -> Result<Markup> {
@@ -147,7 +174,7 @@ impl Evaluation<'_> {
             }
             @for &at in order.iter().take(WORST_SHOWN) {
                 p { code { (each[at].image) } }
-                (with_error(&self.subject, &self.subject.load(self.indices[at])?)?)
+                (with_error(&self.subject, &self.load(at)?)?)
             }
         })
     }

@@ -7,7 +7,7 @@ use mozjpeg::qtable::{AnnexK_Chroma, AnnexK_Luma, QTable};
 use mozjpeg::{ColorSpace, Compress, Decompress};
 use tpca::{Frame, PixelFormat};
 
-use crate::{Picture, files};
+use crate::{Picture, Trial, files};
 
 /// RIFF's 12 bytes, the chunk's 8, and the 10 that begin a VP8 key frame.
 const WEBP_HEADER_BYTES: usize = 30;
@@ -21,6 +21,12 @@ pub struct Coded {
     pub bytes: usize,
     /// What came back.
     pub picture: Picture,
+}
+
+impl From<Trial> for Coded {
+    fn from(trial: Trial) -> Self {
+        Self { bytes: trial.stream.len(), picture: trial.decoded.picture }
+    }
 }
 
 /// Another codec. It is charged for its payload alone, as if both ends knew its headers and tables.

@@ -6,20 +6,20 @@ use maud::{Markup, html};
 use super::Subject;
 use super::changes::{Change, Window, relit};
 use super::peers::{Coded, Peer};
+use super::subject::Loaded;
 use crate::distortion::Decibels;
-use crate::{Distortion, Picture, Rate, html};
+use crate::{Distortion, Picture, html};
 
-/// A picture, and what each codec makes of it in the bytes that `rate` gives the model.
+/// A picture, and what each codec makes of it in as many bytes as `ours` took.
 ///
 /// A peer gets its lowest quality that takes at least as many. Where even its lowest takes more,
 /// the caption says so.
 pub(super) fn at_equal_bytes(
     subject: &Subject<'_>,
     picture: &Picture,
-    rate: Rate,
+    ours: &Coded,
 ) -> Result<Markup> {
-    let ours = subject.code(picture, rate)?;
-    let mut figures = vec![original(subject, picture), coded(subject, "tpca", "", picture, &ours)];
+    let mut figures = vec![original(subject, picture), coded(subject, "tpca", "", picture, ours)];
     for peer in [Peer::Jpeg, Peer::WebP] {
         let (quality, theirs) = peer.code_in(picture, ours.bytes)?;
         let note = match Peer::QUALITIES.into_inner() {
@@ -33,8 +33,8 @@ pub(super) fn at_equal_bytes(
 }
 
 /// A picture, what comes back, and where the two differ.
-pub(super) fn with_error(subject: &Subject<'_>, picture: &Picture) -> Result<Markup> {
-    let ours = subject.code(picture, subject.rate)?;
+pub(super) fn with_error(subject: &Subject<'_>, image: &Loaded) -> Result<Markup> {
+    let ((_, picture), ours) = (image, subject.code(image, subject.rate)?);
     let map = subject.model.placed_picture(&html::error_map(picture, &ours.picture));
     Ok(row(&[
         original(subject, picture),
@@ -46,15 +46,16 @@ pub(super) fn with_error(subject: &Subject<'_>, picture: &Picture) -> Result<Mar
 /// A picture with the place of a change marked, and that place enlarged: as it usually is, as it is
 /// here, and as it comes back.
 pub(super) fn enlarged(subject: &Subject<'_>, change: &Change) -> Result<Markup> {
-    let (picture, window) = (subject.load(change.image)?, change.window);
+    let image = &(change.image, subject.load(change.image)?);
+    let ((_, picture), window) = (image, change.window);
     let usual = subject.usual(change.image, picture.size()).context("the images have changed")?;
-    let (usual, ours) = (relit(&usual, &picture), subject.code(&picture, subject.rate)?);
+    let (usual, ours) = (relit(&usual, picture), subject.code(image, subject.rate)?);
     let was = if subject.mean().is_some() { "Usual scene" } else { "The image before" };
     let returned = format!("{:.0}% of the change", 100.0 * change.returned);
     let figures = [
-        (marked(&picture, window), html! { code { (subject.images.label(change.image)) } }),
+        (marked(picture, window), html! { code { (subject.images.label(change.image)) } }),
         (window.cut(&usual), html! { b { (was) } }),
-        (window.cut(&picture), html! { b { "Original" } }),
+        (window.cut(picture), html! { b { "Original" } }),
         (window.cut(&ours.picture), html! { b { "tpca, " (ours.bytes) " bytes" } br; (returned) }),
     ];
     let figures = figures.map(|(picture, caption)| html::picture(&picture, caption));

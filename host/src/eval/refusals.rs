@@ -27,7 +27,7 @@ pub(super) struct Refusal {
 }
 
 impl Refusal {
-    /// The refusal that an error of `Subject::try_image` stands for, if it is one.
+    /// The refusal that an error of `Subject::try_all` stands for, if it is one.
     pub fn of(error: &anyhow::Error) -> Option<Self> {
         let cause: &Error = error.downcast_ref()?;
         let needed_bytes = match *cause {

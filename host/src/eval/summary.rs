@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::curve::{Measure, Point};
-use super::{Entry, Evaluation, MESSAGE_BYTES};
+use super::{Entry, Evaluation, MESSAGE_BYTES, Memory};
 use crate::distortion::Decibels;
 
 const COLUMNS: usize = 8;
@@ -58,6 +58,19 @@ impl Evaluation<'_> {
     pub(super) fn footprint(&self) -> String {
         let (flash, ram) = (self.model.flash_bytes, self.ram_bytes);
         format!("The model takes {flash} bytes of flash, and about {ram} of RAM beside the frame.")
+    }
+
+    /// What a memory saves and costs, if there is one.
+    pub(super) fn memory_summary(&self) -> Option<String> {
+        let Memory { storage_bytes, bytes_without } = self.memory.as_ref()?;
+        let storage = format!("The memory takes {storage_bytes} bytes of storage.");
+        Some(match bytes_without.iter().copied().sum::<Option<usize>>() {
+            Some(total) => {
+                let mean = total as f64 / bytes_without.len() as f64;
+                format!("{storage} Without it, an image takes {mean:.0} bytes.")
+            }
+            None => format!("{storage} Without it, more images are refused."),
+        })
     }
 
     /// Which images the table is of.
@@ -129,6 +142,8 @@ impl fmt::Display for Evaluation<'_> {
             "  tpca is charged all its bytes; JPEG and WebP are not charged their headers."
         )?;
         self.footnote().map_or(Ok(()), |note| writeln!(f, "  {note}"))?;
-        write!(f, "\n{}\n{}", self.verdict(), self.footprint())
+        writeln!(f, "\n{}", self.verdict())?;
+        self.memory_summary().map_or(Ok(()), |memory| writeln!(f, "{memory}"))?;
+        f.write_str(&self.footprint())
     }
 }

@@ -78,6 +78,20 @@ fn the_page_enlarges_the_image_in_which_something_new_appears() {
 }
 
 #[test]
+fn a_memory_is_evaluated_with_the_bytes_that_encode_gives_with_and_without_it() {
+    let desk = Desk::new();
+    let flags = "later --remember 3 --memory 2 --worst-tile 33 --json";
+    let encoded = desk.json(&format!("tpca encode -o s {flags}"));
+    let evaluation = desk.json(&format!("tpca eval --report r.html {flags}"));
+    assert_eq!(evaluation["each"], encoded["each"]);
+    assert_eq!(evaluation["comparison"][0]["bytes"], encoded["bytes_mean"]);
+    let [with, without] =
+        [&evaluation["each"][7]["bytes"], &evaluation["memory"]["bytes_without"][7]];
+    assert!(2 * with.as_u64().unwrap() < without.as_u64().unwrap(), "{with} and {without}");
+    assert_says(&desk.text("r.html"), &["Bytes over time", "with memory", "The image before"]);
+}
+
+#[test]
 fn the_page_is_whole_in_itself_and_names_stay_text() {
     let desk = Desk::new();
     desk.save("odd/<script>&.png", &FRAMES[40]);
@@ -87,7 +101,7 @@ fn the_page_is_whole_in_itself_and_names_stay_text() {
     let page = desk.text("r.html");
     assert_says(
         &page,
-        &["&lt;script&gt;&amp;", "&lt;i&gt;.tpcm", "SSIM against bytes", "variance"],
+        &["&lt;script&gt;&amp;", "&lt;i&gt;.tpcm", "SSIM against bytes", "model learned"],
     );
     assert!(!page.contains("<script") && !page.contains("<i>") && !page.contains("Warning"));
     assert_eq!(page.matches("src=").count(), page.matches("src=\"data:").count());
