@@ -7,7 +7,7 @@ mod dsp;
 use core::array::from_fn;
 
 use dsp::filter::{Taps, Window};
-use dsp::{Base, Extent, Pairs, WordAligned, portable};
+use dsp::{Base, Extent, Pairs, Patch, Term, WordAligned, portable};
 use fastrand::Rng;
 
 use crate::frame::grey_tile;
@@ -70,6 +70,7 @@ pub fn compare(seed: u64) {
     transforms(seed, rng, &plane, base);
     planes(seed, rng, &plane, base);
     filters(seed, rng, &plane);
+    mixes(seed, rng, &plane, other);
     bases(seed, rng);
     tiles(seed, rng);
     products(seed, rng);
@@ -151,6 +152,26 @@ fn filters(seed: u64, rng: &mut Rng, plane: &Plane) {
         twin::convolve(&mut window, &taps, start);
         let total = twin::correlate(&window, plane, limit, &mut sums);
         (window.filtered, total, sums)
+    });
+}
+
+fn mixes(seed: u64, rng: &mut Rng, plane: &Plane, other: &[u8; 64]) {
+    // Small weights keep the sums in range, and large ones wrap them.
+    let (shift, [start]) = (rng.u8(..6), numbers(rng));
+    let terms = [&plane.0, other, &plane.0].map(|plane| Term { plane, weight: rng.i16(-512..512) >> shift });
+    let terms = &terms[..rng.usize(..=3)];
+    same!(seed, |twin| {
+        let mut out = *plane;
+        twin::mix(terms, start, &mut out);
+        out
+    });
+    same!(seed, |twin| twin::squared_distance(plane, &Plane(*other)));
+
+    let (patches, slices) = (from_fn::<_, 3, _>(|_| Patch(numbers(rng))), [0; 2].map(|_| Slices(numbers(rng))));
+    same!(seed, |twin| {
+        let mut sums = [i32::MAX; 4];
+        twin::add_products(&patches[0], &patches, shift.into(), &mut sums);
+        (sums, twin::product(&slices[0], &slices[1]))
     });
 }
 

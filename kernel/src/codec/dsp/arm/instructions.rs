@@ -22,6 +22,8 @@ instructions! {
     highs(a, b) = "pkhtb {out}, {b}, {a}, asr #16";
     even_signed(a) = "sxtb16 {out}, {a}";
     odd_signed(a) = "sxtb16 {out}, {a}, ror #8";
+    even_unsigned(a) = "uxtb16 {out}, {a}";
+    odd_unsigned(a) = "uxtb16 {out}, {a}, ror #8";
     smuad(a, b) = "smuad {out}, {a}, {b}";
     smlad(a, b, c) = "smlad {out}, {a}, {b}, {c}";
     usada8(a, b, c) = "usada8 {out}, {a}, {b}, {c}";

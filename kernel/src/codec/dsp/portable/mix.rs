@@ -1,7 +1,7 @@
 //! Weighted sums of planes, and the products that find the weights.
 
-use crate::codec::Plane;
 use crate::codec::dsp::{Patch, Term};
+use crate::codec::{Plane, Slices};
 
 /// Each sample is `start` plus the terms' samples times their weights, all in 64ths. The sum wraps.
 #[inline(never)]
@@ -32,4 +32,11 @@ pub fn add_products(patch: &Patch, others: &[Patch], shift: u32, sums: &mut [i32
         let products = patch.0.iter().zip(&other.0).map(|(&a, &b)| i32::from(a) * i32::from(b));
         *sum = sum.wrapping_add(products.fold(0, i32::wrapping_add) >> (shift % 32));
     }
+}
+
+/// The sum of the products of two planes' slices. It wraps.
+#[inline(never)]
+pub fn product(a: &Slices, b: &Slices) -> i32 {
+    let products = a.0.iter().zip(&b.0).map(|(&a, &b)| i32::from(a) * i32::from(b));
+    products.fold(0, i32::wrapping_add)
 }

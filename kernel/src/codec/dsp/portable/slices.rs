@@ -17,13 +17,6 @@ pub fn are_quiet(slices: &Slices, rows: usize, limit: u32) -> bool {
     words.iter().take(rows).try_fold(limit, spend).is_some_and(|left| left > 0)
 }
 
-/// The sum of the products of two planes' slices. It wraps.
-#[inline(never)]
-pub fn product(a: &Slices, b: &Slices) -> i32 {
-    let products = a.0.iter().zip(&b.0).map(|(&a, &b)| i32::from(a) * i32::from(b));
-    products.fold(0, i32::wrapping_add)
-}
-
 /// Gives each quad that reaches into the first `rows`, which is not 0, its *pattern*: a bit for each slice
 /// that is outside `-bound..bound`. Quad (u, v)'s is `out[8 v + u]`. `bound` is under 2¹⁵.
 #[inline(never)]
