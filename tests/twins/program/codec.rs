@@ -165,6 +165,12 @@ fn mixes(seed: u64, rng: &mut Rng, plane: &Plane, other: &[u8; 64]) {
         twin::mix(terms, start, &mut out);
         out
     });
+    let (around, taps) = (bytes(rng), from_fn(|_| rng.i16(-256..256) >> shift));
+    same!(seed, |twin| {
+        let mut out = *plane;
+        twin::sway(&around, &taps, start, &mut out);
+        out
+    });
     same!(seed, |twin| twin::squared_distance(plane, &Plane(*other)));
 
     let (patches, slices) = (from_fn::<_, 3, _>(|_| Patch(numbers(rng))), [0; 2].map(|_| Slices(numbers(rng))));

@@ -45,5 +45,18 @@ pub struct Window {
     pub filtered: Plane,
 }
 
+impl Window {
+    /// The samples that a cross reaches when it is moved by -1, 0 or 1 on each axis. The tile's
+    /// first sample is at `SIDE + 1` of them.
+    #[inline(always)]
+    pub fn around(&self, moved: [i8; 2]) -> &Around {
+        let [x, y] = moved.map(|by| (by.clamp(-1, 1) + 1) as usize);
+        self.samples.as_flattened()[SIDE * y + x..].first_chunk().unwrap_or(&[0; _])
+    }
+}
+
+/// A tile with a margin of one sample, in rows that are `SIDE` apart.
+pub type Around = [u8; (TILE + 1) * SIDE + TILE + 2];
+
 // The assembly counts on this layout.
 const _: () = assert!(core::mem::offset_of!(Window, filtered) == 144 && align_of::<Window>() >= 4);

@@ -1,6 +1,6 @@
 //! The prediction of each tile in the bounded coder, as samples.
 
-use super::bases::Planes;
+use super::bases::{Entries, Planes};
 use super::light::Lighting;
 use super::{Features, Prediction, Scene};
 use crate::codec::dsp::{self, PerFeature};
@@ -47,23 +47,18 @@ impl<'a, const PARTS: u32> Sources<'a, PARTS> {
     #[inline(always)]
     pub fn features(&mut self, place: Place, out: &mut Tile) {
         for (plane, out) in out.iter_mut().enumerate().take(self.grid.planes()) {
-            self.plane(place, plane, out);
+            self.lighting.plane(place, plane, out);
+            self.with_bases(out);
         }
     }
 
+    /// Adds the bases to the next plane, which is already lit.
     #[inline(always)]
-    fn plane(&mut self, place: Place, plane: usize, out: &mut Plane) {
+    pub fn with_bases(&mut self, plane: &mut Plane) {
         let entries = (PARTS & parts::BASES != 0).then(|| self.planes.next(self.fine));
-        let Some(entries) = entries.filter(|entries| !entries.is_empty()) else {
-            return self.lighting.plane(place, plane, out);
-        };
-        let mut lit = Plane::ZERO;
-        self.lighting.plane(place, plane, &mut lit);
-        Prediction { base: Some(&lit.0), entries, weights: &self.weights }.add(
-            &mut self.slices,
-            [0; 2],
-            out,
-        );
+        if let Some(entries) = entries.filter(|entries| !entries.is_empty()) {
+            add(entries, &self.weights, &mut self.slices, plane);
+        }
     }
 
     /// Goes past the next tile.
@@ -73,6 +68,12 @@ impl<'a, const PARTS: u32> Sources<'a, PARTS> {
             (0..self.grid.planes()).for_each(|_| _ = self.planes.next(false));
         }
     }
+}
+
+#[inline(never)]
+fn add(entries: Entries<'_>, weights: &PerFeature<i16>, slices: &mut Slices, plane: &mut Plane) {
+    let lit = *plane;
+    Prediction { base: Some(&lit.0), entries, weights }.add(slices, [0; 2], plane);
 }
 
 /// The sum of a plane's samples.

@@ -3,24 +3,28 @@
 use core::arch::asm;
 
 use super::instructions::*;
+use crate::codec::dsp::filter::{Around, SIDE};
 use crate::codec::dsp::{Patch, Term, portable};
 use crate::codec::{Plane, Slices};
 
+/// What two sums that share a word start from, with a bias that keeps the low one positive. `None`
+/// if that one could wrap with these `weights`, and so carry into the high one.
 #[inline(always)]
-pub fn mix(terms: &[Term<'_>], start: i16, out: &mut Plane) {
-    // Two sums share a word, which works unless the low one can wrap and carry into the high one.
-    let widen = |[low, high]: [i32; 2], term: &Term<'_>| {
-        [low + i32::from(term.weight.min(0)), high + i32::from(term.weight.max(0))]
-    };
-    let limits = terms.iter().fold([0; 2], widen).map(|weights| i32::from(start) + 255 * weights);
-    if terms.is_empty() || limits[0] < -0x8000 || limits[1] > 0x7fff {
-        return portable::mix(terms, start, out);
+fn in_halves(start: i16, weights: impl Iterator<Item = i16>) -> Option<i32> {
+    let (mut low, mut high) = (i32::from(start), i32::from(start));
+    for weight in weights {
+        *if weight < 0 { &mut low } else { &mut high } += 255 * i32::from(weight);
     }
-    mix_in_halves(terms, i32::from(start).wrapping_mul(0x1_0001).wrapping_add(0x8000), out);
+    (low >= -0x8000 && high < 0x8000)
+        .then_some(i32::from(start).wrapping_mul(0x1_0001).wrapping_add(0x8000))
 }
 
 #[inline(never)]
-fn mix_in_halves(terms: &[Term<'_>], start: i32, out: &mut Plane) {
+pub fn mix(terms: &[Term<'_>], start: i16, out: &mut Plane) {
+    let weights = crate::rolled(terms).map(|term| term.weight);
+    let Some(start) = in_halves(start, weights).filter(|_| !terms.is_empty()) else {
+        return portable::mix(terms, start, out);
+    };
     // SAFETY: it reads the terms, which are `repr(C)` and of which there is at least one, and their
     // planes. It writes `out`, which is aligned. It restores r4 to r11, lr and the stack.
     unsafe {
@@ -28,6 +32,22 @@ fn mix_in_halves(terms: &[Term<'_>], start: i32, out: &mut Plane) {
             include_str!("mix.s"),
             inout("r0") terms.as_ptr() => _, inout("r1") terms.as_ptr_range().end => _,
             inout("r2") start => _, inout("r3") out.0.as_mut_ptr() => _, out("r12") _,
+        );
+    }
+}
+
+#[inline(never)]
+pub fn sway(around: &Around, taps: &[i16; 5], start: i16, out: &mut Plane) {
+    let Some(start) = in_halves(start, taps.iter().copied()) else {
+        return portable::sway(around, taps, start, out);
+    };
+    // SAFETY: it reads `taps`, and from one row before r0 to one after the tile, which is within
+    // `around`. It writes `out`, which is aligned. It restores r4 to r11, lr and the stack.
+    unsafe {
+        asm!(
+            include_str!("sway.s"),
+            inout("r0") around.as_ptr().wrapping_add(SIDE + 1) => _, inout("r1") taps => _,
+            in("r2") start, inout("r3") out.0.as_mut_ptr() => _, out("r12") _,
         );
     }
 }
@@ -48,11 +68,19 @@ pub fn squared_distance(a: &Plane, b: &Plane) -> u32 {
 
 #[inline(never)]
 pub fn add_products(patch: &Patch, others: &[Patch], shift: u32, sums: &mut [i32]) {
-    let words: [u32; 8] = bytemuck::cast(patch.0);
-    for (sum, other) in crate::rolled(sums.iter_mut().zip(others)) {
-        let other: [u32; 8] = bytemuck::cast(other.0);
-        let product = words.into_iter().zip(other).fold(0, |sum, (a, b)| smlad(a, b, sum));
-        *sum = sum.wrapping_add(product as i32 >> (shift % 32));
+    let count = others.len().min(sums.len());
+    if count == 0 {
+        return;
+    }
+    // SAFETY: it reads `patch` and `count` of the `others`, which are aligned, and changes `count`
+    // of the `sums`. It restores r4 to r11, lr and the stack.
+    unsafe {
+        asm!(
+            include_str!("add_products.s"),
+            inout("r0") patch => _, inout("r1") others.as_ptr() => _,
+            inout("r2") sums.as_mut_ptr() => _, inout("r3") (count << 8) | (shift % 32) as usize => _,
+            out("r12") _,
+        );
     }
 }
 

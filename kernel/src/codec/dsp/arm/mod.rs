@@ -23,7 +23,7 @@ pub use bases::{combine, dot, project};
 pub use colour::{read_rgb565, read_rgb888, read_yuv, write_rgb565, write_rgb888};
 pub use edges::shift_and_smooth;
 pub use filter::{convolve, correlate};
-pub use mix::{add_products, mix, product, squared_distance};
+pub use mix::{add_products, mix, product, squared_distance, sway};
 pub use planes::{brighten, distance, flat, quarters};
 pub use products::{dual_product, inner_product};
 pub use slices::{are_quiet, find_patterns};

@@ -1,7 +1,8 @@
 //! Weighted sums of planes, and the products that find the weights.
 
+use crate::codec::dsp::filter::{Around, SIDE};
 use crate::codec::dsp::{Patch, Term};
-use crate::codec::{Plane, Slices};
+use crate::codec::{Plane, Slices, TILE};
 
 /// Each sample is `start` plus the terms' samples times their weights, all in 64ths. The sum wraps.
 #[inline(never)]
@@ -14,6 +15,20 @@ pub fn mix(terms: &[Term<'_>], start: i16, out: &mut Plane) {
     }
     for (out, sum) in out.0.iter_mut().zip(sums) {
         *out = (sum >> 6).clamp(0, 255) as u8;
+    }
+}
+
+/// The same with five terms: each sample, and those to its left, to its right, above and below.
+#[inline(never)]
+pub fn sway(around: &Around, taps: &[i16; 5], start: i16, out: &mut Plane) {
+    for (y, out) in out.0.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
+        let mut sums = [start; TILE];
+        for (tap, offset) in taps.iter().zip([SIDE + 1, SIDE, SIDE + 2, 1, 2 * SIDE + 1]) {
+            for (sum, &sample) in sums.iter_mut().zip(&around[SIDE * y + offset..][..TILE]) {
+                *sum = sum.wrapping_add(tap.wrapping_mul(sample.into()));
+            }
+        }
+        *out = sums.map(|sum| (sum >> 6).clamp(0, 255) as u8);
     }
 }
 

@@ -29,7 +29,7 @@ pub(super) fn survey<'m, const PARTS: u32>(
     }
 
     histogram.fade();
-    let [with_bases, lit, flat] = sample(job, scene, rows, mean_square, levels, histogram);
+    let [lit, with_bases, flat] = sample(job, scene, rows, mean_square, levels, histogram);
     let uses_bases = scene.has_bases() && with_bases.cost <= lit.cost;
     let best = if uses_bases { with_bases } else { lit };
     levels.spread *= u8::from(uses_bases);
@@ -80,7 +80,7 @@ struct Outcome {
     histogram: Histogram,
 }
 
-/// The outcomes of the light with the bases, of the light alone, and of no prediction.
+/// The outcomes of the light alone, of the light with the bases, and of no prediction.
 #[inline(never)]
 fn sample<'m, const PARTS: u32>(
     job: &Job<'m, PARTS>,
@@ -100,19 +100,19 @@ fn sample<'m, const PARTS: u32>(
         original.read(place);
         rolled(next..scene.grid.tile_number(place)).for_each(|_| sources.pass());
         next = scene.grid.tile_number(place) + 1;
-        for (kind, outcome) in
-            rolled(outcomes.iter_mut().enumerate()).skip(usize::from(!scene.has_bases()))
-        {
-            let planes_of = tile.iter_mut().enumerate().take(planes);
-            match kind {
-                0 => sources.features(place, &mut tile),
-                1 => planes_of.for_each(|(plane, out)| sources.lighting.plane(place, plane, out)),
-                _ => planes_of.for_each(|(plane, out)| {
-                    *out = original.planes[plane];
-                    flatten(out);
-                }),
+        let bound = original.bound();
+        for (kind, outcome) in rolled(outcomes.iter_mut().enumerate()) {
+            for (plane, out) in rolled(tile.iter_mut().enumerate().take(planes)) {
+                match kind {
+                    0 => sources.lighting.plane(place, plane, out),
+                    1 => sources.with_bases(out),
+                    _ => {
+                        *out = original.planes[plane % 3];
+                        flatten(out);
+                    }
+                }
             }
-            let (error, bound) = (original.errors(&tile).total(planes), original.bound());
+            let error = original.errors(&tile).total(planes);
             // With no prediction, even a flat tile has to send its brightness.
             let least = if kind == 2 { 4 } else { 0 };
             outcome.cost += log8(error + bound / 2) - log8(bound / 2) + least;

@@ -6,9 +6,9 @@
 
 use core::array::from_fn;
 
-use super::least_squares::{FRACTION, Normal, SIZE};
+use super::least_squares::{Normal, SIZE};
 use super::{Light, whole_pixels};
-use crate::codec::dsp::filter::{MARGIN, SIDE, Window};
+use crate::codec::dsp::filter::{SIDE, Window};
 use crate::codec::dsp::{self, Patch};
 use crate::codec::extend::Rows;
 use crate::codec::grid::Place;
@@ -18,7 +18,7 @@ use crate::rolled;
 
 /// The most rounds of weighting the tiles and solving. One is enough while the light is as usual.
 const ROUNDS: usize = 4;
-/// A round is the last if it moves no level by more than this.
+/// A round is the last if it moves no level that matters by more than this.
 const SETTLED: u8 = 3;
 /// The most references beside the anchor that get a weight. The oldest of nine does not.
 const OTHERS: usize = SIZE - 9;
@@ -95,7 +95,7 @@ impl<const PARTS: u32> Estimator<'_, '_, PARTS> {
         [fit.units[sway], fit.units[sway + 1]] = [5, 5];
 
         let (mut window, mut whole) = (Window::ZERO, [0; 2]);
-        for _ in rolled(0..ROUNDS) {
+        for round in rolled(0..ROUNDS) {
             fit.normal = Normal::new(unknowns);
             for place in self.scene.sample() {
                 self.rows.read(place, tile);
@@ -109,7 +109,11 @@ impl<const PARTS: u32> Estimator<'_, '_, PARTS> {
                 whole != [0; 2] || saving > i64::from(self.price()) * i64::from(self.sway_price);
             let levels =
                 fit.normal.solve(if sways { unknowns } else { sway }, &fit.units, self.price());
-            let moved = rolled(levels.iter().zip(&fit.levels)).map(|(a, b)| a.abs_diff(*b)).max();
+            // After the first round, only the offset and the gain can still change the weights much.
+            let watched = if round == 0 { SIZE } else { 2 };
+            let moved = rolled(levels.iter().zip(&fit.levels).take(watched))
+                .map(|(a, b)| a.abs_diff(*b))
+                .max();
             fit.levels = levels;
 
             [light.offset, light.gain] = [levels[0], levels[1]];
@@ -121,14 +125,14 @@ impl<const PARTS: u32> Estimator<'_, '_, PARTS> {
             let unlit =
                 |i: usize| 64 * i32::from(levels[sway + i]) / (64 + i32::from(light.gain)).max(16);
             let parts = [unlit(0).clamp(-16, 16), unlit(1).clamp(-16, 16)];
-            light.shifts = from_fn(|axis| (16 * whole[axis] + parts[axis]) as i8);
+            light.shifts = from_fn(|axis| (16 * i32::from(whole[axis]) + parts[axis]) as i8);
             // Interpolation blurs a little by itself.
             light.blurs = from_fn(|axis| match levels[sway + 2 + axis] {
                 0 => 0,
                 _ => (unlit(2 + axis) - ((parts[axis].pow(2) + 8) >> 4)).clamp(-8, 16) as i8,
             });
 
-            let nearest = light.shifts.map(|shift| whole_pixels(shift.into()));
+            let nearest = light.shifts.map(whole_pixels);
             if nearest != whole {
                 (whole, fit.levels[sway], fit.levels[sway + 1]) = (nearest, 0, 0);
             } else if moved <= Some(SETTLED) {
@@ -151,7 +155,7 @@ impl<const PARTS: u32> Estimator<'_, '_, PARTS> {
         place: Place,
         luma: &Plane,
         anchor: u8,
-        whole: [i32; 2],
+        whole: [i8; 2],
         window: &mut Window,
         fit: &mut Fit,
     ) {
@@ -172,10 +176,7 @@ impl<const PARTS: u32> Estimator<'_, '_, PARTS> {
         };
 
         window.load(scene.grid, references.picture(anchor.into()), place, 0);
-        let first =
-            (MARGIN as i32 * (SIDE as i32 + 1) + SIDE as i32 * whole[1] + whole[0]) as usize;
-        let first = first.clamp(SIDE + 1, 3 * (SIDE + 1));
-        let around = &window.samples.as_flattened()[first - SIDE - 1..][..10 * SIDE - 2];
+        let around = window.around(whole);
         // From −1 at one edge of the band to 1 at the other, in 128ths.
         let ramp = |at: usize, count: usize| ((256 * at + 128) / count.max(1)) as i16 - 128;
         let x = ramp(place.column, scene.grid.columns());
@@ -217,13 +218,15 @@ impl<const PARTS: u32> Estimator<'_, '_, PARTS> {
             let mut known = base.0.map(|base| (64 + i32::from(light.gain)) * i32::from(base - 128));
             for (other, &weight) in rolled(&light.weights).enumerate().filter(|(_, w)| **w != 0) {
                 let other = patch(references.plane(other, number + plane));
-                for (i, known) in known.iter_mut().enumerate() {
-                    *known += 4 * i32::from(weight) * i32::from(other.0[i] - base.0[i]);
+                for (known, (other, base)) in
+                    rolled(known.iter_mut().zip(other.0.iter().zip(&base.0)))
+                {
+                    *known += 4 * i32::from(weight) * i32::from(other - base);
                 }
             }
             let [constant, gain, tint, target, ..] = &mut fit.patches;
             (*tint, *target) = (patch(references.plane(anchor, number)), patch(&tile[plane % 3].0));
-            for (i, known) in known.into_iter().enumerate() {
+            for (i, known) in rolled(&known).enumerate().map(|(i, known)| (i % 16, known)) {
                 (constant.0[i], gain.0[i], tint.0[i]) =
                     (CONSTANT, base.0[i] - 128, tint.0[i] - 128);
                 target.0[i] -= (128 + ((known + 32) >> 6)).clamp(0, 255) as i16;
@@ -248,16 +251,19 @@ impl Fit {
     /// Adds the patches to the equations, weighted by the error that the last solution leaves.
     #[inline(never)]
     fn add(&mut self, mean_square: u32) {
-        let mut left =
-            self.patches[self.normal.unknowns % SIZE].0.map(|t| i32::from(t) << FRACTION);
-        for (i, &level) in rolled(&self.levels).enumerate().filter(|(_, level)| **level != 0) {
-            let coefficient = i32::from(level) << (FRACTION - u32::from(self.units[i % SIZE] % 8));
-            for (left, sample) in left.iter_mut().zip(self.patches[i % SIZE].0) {
-                *left -= coefficient * i32::from(sample);
+        // Two samples share each word, in 64ths. What one borrows from the other is too little to matter.
+        let words = |i: usize| -> [i32; 8] { bytemuck::cast(self.patches[i % SIZE].0) };
+        let mut left = words(self.normal.unknowns).map(|target| target.wrapping_mul(64));
+        for (i, &level) in rolled(self.levels.iter().take(self.normal.unknowns)).enumerate() {
+            if level != 0 {
+                let coefficient = (i32::from(level) << 6) >> (self.units[i % SIZE] % 8);
+                for (left, word) in left.iter_mut().zip(words(i)) {
+                    *left = left.wrapping_sub(coefficient.wrapping_mul(word));
+                }
             }
         }
-        let square = |left: &i32| (left >> FRACTION).clamp(-1023, 1023).pow(2) as u32;
-        let error: u32 = left.iter().map(square).sum();
+        let squares = |word: &i32| ((word << 16 >> 22).pow(2) + (word >> 22).pow(2)) as u32;
+        let error: u32 = rolled(&left).map(squares).sum();
         // Three times the mean squared error, over the bound.
         let over = 48 * error / mean_square.max(1);
         self.normal.add(&self.patches, (over | 1).ilog2().min(7));

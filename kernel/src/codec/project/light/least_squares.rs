@@ -7,7 +7,7 @@ use crate::rolled;
 pub(super) const SIZE: usize = 16;
 
 /// Coefficients are scaled by 2 to this power.
-pub(super) const FRACTION: u32 = 12;
+const FRACTION: u32 = 12;
 
 /// The normal equations: the products of each regressor with itself, the later ones and the target.
 ///

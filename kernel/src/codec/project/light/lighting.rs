@@ -1,13 +1,12 @@
 //! From the levels of the light to lit planes.
 
 use super::{Light, whole_pixels};
-use crate::codec::dsp::filter::{Taps, Window};
+use crate::codec::dsp::filter::Window;
 use crate::codec::dsp::{self, Term};
 use crate::codec::grid::{Grid, Place};
 use crate::codec::project::Scene;
 use crate::codec::project::references::{MAX_REFERENCES, References};
 use crate::codec::{Plane, parts};
-use crate::rolled;
 
 /// A weight of one, and the half that rounds a sum of weighted samples.
 const ONE: i32 = 64;
@@ -20,8 +19,10 @@ pub(crate) struct Lighting<'a, const PARTS: u32> {
     light: &'a Light,
     /// The gain at column 0 and row 0, and what each column and each row adds, in 2⁻¹⁴.
     gains: [i32; 3],
-    taps: Taps,
-    /// How many of a tile's planes go through the taps.
+    /// The whole pixels of the sway, and the taps to the left, to the right, above and below.
+    moved: [i8; 2],
+    taps: [i16; 4],
+    /// How many of a tile's planes are swayed.
     swayed: usize,
     window: Window,
 }
@@ -41,17 +42,15 @@ impl<'a, const PARTS: u32> Lighting<'a, PARTS> {
             1..8 => 1,
             _ => 3,
         };
-        let taps = Taps {
-            across: taps(light.shifts[0], light.blurs[0]).map(|tap| tap << 6),
-            down: taps(light.shifts[1], light.blurs[1]),
-            constant: 0,
-        };
+        let moved = light.shifts.map(whole_pixels);
+        let [[left, right], [above, below]] = [0, 1].map(|axis| taps(light, axis % 2));
+        let taps = [left, right, above, below];
         let (grid, references, window) = (scene.grid, scene.references(), Window::ZERO);
-        Self { grid, references, light, gains: [first, across, down], taps, swayed, window }
+        Self { grid, references, light, gains: [first, across, down], moved, taps, swayed, window }
     }
 
     /// One plane of the tile at `place`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn plane(&mut self, place: Place, plane: usize, out: &mut Plane) {
         // Beside the references, the terms may be the tint and the swayed anchor.
         if PARTS & parts::MEMORY != 0 && self.references.count() > 1 {
@@ -61,7 +60,7 @@ impl<'a, const PARTS: u32> Lighting<'a, PARTS> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn mix<const TERMS: usize>(&mut self, place: Place, plane: usize, out: &mut Plane) {
         let Self { grid, references, light, gains: [first, across, down], .. } = *self;
         let (number, anchor) = (grid.plane_number(place, plane), usize::from(light.anchor));
@@ -69,13 +68,14 @@ impl<'a, const PARTS: u32> Lighting<'a, PARTS> {
         let mut gain = (exact + 128) >> 8;
         let mut terms = Terms::<TERMS>::new();
 
-        let start = match light.chroma.get(plane.wrapping_sub(1)).filter(|_| grid.colour()) {
+        let (start, tint) = match light.chroma.get(plane.wrapping_sub(1)).filter(|_| grid.colour())
+        {
             // What rounding the gain lost is made up for at mid-grey.
-            None => 2 * ONE * i32::from(light.offset) + ((exact - (gain << 8)) >> 1),
+            None => (2 * ONE * i32::from(light.offset) + ((exact - (gain << 8)) >> 1), 0),
             Some(&[offset, more, tint]) => {
                 gain += 4 * i32::from(more);
                 terms.add(references.plane(anchor, number.wrapping_sub(plane)), tint.into());
-                ONE * i32::from(offset) + 128 * (ONE - gain - i32::from(tint))
+                (ONE * i32::from(offset) + 128 * (ONE - gain), i32::from(tint))
             }
         };
         let mut rest = 0;
@@ -85,14 +85,21 @@ impl<'a, const PARTS: u32> Lighting<'a, PARTS> {
                 rest -= 4 * i32::from(weight);
             }
         }
-        if plane < self.swayed {
-            let picture = references.picture(anchor);
-            terms.add(&self.window.filter(grid, picture, &self.taps, place, plane).0, gain);
-        } else {
-            rest += gain;
+        if plane >= self.swayed {
+            terms.add(references.plane(anchor, number), rest + gain);
+            return terms.sum(start - 128 * tint, out);
         }
-        terms.add(references.plane(anchor, number), rest);
-        terms.sum(start, out);
+
+        self.window.load(grid, references.picture(anchor), place, plane);
+        let [left, right, above, below] = self.taps;
+        let taps = [gain as i16 - left - right - above - below, left, right, above, below];
+        dsp::sway(self.window.around(self.moved), &taps, (start + HALF) as i16, out);
+        if terms.count != 0 {
+            self.window.filtered = *out;
+            terms.add(references.plane(anchor, number), rest);
+            terms.add(&self.window.filtered.0, ONE);
+            terms.sum(-128 * tint, out);
+        }
     }
 
     /// The same from one reference alone.
@@ -106,16 +113,14 @@ impl<'a, const PARTS: u32> Lighting<'a, PARTS> {
     }
 }
 
-/// Five taps in 64ths: a whole shift, quadratic interpolation for the rest, and the blur.
+/// The two taps on one axis, in 64ths: quadratic interpolation for the part of a pixel, and the blur.
 #[inline(never)]
-fn taps(shift: i8, blur: i8) -> [i16; 5] {
-    let shift = i32::from(shift).clamp(-32, 32);
-    let (whole, mut taps) = (whole_pixels(shift), [0; 5]);
-    let part = (shift - 16 * whole) as i16;
-    let (odd, even) = (2 * part, ((part * part) >> 3) + 2 * i16::from(blur).clamp(-8, 16));
-    let three = [even - odd, 64 - 2 * even, even + odd];
-    rolled(taps.iter_mut().skip((whole + 1) as usize).zip(three)).for_each(|(tap, of)| *tap = of);
-    taps
+fn taps(light: &Light, axis: usize) -> [i16; 2] {
+    let (shift, blur) =
+        (light.shifts[axis % 2].clamp(-32, 32), light.blurs[axis % 2].clamp(-8, 16));
+    let part = i32::from(shift - 16 * whole_pixels(shift));
+    let (odd, even) = (2 * part, ((part * part) >> 3) + 2 * i32::from(blur));
+    [even - odd, even + odd].map(|tap| ((tap * (ONE + i32::from(light.gain)) + HALF) >> 6) as i16)
 }
 
 /// The terms of a sum whose weights are not zero. There is room for `N`.

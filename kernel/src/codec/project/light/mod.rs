@@ -63,6 +63,6 @@ impl Light {
 }
 
 /// The whole pixels of a shift, which are at most one.
-fn whole_pixels(shift: i32) -> i32 {
-    ((shift + 8) >> 4).clamp(-1, 1)
+fn whole_pixels(shift: i8) -> i8 {
+    (shift.saturating_add(8) >> 4).clamp(-1, 1)
 }
