@@ -1,7 +1,8 @@
 //! One function for each way to use the model, which nothing calls.
 //!
 //! The host links the library again from some of them, without the rest of the runner. What the
-//! linker keeps is the code that firmware needs for that use, with every pixel format.
+//! linker keeps is the code that firmware needs for that use, with any grey or RGB format. The
+//! reader of any other format is linked where the frame is made, and so is not counted.
 
 #[cfg(not(feature = "paper"))]
 mod codec {

@@ -13,7 +13,20 @@ use crate::frames::decode_to;
 use crate::scenes::CODECS;
 use crate::{encode, mapped, noise, quality, random, sealed, trial};
 
-const FORMATS: [PixelFormat; 7] = [Grey, Rgb565Be, Rgb565Le, Rgb888, Bgr888, Yuyv, Uyvy];
+const FORMATS: [PixelFormat; 12] = [
+    Grey,
+    Rgb565Be,
+    Rgb565Le,
+    Rgb888,
+    Bgr888,
+    Yuyv,
+    Uyvy,
+    YuyvLimited,
+    UyvyLimited,
+    Nv12,
+    Nv12Limited,
+    BayerGbrg,
+];
 
 #[derive(Debug)]
 struct Case {
@@ -66,13 +79,13 @@ proptest! {
 
     #[test]
     fn a_window_with_a_stride_and_no_alignment_gives_the_packed_frame_s_stream(
-        Case { model, picture, quality } in cases(), format in 0..7usize,
+        Case { model, picture, quality } in cases(), format in 0..FORMATS.len(),
         (left, top, skew) in (0..5usize, 0..3usize, 0..4usize), seed: u64,
     ) {
         let (model, format) = (model.codec().unwrap(), FORMATS[format]);
         let (width, height) = (picture.width(), picture.height());
         let stride = format.row_bytes(left + width) + skew;
-        let mut buffer = vec![0; skew + stride * (top + height)];
+        let mut buffer = vec![0; skew + stride * 2 * (top + height)];
         random(seed).fill(&mut buffer[..]);
         let whole = Frame::with_stride(format, &buffer[skew..], left + width, top + height, stride);
         let window = whole.unwrap().window(left, top, width, height).unwrap();

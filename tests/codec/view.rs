@@ -129,6 +129,23 @@ fn what_lies_outside_the_regions_costs_nothing() {
 }
 
 #[test]
+fn a_scaled_frame_gives_the_same_stream_in_every_format() {
+    let (size, bytes) = (Size { width: 51, height: 37, colour: true }, noise(SENSOR, 1));
+    let formats = [Grey, Rgb565Be, Rgb565Le, Bgr888, Uyvy, YuyvLimited, Nv12, BayerBggr];
+    for (scale, grey) in [(2, false), (3, false), (3, true), (4, false)] {
+        let model = day_one(size, &Options { grey, ..options(&[], scale) }, false);
+        for format in formats {
+            let frame = Frame::new(format, bytes.samples(), 60, 40).unwrap();
+            let frame = frame.window(1, 1, 51, 37).unwrap();
+            let plain = Picture::from_frame(frame, !grey);
+            let [a, b] = [frame, plain.frame()]
+                .map(|frame| encode(&model.codec().unwrap(), frame, Quality::MAX));
+            assert!(a == b, "{format:?} at 1/{scale}");
+        }
+    }
+}
+
+#[test]
 fn regions_are_packed_with_few_spare_tiles() {
     let meter = ["176x40+8+8", "56x56+8+56", "56x56+72+88", "48x56+144+56", "8x8+0+136"];
     let model = day_one(SENSOR, &options(&meter, 1), false);

@@ -54,7 +54,8 @@ pub fn complain_of_all(errors: &[Error]) {
     const NAMED: usize = 8;
     let (mut groups, mut places) = (Vec::<Vec<&Error>>::new(), HashMap::new());
     for error in errors {
-        let cause = error.root_cause().to_string().replace(|c: char| c.is_ascii_digit(), "");
+        let cause =
+            error.root_cause().to_string().replace(|c: char| c.is_ascii_digit() || c == '-', "");
         let place = *places.entry(cause).or_insert_with(|| {
             groups.push(Vec::new());
             groups.len() - 1

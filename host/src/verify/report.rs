@@ -29,7 +29,8 @@ pub struct Report {
     /// The figures of all the images together.
     #[serde(flatten)]
     pub total: Figures,
-    /// The code that firmware links to encode and decode in this way, with every pixel format.
+    /// The code that firmware links to encode and decode in this way, with any grey or RGB format.
+    /// A YUV, Bayer or 16-bit format adds its own reader.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flash_code: Option<u64>,
     /// The code that it links if it only encodes.

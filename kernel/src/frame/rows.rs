@@ -2,7 +2,7 @@
 
 use core::hint::black_box;
 
-use super::format::{from_rgb565, from_yuv, luma, to_rgb565};
+use super::format::{from_rgb565, luma, to_rgb565};
 use super::unpack::Row;
 use super::{Frame, FrameMut, PixelFormat};
 use crate::rolled;
@@ -22,11 +22,7 @@ impl Frame<'_> {
             PixelFormat::Rgb565Be | PixelFormat::Rgb565Le => {
                 map(bytes, out, |pixel| luma(from_rgb565(order.two(pixel))));
             }
-            PixelFormat::Rgb888 | PixelFormat::Bgr888 => {
-                map(bytes, out, |pixel| luma(order.three(pixel)));
-            }
-            // The luma of a YUV pixel, or the high byte of a count.
-            _ => map(bytes, out, |pixel| order.two(pixel)[0]),
+            _ => map(bytes, out, |pixel| luma(order.three(pixel))),
         }
     }
 
@@ -46,35 +42,27 @@ impl Frame<'_> {
         if let Some(unpack) = self.unpack {
             return unpack(self, x, y, Row::Rgb(out));
         }
-        if self.format() == PixelFormat::Rgb888 {
-            return read(self.bytes_from(x, y), out.as_flattened_mut());
+        let (mut bytes, order) = (self.bytes_from(x, y), Order::of(self.format()));
+        if cfg!(not(target_os = "none")) && self.format() == PixelFormat::Rgb888 {
+            return copy(bytes, out.as_flattened_mut());
         }
-        (x..).zip(out).for_each(|(x, out)| *out = self.pixel(x, y));
+        // One loop for all the formats is a third of the size of one for each.
+        for out in rolled(out) {
+            *out = match bytes.split_off(..black_box(self.pixel_bytes())) {
+                Some(&[grey]) => [grey; 3],
+                Some(&[a, b]) => from_rgb565(order.two(&[a, b])),
+                Some(&[a, b, c]) => order.three(&[a, b, c]),
+                _ => return,
+            };
+        }
     }
 
-    /// The colour of one pixel, in a format that needs no unpacking.
+    /// Fills `out` with full-range YUYV from a YUV frame's row `y`. Column `x` begins a pair.
     #[inline(always)]
-    fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
-        let (x, order) = (x + usize::from(self.layout.splits_a_pair), Order::of(self.format()));
-        let second = usize::from(self.format().pairs_columns()) & x;
-        let bytes = self.data.get(self.layout.offset(x - second, y)..).unwrap_or_default();
-        // Hidden, so that a loop around this is not there once for each format.
-        let pixel = match black_box(self.format()) {
-            PixelFormat::Grey => bytes.first().map(|&grey| [grey; 3]),
-            PixelFormat::Rgb565Be | PixelFormat::Rgb565Le => {
-                bytes.first_chunk().map(|pixel| from_rgb565(order.two(pixel)))
-            }
-            PixelFormat::Rgb888 | PixelFormat::Bgr888 => {
-                bytes.first_chunk().map(|p| order.three(p))
-            }
-            PixelFormat::Yuyv | PixelFormat::Uyvy => bytes.first_chunk::<4>().map(|pair| {
-                let byte = |at: usize| pair[(at ^ order.0) % 4];
-                from_yuv(byte(2 * second), byte(1), byte(3))
-            }),
-            // The high byte of a count.
-            _ => bytes.get(order.0 & 1).map(|&high| [high; 3]),
-        };
-        pixel.unwrap_or_default()
+    pub(crate) fn read_pairs(&self, x: usize, y: usize, out: &mut [[u8; 4]]) {
+        if let Some(unpack) = self.unpack {
+            unpack(self, x, y, Row::Pairs(out));
+        }
     }
 }
 

@@ -1,7 +1,10 @@
 //! From the sensor's frame to the tiles of the coded picture.
 
+use core::hint::black_box;
+
 use super::{MAX_SCALE, View};
 use crate::codec::TILE;
+use crate::frame::format::from_rgb565;
 use crate::{Error, Frame, PixelFormat, rolled};
 
 /// Room for the pixels of one tile.
@@ -32,11 +35,13 @@ impl View<'_> {
             frame.window(x, y, width, height)
         } else {
             let colour = self.frame.colour && !frame.format().is_deep();
-            let (format, channels) =
-                if colour { (PixelFormat::Rgb888, 3) } else { (PixelFormat::Grey, 1) };
             for (y, out) in rolled((y..y + height).zip(buffer.as_chunks_mut::<{ 3 * TILE }>().0)) {
-                self.read_row(frame, (x, y), width, channels, out);
+                match colour {
+                    true => self.read_rgb(frame, (x, y), width, out),
+                    false => self.read_grey(frame, (x, y), width, out),
+                }
             }
+            let format = if colour { PixelFormat::Rgb888 } else { PixelFormat::Grey };
             Frame::with_stride(format, buffer, width, height, 3 * TILE)
         };
         // Only a tile outside the picture can fail, and `parse` allows none.
@@ -53,42 +58,78 @@ impl View<'_> {
         if self.range.is_some() { Ok(()) } else { format.expect_shallow() }
     }
 
-    /// Fills the start of `out` with `width` pixels of the picture, from (`x`, `y`) on.
-    #[inline(always)]
-    fn read_row(
-        &self,
-        frame: &Frame<'_>,
-        (x, y): (usize, usize),
-        width: usize,
-        channels: usize,
-        out: &mut [u8; 3 * TILE],
-    ) {
-        let scale = usize::from(self.scale);
-        // Each column's sum over `scale` rows.
-        let (mut sums, mut line) = ([0_u16; 3 * SPAN], [0; 3 * SPAN]);
-        let Some(line) = line.get_mut(..width * scale * channels) else { return };
+    /// Fills the start of `out` with `width` pixels of the picture, from (`x`, `y`) on, in grey.
+    #[inline(never)]
+    fn read_grey(&self, frame: &Frame<'_>, (x, y): (usize, usize), width: usize, out: &mut [u8]) {
+        let (scale, mut sums, mut line) = (usize::from(self.scale), [[0]; TILE], [0; SPAN]);
+        let Some(line) = line.get_mut(..width * scale) else { return };
         for y in rolled(y * scale..(y + 1) * scale) {
             match self.range.filter(|_| frame.format().is_deep()) {
                 Some(range) => frame.read_counts(x * scale, y, range, line),
-                None if channels == 1 => frame.read_grey(x * scale, y, line),
-                None => frame.read_rgb(x * scale, y, line.as_chunks_mut().0),
+                None => frame.read_grey(x * scale, y, line),
             }
-            sums.iter_mut().zip(&*line).for_each(|(sum, &sample)| *sum += u16::from(sample));
+            add(&mut sums, scale, line, |&grey| grey);
         }
-        // 2¹⁶ / scale², which is close enough that every mean is rounded to the nearest.
-        let share = [65536, 16384, 7282, 4096][scale.wrapping_sub(1) % 4];
-        for channel in rolled(0..channels) {
-            let mut from = channel;
-            for pixel in rolled(0..width) {
-                let mut sum = 0;
-                for _ in 0..scale {
-                    sum += sums.get(from).map_or(0, |&sum| u32::from(sum));
-                    from += channels;
-                }
-                if let Some(out) = out.get_mut(pixel * channels + channel) {
-                    *out = ((sum * share + 0x8000) >> 16) as u8;
+        divide(sums.as_flattened(), scale, out);
+    }
+
+    /// The same in RGB.
+    #[inline(never)]
+    fn read_rgb(&self, frame: &Frame<'_>, (x, y): (usize, usize), width: usize, out: &mut [u8]) {
+        use PixelFormat::*;
+        let (scale, mut all, mut line) = (usize::from(self.scale), [[0; 3]; TILE], [[0; 3]; SPAN]);
+        let (Some(sums), Some(line)) = (all.get_mut(..width), line.get_mut(..width * scale)) else {
+            return;
+        };
+        let format = frame.format();
+        for y in rolled(y * scale..(y + 1) * scale) {
+            let mut bytes = frame.bytes_from(x * scale, y);
+            match format {
+                Rgb565Be => add(sums, scale, bytes, |&pixel| from_rgb565(pixel)),
+                Rgb565Le => add(sums, scale, bytes, |&[low, high]| from_rgb565([high, low])),
+                _ => {
+                    if !matches!(format, Rgb888 | Bgr888) {
+                        frame.read_rgb(x * scale, y, line);
+                        bytes = line.as_flattened();
+                    }
+                    add(sums, scale, bytes, |&pixel| pixel);
                 }
             }
         }
+        if format == Bgr888 {
+            rolled(sums).for_each(|pixel| pixel.swap(0, 2));
+        }
+        divide(all.as_flattened(), scale, out);
+    }
+}
+
+/// Adds `scale` pixels of `N` bytes to each of `sums`. Sixteen samples fit in 16 bits.
+#[inline(always)]
+fn add<const N: usize, const CHANNELS: usize>(
+    sums: &mut [[u16; CHANNELS]],
+    scale: usize,
+    bytes: &[u8],
+    samples: impl Fn(&[u8; N]) -> [u8; CHANNELS],
+) {
+    let mut pixels = bytes.as_chunks().0;
+    for sums in sums {
+        let (mut total, Some(part)) = (*sums, pixels.split_off(..scale)) else { return };
+        for pixel in part {
+            // This keeps the loop from being unrolled.
+            black_box(());
+            let samples = samples(pixel);
+            total = core::array::from_fn(|at| total[at].wrapping_add(samples[at].into()));
+        }
+        *sums = total;
+    }
+}
+
+/// Fills `out` with the rounded means, given the `sums` of `scale` × `scale` samples.
+#[inline(never)]
+fn divide(sums: &[u16], scale: usize, out: &mut [u8]) {
+    // 2¹⁶ / scale², which is close enough that every mean is rounded to the nearest.
+    let share = [65536, 16384, 7282, 4096][scale.wrapping_sub(1) % 4];
+    for (out, &sum) in rolled(out.iter_mut().zip(sums)) {
+        *out = ((u32::from(sum) * share + 0x8000) >> 16) as u8;
     }
 }

@@ -85,9 +85,21 @@ fn read<const COLOUR: bool>(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Ti
         (Rgb565Be | Rgb565Le, Some(bytes)) => (dsp::read_rgb565, bytes),
         (Rgb888 | Bgr888, Some(bytes)) => (dsp::read_rgb888, bytes),
         (Yuyv | Uyvy, Some(bytes)) => (dsp::read_yuv, bytes),
+        (YuyvLimited | UyvyLimited | Nv12 | Nv12Limited, Some(_)) => {
+            return read_pairs(frame, x, y, tile);
+        }
         _ => return read_colours(frame, x, y, tile),
     };
     read(bytes, frame.stride(), format.is_swapped(), tile);
+}
+
+/// Reads a whole tile of a YUV format that first has to become full-range YUYV.
+#[inline(never)]
+fn read_pairs(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
+    let mut buffer = [Plane::ZERO; 2];
+    let rows: &mut [[[u8; 4]; TILE / 2]; TILE] = bytemuck::cast_mut(&mut buffer);
+    rolled((y..).zip(rows)).for_each(|(y, row)| frame.read_pairs(x, y, row));
+    dsp::read_yuv(bytemuck::bytes_of(&buffer), 2 * TILE, false, tile);
 }
 
 /// The slower way to the luma, which serves any format and any place in the frame.
