@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tpca::PixelFormat::*;
-use tpca::codec::{Quality, TILE};
+use tpca::codec::{Quality, TILE, WorstTile};
 use tpca::memory::Link;
 use tpca::view::Range;
 use tpca::{Error, Frame, FrameMut, Size};
@@ -99,6 +99,17 @@ proptest! {
             }
             prop_assert!(encoder.is_done() && stream == tried.stream);
         }
+    }
+}
+
+#[test]
+fn a_region_at_the_picture_s_edge_keeps_the_bound_on_the_pixels_that_it_has() {
+    let size = Size { width: 83, height: 51, colour: true };
+    for (scale, grey, seed) in [(1, false, 1), (1, true, 2), (2, false, 3), (3, true, 4)] {
+        let view = Options { grey, ..options(&["30x20+53+31", "9x9+0+0"], scale) };
+        let (model, bound) = (day_one(size, &view, false), WorstTile::DEFAULT);
+        let tried = model.trial(&noise(size, seed), Rate::WorstTile(bound)).unwrap();
+        assert!((31.0..34.0).contains(&tried.distortion.worst_tile_psnr()), "{view:?}");
     }
 }
 

@@ -20,9 +20,10 @@ pub struct ViewArgs {
     /// Keep only the brightness
     #[arg(long, alias = "gray")]
     grey: bool,
-    /// With no images, give the built-in model a view of frames of this size
+    /// With no images, give the day-one model a view of frames of this size
     #[arg(long, value_name = "WxH", value_parser = size)]
-    #[arg(conflicts_with_all = ["paths", "method", "flash", "ram", "no_projection", "raw", "crop"])]
+    #[arg(conflicts_with_all = ["paths", "method", "flash", "ram", "instructions"])]
+    #[arg(conflicts_with_all = ["no_projection", "raw", "crop"])]
     pub day_one: Option<Size>,
 }
 

@@ -25,7 +25,7 @@ impl Model {
         Units::of(picture, &self.view()?)
     }
 
-    /// The model that takes and gives this one's coded pictures. Their streams are the same.
+    /// The model that takes and gives this one's coded pictures. Each decodes the other's streams.
     #[doc(hidden)]
     pub fn without_view(&self) -> Self {
         Self { is_coded: true, ..self.clone() }

@@ -38,7 +38,6 @@ impl View {
     /// The coded picture of a frame that has its channels.
     pub fn coded(&self, frame: &Picture) -> Picture {
         let (mut coded, scale) = (Picture::blank(self.coded), self.scale);
-        coded.samples_mut().fill(128);
         for ([x, y], to, channel) in self.samples() {
             let x = x.min(usize::from(self.picture.width) - 1);
             let y = y.min(usize::from(self.picture.height) - 1);

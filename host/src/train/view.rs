@@ -54,7 +54,7 @@ pub(super) fn cost(section: &[u8]) -> (usize, usize) {
     if section.is_empty() { (0, 0) } else { (8 + section.len(), VIEW_STACK) }
 }
 
-/// Makes a model for a camera that has no frames to train on yet: the built-in one, with a view of
+/// Makes a model for a camera that has no frames to train on yet: the day-one model, with a view of
 /// frames of this size. With `strips`, its regions let the frame arrive a strip at a time.
 pub fn day_one(frame: Size, view: &view::Options, strips: bool) -> Result<Vec<u8>> {
     let plan = Plan::new(view, frame, strips)?;

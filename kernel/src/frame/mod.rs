@@ -124,9 +124,9 @@ view!(Frame, &'a [u8], get);
 view!(FrameMut, &'a mut [u8], get_mut);
 
 impl<'a> Frame<'a> {
-    /// One mid-grey pixel.
-    pub(crate) const GREY_PIXEL: Self = match Layout::new(PixelFormat::Grey, 1, (1, 1), None) {
-        Ok(layout) => Self { data: &[128], layout, unpack: None },
+    /// One black pixel.
+    pub(crate) const BLACK_PIXEL: Self = match Layout::new(PixelFormat::Grey, 1, (1, 1), None) {
+        Ok(layout) => Self { data: &[0], layout, unpack: None },
         Err(_) => panic!("one byte holds one grey pixel"),
     };
 

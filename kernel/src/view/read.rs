@@ -15,7 +15,8 @@ const SPAN: usize = TILE * MAX_SCALE as usize;
 
 impl View<'_> {
     /// The pixels of a coded tile, as a frame of 8×8, or of less at the picture's edge. It is a
-    /// window of `frame` if they need no converting. A spare tile is one mid-grey pixel.
+    /// window of `frame` if they need no converting. A spare tile is one black pixel,
+    /// which no change of light moves.
     ///
     /// `frame` is the whole frame, or else the strip of it that holds the tile.
     #[doc(hidden)]
@@ -27,7 +28,7 @@ impl View<'_> {
         row: usize,
         buffer: &'f mut TileBuffer,
     ) -> Frame<'f> {
-        let Some((column, row)) = self.locate(column, row) else { return Frame::GREY_PIXEL };
+        let Some((column, row)) = self.locate(column, row) else { return Frame::BLACK_PIXEL };
         let (x, y) = (column * TILE, row * TILE);
         let (width, height) = self.clip(x, y, TILE, TILE);
         let y = if self.is_whole(frame) { y } else { 0 };
@@ -45,7 +46,7 @@ impl View<'_> {
             Frame::with_stride(format, buffer, width, height, 3 * TILE)
         };
         // Only a tile outside the picture can fail, and `parse` allows none.
-        tile.unwrap_or(Frame::GREY_PIXEL)
+        tile.unwrap_or(Frame::BLACK_PIXEL)
     }
 
     /// Whether `frame` is all of the sensor's frame, and not a strip of it.
@@ -104,15 +105,15 @@ impl View<'_> {
 }
 
 /// Adds `scale` pixels of `N` bytes to each of `sums`. Sixteen samples fit in 16 bits.
-#[inline(always)]
+#[inline(never)]
 fn add<const N: usize, const CHANNELS: usize>(
     sums: &mut [[u16; CHANNELS]],
     scale: usize,
     bytes: &[u8],
     samples: impl Fn(&[u8; N]) -> [u8; CHANNELS],
 ) {
-    let mut pixels = bytes.as_chunks().0;
-    for sums in sums {
+    let (mut pixels, scale) = (bytes.as_chunks().0, black_box(scale));
+    for sums in rolled(sums) {
         let (mut total, Some(part)) = (*sums, pixels.split_off(..scale)) else { return };
         for pixel in part {
             // This keeps the loop from being unrolled.

@@ -317,7 +317,7 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         }
     }
 
-    /// The model that takes and gives this one's coded pictures. Their streams are the same.
+    /// The model that takes and gives this one's coded pictures. Each decodes the other's streams.
     #[doc(hidden)]
     pub const fn without_view(self) -> Self {
         Self { view: None, ..self }
