@@ -91,6 +91,18 @@ impl Memory {
         Some(self.find(Key::of(stream)?)?.fingerprint)
     }
 
+    /// Whether the sender is sure to be a camera with a memory. A lone packet that uses memory cannot
+    /// be checked, and noise often looks like one, but two that differ seldom name the same state.
+    #[cfg(feature = "full")]
+    pub(crate) fn is_vouched_for(&self) -> bool {
+        let Some(last) = self.waiting.back() else { return !self.states.is_empty() };
+        let agrees =
+            |it: &Waiting| it.key == last.key && it.received.stream != last.received.stream;
+        !self.states.is_empty()
+            || last.received.packets > 1
+            || self.waiting.iter().rev().take(4).any(agrees)
+    }
+
     fn find(&self, key: Key) -> Option<&State> {
         self.states.iter().find(|state| state.key() == key && !state.pictures.is_empty())
     }

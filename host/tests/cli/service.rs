@@ -277,3 +277,28 @@ fn a_signal_loses_none_of_the_packets_that_are_held() {
         site.assert_pictures_become(&sent);
     }
 }
+
+#[test]
+fn a_store_that_is_damaged_or_of_a_later_version_is_refused_and_left_alone() {
+    let (desk, store) = (Site::new("").desk, "pictures/.gateway.redb");
+    let receive = "tpca receive --models models -o pictures < /dev/null";
+    desk.fails("tpca fleet models", &["not the output folder"]);
+    desk.run(receive);
+    let mut damaged = desk.read(store);
+
+    let database = redb::Database::open(desk.path(store)).unwrap();
+    let (change, settings) =
+        (database.begin_write().unwrap(), redb::TableDefinition::new("settings"));
+    change.open_table::<&str, u64>(settings).unwrap().insert("version", 2).unwrap();
+    change.commit().unwrap();
+    drop(database);
+    for command in [receive, "tpca fleet pictures"] {
+        desk.fails(command, &[store, "version 2"]);
+    }
+
+    damaged[4096..].iter_mut().for_each(|byte| *byte ^= 1);
+    desk.write(store, &damaged);
+    desk.fails(receive, &[store, "move it away"]);
+    desk.fails("tpca fleet pictures", &[store]);
+    assert!(desk.read(store)[4096..] == damaged[4096..]);
+}

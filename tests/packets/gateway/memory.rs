@@ -3,6 +3,7 @@
 use std::fs;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use rand::Rng;
 use serde_json::json;
 use tpca::packet::{Options, Repair};
 use tpca_host::memory::{Heard, Link, Sender};
@@ -11,7 +12,7 @@ use tpca_host::packets::gateway::Message;
 use tpca_host::{Model, Rate};
 
 use super::{SERVERS, START, Station, Uplink, picture_of};
-use crate::air::{DIAL, with_repair};
+use crate::air::{DIAL, random, with_repair};
 
 const HOURS: u64 = 3600;
 
@@ -80,9 +81,10 @@ fn memory_outlasts_restarts_and_recovers_from_what_they_miss() {
             remembered += usize::from(hear(&mut camera, &mut station) == Some(Heard::Remembered));
             station.wait(12 * HOURS);
         }
-        assert_eq!(unread, [3, 8], "{device}");
-        station.assert_refused("earlier pictures");
-        assert!(remembered >= 8, "{device}: {remembered}");
+        // One packet alone does not show that its sender is a camera, so the answer waits for two.
+        assert!(unread == [3, 8] || unread == [3, 8, 9] && size > 51, "{device}: {unread:?}");
+        assert!(station.refused.iter().all(|why| why.contains("earlier pictures")));
+        assert!(remembered >= 7, "{device}: {remembered}");
     }
 }
 
@@ -126,4 +128,13 @@ fn a_repair_copy_is_told_from_a_new_picture_of_the_same_bytes() {
         assert_eq!(station.written.len(), pictures);
     }
     assert!(split(stream.len() + 1, 0).iter().all(|packet| packet.len() <= stream.len() + 1));
+}
+
+#[test]
+fn a_device_that_only_looks_like_a_camera_gets_no_downlink() {
+    let (mut station, mut random) = (Station::new(), random(9));
+    let mut reading = || (0..8).map(|_| random.random()).collect();
+    station.send("dial", &Vec::from_iter((0..300).map(|_| reading())));
+    assert!(station.refused.iter().any(|why| why.contains("earlier pictures")));
+    assert!(station.answers.is_empty() && station.written.is_empty());
 }

@@ -16,9 +16,6 @@ use crate::files;
 use crate::packets::Delivery;
 use crate::packets::sorter::Micros;
 
-/// A picture is written under this name, and then renamed, so that it appears whole.
-const UNFINISHED: &str = ".unfinished";
-
 /// A picture's time and its device.
 pub(super) type Place = (Micros, String);
 
@@ -90,7 +87,9 @@ fn write_durably(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
         fs::create_dir_all(folder)?;
         folder.parent().map_or(Ok(()), sync_folder)?;
     }
-    let unfinished = folder.join(UNFINISHED);
+    // It is renamed so that it appears whole. After a crash, the next try takes the same name.
+    let name = path.file_name().unwrap_or_default().display();
+    let unfinished = folder.join(format!(".{name}.unfinished"));
     let mut file = File::create(&unfinished)?;
     file.write_all(bytes)?;
     file.sync_data()?;

@@ -13,7 +13,7 @@ use super::fleet::Tally;
 use super::frames::Frames;
 use super::models::{ModelId, Models};
 use super::store::Tables;
-use super::uplink::Uplink;
+use super::uplink::{Route, Uplink};
 use super::{Answer, Event, Options, Record};
 use crate::memory::Memory;
 use crate::packets::receiver::State;
@@ -32,6 +32,9 @@ pub(super) struct Device {
     models: Vec<ModelId>,
     /// The other name that its model's file may have.
     alias: Option<String>,
+    /// The way that its last packet came, and an answer that has not been sent back yet.
+    route: Option<Route>,
+    answer: Option<Vec<u8>>,
     /// The number of each picture that was written in part, and the time in its file's name.
     partial: Vec<(u64, Micros)>,
     /// When the last gateway that took a packet of its had started.
@@ -131,11 +134,12 @@ impl Turns<'_, '_> {
             self.tables.memories.insert(name, &receiver.memory.save()[..])?;
         }
         // The camera acts only on the answer to its latest offer, so earlier ones are not sent.
-        if let Some(answer) = receiver.take_answer() {
-            let network = uplinks.last().and_then(|(uplink, _)| uplink.network.as_ref());
-            let downlink = BASE64_STANDARD.encode(answer);
-            let topic = network.map(|network| network.downlink_topic.clone());
-            let message = network.map(|network| network.downlink(name, &downlink));
+        // Another kind of device could take a downlink for a command, so it waits for some proof.
+        device.answer = receiver.take_answer().or(device.answer.take());
+        if let Some(answer) = device.answer.take_if(|_| receiver.memory.is_vouched_for()) {
+            let (downlink, route) = (BASE64_STANDARD.encode(answer), device.route.as_ref());
+            let topic = route.map(|route| route.topic.clone());
+            let message = route.map(|route| route.downlink(name, &downlink));
             self.events.push(Event::Answer(Answer {
                 device: name.into(),
                 downlink,
@@ -213,11 +217,14 @@ impl Device {
                 return false;
             }
             self.alias.clone_from(&uplink.alias);
-            if payload.is_some() && port.is_some_and(|port| port != network.port) {
+            if payload.is_some() && port.is_some_and(|port| port != network.route.port) {
                 self.tally.note_ignored();
                 return false;
             }
         }
-        payload.inspect(|payload| self.tally.note_packet(payload.len())).is_some()
+        let Some(payload) = payload else { return false };
+        self.tally.note_packet(payload.len());
+        self.route = uplink.network.as_ref().map(|network| network.route.clone());
+        true
     }
 }

@@ -24,6 +24,8 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Error, Result};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use redb::ReadableTable;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -41,6 +43,8 @@ pub use uplink::Message;
 
 /// How long a picture that could not be written waits for the next try.
 const RETRY: Micros = 10_000_000;
+/// How many files are written at once. Each mostly waits for the disk, which serves them together.
+const WRITERS: usize = 16;
 
 /// How a gateway behaves.
 #[derive(Clone, Copy, Debug)]
@@ -120,6 +124,7 @@ pub struct Gateway {
     output: PathBuf,
     models: Models,
     store: Store,
+    writers: ThreadPool,
     stop: Arc<AtomicBool>,
     /// How many messages have been taken, and the time that the last was given.
     messages: u64,
@@ -152,6 +157,7 @@ impl Gateway {
             output: output.into(),
             models,
             store,
+            writers: ThreadPoolBuilder::new().num_threads(WRITERS).build()?,
             stop,
             messages,
             clock,
@@ -259,8 +265,12 @@ impl Gateway {
 
     /// Writes pictures of the outbox to their files. Of several failures, it reports the first.
     fn write(&mut self, places: BTreeSet<Place>, events: &mut Vec<Event>) {
+        if places.is_empty() {
+            return;
+        }
         let outcomes = self.store.look(|tables| {
-            places.iter().map(|place| album::write(&self.output, tables, place)).collect()
+            let write = |place| album::write(&self.output, tables, place);
+            self.writers.install(|| places.par_iter().map(write).collect())
         });
         let mut outcomes = outcomes.unwrap_or_else(|error| vec![Event::Failed(error)]).into_iter();
         let mut failure = None;

@@ -3,10 +3,10 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use redb::{
-    Builder, ConcurrencyMode, Database, DatabaseError, ReadableDatabase, ReadableTable, Table,
-    TableDefinition, WriteTransaction,
+    Builder, ConcurrencyMode, Database, DatabaseError, ReadableDatabase, ReadableTable,
+    StorageError, Table, TableDefinition, WriteTransaction,
 };
 
 use super::models::ModelId;
@@ -144,7 +144,10 @@ fn builder() -> Builder {
 
 fn open_to_write(path: &Path) -> Result<Database> {
     match builder().create(path) {
-        Err(DatabaseError::DatabaseAlreadyOpen) => anyhow::bail!("another gateway is using it"),
+        Err(DatabaseError::DatabaseAlreadyOpen) => bail!("another gateway is using it"),
+        Err(DatabaseError::Storage(StorageError::Corrupted(why))) => {
+            bail!("it is damaged ({why}); move it away, and the cameras will start afresh")
+        }
         database => Ok(database?),
     }
 }

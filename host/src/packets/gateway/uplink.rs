@@ -6,7 +6,7 @@
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::packets::input::{content, from_base64, quoted, spellings};
@@ -37,24 +37,30 @@ pub(super) struct Uplink {
 }
 
 /// What a network server says of an uplink.
-#[derive(Clone)]
 pub(super) struct Network {
-    pub port: u8,
     pub frame: u32,
     pub time: Option<Micros>,
-    server: Server,
-    /// Where the server takes this device's downlinks.
-    pub downlink_topic: String,
+    pub route: Route,
 }
 
-#[derive(Clone, Copy)]
+/// The way back to a device.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Route {
+    server: Server,
+    /// The uplink's port, which the downlink takes too.
+    pub port: u8,
+    /// Where the server takes the device's downlinks.
+    pub topic: String,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Server {
     ChirpStack,
     ThingsStack,
 }
 
-impl Network {
-    /// The message that has the server send a payload to the device, on the uplink's port.
+impl Route {
+    /// The message that has the server send a payload to the device.
     pub fn downlink(&self, device: &str, base64: &str) -> Value {
         match self.server {
             Server::ChirpStack => {
@@ -160,13 +166,10 @@ impl Event {
                 return Ok(None);
             }
             let usual = format!("application/{application_id}/device/{dev_eui}/command/down");
-            let network = Network {
-                port: self.f_port.unwrap_or(0),
-                frame: self.f_cnt.unwrap_or(0),
-                time: parse_time(self.time)?,
-                server: Server::ChirpStack,
-                downlink_topic: beside("/event/up", "/command/down").unwrap_or(usual),
-            };
+            let topic = beside("/event/up", "/command/down").unwrap_or(usual);
+            let route = Route { server: Server::ChirpStack, port: self.f_port.unwrap_or(0), topic };
+            let network =
+                Network { frame: self.f_cnt.unwrap_or(0), time: parse_time(self.time)?, route };
             Uplink::of_event(dev_eui, None, self.data, network).map(Some)
         } else if let Some(DeviceIds { device_id, dev_eui, application_ids }) = self.end_device_ids
         {
@@ -174,12 +177,12 @@ impl Event {
             let tenant = up.network_ids.tenant_id.map_or_else(String::new, |id| format!("@{id}"));
             let application = application_ids.application_id;
             let usual = format!("v3/{application}{tenant}/devices/{device_id}/down/push");
+            let topic = beside("/up", "/down/push").unwrap_or(usual);
+            let route = Route { server: Server::ThingsStack, port: up.f_port, topic };
             let network = Network {
-                port: up.f_port,
                 frame: up.f_cnt,
                 time: parse_time(up.received_at.or(self.received_at))?,
-                server: Server::ThingsStack,
-                downlink_topic: beside("/up", "/down/push").unwrap_or(usual),
+                route,
             };
             Uplink::of_event(device_id, dev_eui, up.frm_payload, network).map(Some)
         } else {
