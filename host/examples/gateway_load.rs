@@ -26,7 +26,7 @@ fn main() -> Result<()> {
         bail!("usage: gateway_load IMAGES CAMERAS PICTURES")
     };
     let (cameras, pictures): (u32, u32) = (cameras.parse()?, pictures.parse()?);
-    let (images, model) = (ImageFiles::open(&[images], ReadOptions::default())?, Model::built_in());
+    let (images, model) = (ImageFiles::open(&[images], ReadOptions::default())?, Model::day_one());
     let mut camera = Sender::new(&model, DEFAULT_PICTURES, Link::LORAWAN);
     let mut receiver = Receiver::new(Arc::new(model));
     let (mut out, mut frame) = (BufWriter::new(io::stdout().lock()), 0);

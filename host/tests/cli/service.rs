@@ -175,7 +175,7 @@ fn a_camera_with_memory_is_answered_and_its_pictures_are_published() {
     let server = site.subscriber("-c -i server -t application/app/device/cam/command/down");
     site.desk.run(&format!("{server} -E"));
 
-    let (mut camera, mut sent) = (Sender::new(&Model::built_in(), 4, Link::LORAWAN), Vec::new());
+    let (mut camera, mut sent) = (Sender::new(&Model::day_one(), 4, Link::LORAWAN), Vec::new());
     for (day, frame) in FRAMES[..3].iter().enumerate() {
         sent.push(
             camera.send(frame, Rate::default(), Options::new(51), 86400 * day as u32).unwrap(),

@@ -61,7 +61,7 @@ fn answers_take_each_server_s_form() {
 
 #[test]
 fn memory_outlasts_restarts_and_recovers_from_what_they_miss() {
-    for (device, model, size) in [("new", &Model::built_in(), 51), ("dial", &DIAL.model, 242)] {
+    for (device, model, size) in [("new", &Model::day_one(), 51), ("dial", &DIAL.model, 242)] {
         let (mut station, mut camera) = (Station::new(), camera(model));
         let (mut unread, mut remembered) = (Vec::new(), 0);
         for number in 0..14 {
@@ -91,7 +91,7 @@ fn memory_outlasts_restarts_and_recovers_from_what_they_miss() {
 #[test]
 fn a_picture_that_came_before_its_memory_keeps_its_own_time() {
     let link = Link::Unanswered { interval: 60, refresh: 1_000_000 };
-    let (mut station, mut camera) = (Station::new(), Sender::new(&Model::built_in(), 2, link));
+    let (mut station, mut camera) = (Station::new(), Sender::new(&Model::day_one(), 2, link));
     let first = take(&mut camera, &station, 0, Options::new(51));
     camera.delivered().unwrap();
     station.send("new", &first.packets[1..]);

@@ -38,7 +38,7 @@ pub(super) struct Models {
     /// What each file held when it was last read, if that was a model. The paths are real ones, so
     /// that devices whose files link to one model share it.
     files: HashMap<PathBuf, (Stamp, Option<ModelId>)>,
-    built_in: Vec<Arc<Model>>,
+    built_in: [Arc<Model>; 2],
     cache: HashMap<ModelId, Arc<Model>>,
     /// What is cached, oldest first, and its size.
     cached: (VecDeque<ModelId>, usize),
@@ -47,7 +47,8 @@ pub(super) struct Models {
 impl Models {
     pub fn new(folder: &Path) -> Result<Self> {
         let (listing, listed, files, cache, cached) = Default::default();
-        let (folder, built_in) = (folder.into(), vec![Arc::new(Model::built_in())]);
+        let (folder, built_in) =
+            (folder.into(), [Model::day_one(), Model::built_in()].map(Arc::new));
         let mut models = Self { folder, listing, listed, files, built_in, cache, cached };
         models.refresh()?;
         Ok(models)
