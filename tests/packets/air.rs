@@ -100,9 +100,17 @@ impl Camera {
             .collect()
     }
 
+    pub fn marks_copies(&self) -> bool {
+        self.model.codec().is_ok_and(|codec| codec.marks_copies())
+    }
+
     /// The one picture that these packets make, if they make any.
     pub fn receive(&self, packets: &[Vec<u8>]) -> Option<Received> {
         let mut pictures = packets::reassemble(&self.model, packets).pictures;
+        if self.marks_copies() {
+            // A duplicate of a one-packet picture is then a picture of its own.
+            pictures.dedup_by(|a, b| a.packets == 1 && a.is_whole() && a.stream() == b.stream());
+        }
         assert!(pictures.len() <= 1, "{}: {} pictures", self.name, pictures.len());
         pictures.pop()
     }

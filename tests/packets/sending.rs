@@ -46,7 +46,11 @@ fn a_stream_that_fits_one_packet_is_that_packet() {
         let stream = camera.stream(0, 20);
         let size = stream.len().max(11);
         assert_eq!(camera.split(&stream, Options::new(size)), [&stream[..]]);
-        assert_eq!(camera.split(&stream, with_repair(size, Repair::Packets(2))), [&stream[..]; 3]);
+        let options = Options { counter: 7, ..with_repair(size + 2, Repair::Packets(2)) };
+        let marked = [&[0xc0], &stream[..], &[7]].concat();
+        let copy = if camera.marks_copies() { &marked } else { &stream };
+        assert_eq!(camera.split(&stream, options), [&stream[..], copy, copy]);
+        camera.assert_whole(std::slice::from_ref(copy), &stream);
     }
 }
 

@@ -41,8 +41,12 @@ pub(crate) fn rate_for(
         Kernel::Codec(codec) => {
             let size = model.size_for(frame)?;
             let scratch = &mut vec![0; codec.scratch_bytes(size)];
-            let out = &mut vec![0; codec.max_stream_bytes(size)];
-            match codec.quality_to_fit_packets(frame, options, limit, scratch, out) {
+            let mut search = |room: usize| {
+                let out = &mut vec![0; room.min(codec.max_stream_bytes(size))];
+                codec.quality_to_fit_packets(frame, options, limit, scratch, out)
+            };
+            // With a device's room the search takes a device's steps. With more, a refusal is exact.
+            match search(limit).or_else(|_| search(usize::MAX)) {
                 Err(tpca::Error::OutputTooSmall { needed: usize::MAX, .. }) => {
                     return Err(tpca::Error::TooManyPackets { limit: MAX_PACKETS }.into());
                 }

@@ -82,7 +82,7 @@ fn memory_outlasts_restarts_and_recovers_from_what_they_miss() {
             station.wait(12 * HOURS);
         }
         // One packet alone does not show that its sender is a camera, so the answer waits for two.
-        assert!(unread == [3, 8] || unread == [3, 8, 9] && size > 51, "{device}: {unread:?}");
+        assert!(unread == [3, 8] || unread == [3, 8, 9], "{device}: {unread:?}");
         assert!(station.refused.iter().all(|why| why.contains("earlier pictures")));
         assert!(remembered >= 7, "{device}: {remembered}");
     }

@@ -99,7 +99,7 @@ fn of_two_models_with_the_same_checksums_only_the_newer_is_live() {
     // The file ends with hashes of training images, which can be changed until the checksums agree.
     let seed = |fingerprint| stream::checksum(fingerprint, &[]);
     let (mut bytes, crc) =
-        (DIAL.model.bytes().to_vec(), crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC));
+        (DIGITS.model.bytes().to_vec(), crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC));
     let end = bytes.len() - 3;
     let mut start = crc.digest();
     [&bytes[..16], &bytes[20..end]].into_iter().for_each(|part| start.update(part));
@@ -108,16 +108,17 @@ fn of_two_models_with_the_same_checksums_only_the_newer_is_live() {
         digest.update(&tail);
         (tail, digest.finalize())
     });
-    let own = DIAL.model.fingerprint();
+    let own = DIGITS.model.fingerprint();
     let (tail, fingerprint) =
         { twins }.find(|&(_, it)| it != own && seed(it) == seed(own)).unwrap();
     bytes[end..].copy_from_slice(&tail);
     bytes[16..20].copy_from_slice(&fingerprint.to_le_bytes());
 
     let mut station = Station::new();
-    station.send("dial", &[DIAL.stream(0, 40)]);
-    station.give("dial", &Model::new(bytes).unwrap());
-    station.send("dial", &DIAL.split(&DIAL.stream_of(0, 300), Options::new(51)));
+    station.give("twin", &DIGITS.model);
+    station.send("twin", &[DIGITS.stream(0, 40)]);
+    station.give("twin", &Model::new(bytes).unwrap());
+    station.send("twin", &DIGITS.split(&DIGITS.stream_of(0, 30), Options::new(11)));
     station.assert_refused("an earlier model is dropped");
     assert_eq!(station.written.len(), 1);
 }
