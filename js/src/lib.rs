@@ -5,7 +5,7 @@ mod values;
 use std::sync::Arc;
 
 use js_sys::Array;
-use tpca_host::packets::{self, Missing};
+use tpca_host::packets::{self, Delivery, Missing};
 use wasm_bindgen::prelude::*;
 
 use values::{ReceiverOptions, bytes, picture, received, throw};
@@ -30,25 +30,35 @@ impl Model {
         Self(Arc::new(tpca_host::Model::built_in()))
     }
 
+    /// The model of a camera that has a memory and has not been trained.
+    #[wasm_bindgen(js_name = dayOne)]
+    pub fn day_one() -> Self {
+        Self(Arc::new(tpca_host::Model::day_one()))
+    }
+
     /// The checksum that tells this model from others.
     #[wasm_bindgen(getter)]
     pub fn fingerprint(&self) -> u32 {
         self.0.fingerprint()
     }
 
-    /// Decodes a stream.
+    /// Decodes a stream. One from a camera with memory needs a `Receiver` instead.
     #[wasm_bindgen(unchecked_return_type = "Picture")]
     pub fn decode(
         &self,
         #[wasm_bindgen(unchecked_param_type = "Bytes")] stream: &JsValue,
     ) -> Result<JsValue, JsValue> {
-        picture(&self.0.decode(&bytes(stream, "a stream")?).map_err(throw)?.picture)
+        picture(&self.0, &self.0.decode(&bytes(stream, "a stream")?).map_err(throw)?.picture)
     }
 }
 
 /// Takes one camera's packets as they come, and gives back each picture as soon as it is whole.
+/// It keeps the camera's memory, if that has one.
 #[wasm_bindgen]
-pub struct Receiver(packets::Receiver);
+pub struct Receiver {
+    model: Arc<tpca_host::Model>,
+    inner: packets::Receiver,
+}
 
 #[wasm_bindgen]
 impl Receiver {
@@ -62,7 +72,7 @@ impl Receiver {
         };
         receiver.missing = if settings.conceal { Missing::Conceal } else { Missing::Mark };
         receiver.max_pixels = settings.max_pixels.unwrap_or(receiver.max_pixels);
-        Ok(Self(receiver))
+        Ok(Self { model: model.0.clone(), inner: receiver })
     }
 
     /// Takes one packet, and returns the pictures that are finished, which is usually none or one.
@@ -71,17 +81,40 @@ impl Receiver {
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "Bytes")] packet: &JsValue,
     ) -> Result<Array, JsValue> {
-        self.0.push(&bytes(packet, "a packet")?).map_err(throw)?.iter().map(received).collect()
+        let deliveries = self.inner.push(&bytes(packet, "a packet")?);
+        self.convert(deliveries.map_err(throw)?)
+    }
+
+    /// As `push`, for a whole stream that came over a link with no packets.
+    #[wasm_bindgen(js_name = pushStream, unchecked_return_type = "Received[]")]
+    pub fn push_stream(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "Bytes")] stream: &JsValue,
+    ) -> Result<Array, JsValue> {
+        let deliveries = self.inner.push_stream(&bytes(stream, "a stream")?);
+        self.convert(deliveries.map_err(throw)?)
     }
 
     /// Stops waiting, and returns what there is of each incomplete picture.
     #[wasm_bindgen(unchecked_return_type = "Received[]")]
     pub fn flush(&mut self) -> Result<Array, JsValue> {
-        self.0.flush().iter().map(received).collect()
+        let deliveries = self.inner.flush();
+        self.convert(deliveries)
+    }
+
+    /// The downlink that a camera with memory is waiting for, if any. Save the `state()` before
+    /// you send it. Do both after a `push` that threw an error too.
+    #[wasm_bindgen(js_name = takeAnswer)]
+    pub fn take_answer(&mut self) -> Option<Vec<u8>> {
+        self.inner.take_answer()
     }
 
     /// All that the receiver knows, to save and give to a later one.
     pub fn state(&self) -> Vec<u8> {
-        self.0.state()
+        self.inner.state()
+    }
+
+    fn convert(&self, deliveries: Vec<Delivery>) -> Result<Array, JsValue> {
+        deliveries.iter().map(|delivery| received(&self.model, delivery)).collect()
     }
 }

@@ -9,10 +9,14 @@ export interface Picture {
   channels: 1 | 3;
   /** The samples row by row, with a pixel's channels together. */
   data: Uint8Array;
+  /** For a thermal or other deep sensor, the samples in its own units. */
+  values: Float32Array | undefined;
 }
 
 /** A picture from a `Receiver`. */
 export interface Received extends Picture {
+  /** Its place in the order. An incomplete picture keeps it if late packets bring it again. */
+  number: number;
   /** Whether nothing is missing, and the checksum agrees. */
   whole: boolean;
   /** The share of the pixels that did not arrive, from 0 to 1. */

@@ -1,8 +1,11 @@
 //! Bytes, pictures and errors as JavaScript's own values, so that none of them has to be freed.
 
-use js_sys::{ArrayBuffer, Object, RangeError, Reflect, TypeError, Uint8Array, Uint8ClampedArray};
+use js_sys::{
+    ArrayBuffer, Float32Array, Object, RangeError, Reflect, TypeError, Uint8Array,
+    Uint8ClampedArray,
+};
 use tpca_host::packets::{Arrival, Delivery};
-use tpca_host::{ErrorKind, Picture};
+use tpca_host::{ErrorKind, Model, Picture};
 use wasm_bindgen::prelude::*;
 
 /// A longer input could use up WebAssembly's memory, after which the module would not work again.
@@ -88,20 +91,22 @@ pub fn throw(error: tpca_host::Error) -> JsValue {
 }
 
 /// A `Picture` of `types.d.ts`.
-pub fn picture(picture: &Picture) -> Result<JsValue, JsValue> {
+pub fn picture(model: &Model, picture: &Picture) -> Result<JsValue, JsValue> {
     let fields = [
         ("width", picture.width().into()),
         ("height", picture.height().into()),
         ("channels", picture.channels().into()),
         ("data", Uint8Array::from(picture.samples()).into()),
+        ("values", model.units(picture).map(|units| Float32Array::from(&units.values[..])).into()),
     ];
     assign(Object::new().into(), &fields)
 }
 
 /// A `Received` of `types.d.ts`.
-pub fn received(delivery: &Delivery) -> Result<JsValue, JsValue> {
+pub fn received(model: &Model, delivery: &Delivery) -> Result<JsValue, JsValue> {
     let Arrival { whole, missing, packets, repaired, counter, quality, fit, .. } = delivery.arrival;
     let fields = [
+        ("number", (delivery.number as f64).into()),
         ("whole", whole.into()),
         ("missing", missing.into()),
         ("packets", packets.into()),
@@ -110,7 +115,7 @@ pub fn received(delivery: &Delivery) -> Result<JsValue, JsValue> {
         ("quality", quality.into()),
         ("fit", fit.into()),
     ];
-    assign(picture(&delivery.picture)?, &fields)
+    assign(picture(model, &delivery.picture)?, &fields)
 }
 
 fn assign(object: JsValue, fields: &[(&str, JsValue)]) -> Result<JsValue, JsValue> {

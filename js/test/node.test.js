@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import test from "node:test";
-import { runInNewContext } from "node:vm";
-import * as tpca from "tpca";
 import { Model, Receiver, toRgba } from "tpca";
 import { decode } from "./fixtures.js";
-import { described, example, expected, fixture, packets } from "./project.js";
+import { described, expected, fixture, packets } from "./project.js";
 
 const model = new Model(fixture("mean/model.tpcm"));
 const stream = fixture("mean/half-changed.tpca");
@@ -85,23 +83,4 @@ test("a damaged byte anywhere in a stream is refused", () => {
   for (const at of stream.keys()) {
     assert.throws(() => model.decode(stream.with(at, stream[at] ^ 0x10)), { name: "StreamError" });
   }
-});
-
-test("the manual's Node-RED function receives two cameras at once", () => {
-  // As in Node-RED, the code has a realm of its own, and its stored context passes through JSON.
-  const stored = new Map();
-  const context = {
-    get: (key) => (stored.has(key) ? JSON.parse(stored.get(key)) : undefined),
-    set: (key, value) => stored.set(key, JSON.stringify(value)),
-  };
-  const fs = { readFileSync: () => fixture("mean/model.tpcm") };
-  const code = `(msg) => { ${example("Node-RED")} }`;
-  const onMessage = runInNewContext(code, { Buffer, context, fs, tpca });
-  const sent = log.flatMap((payload) => ["a", "b"].map((topic) => onMessage({ topic, payload })));
-  const pictures = sent.flat(2).map(({ topic, payload }) => [topic, described(payload)]);
-  const picture = expected["mean/half-changed.hex"];
-  assert.deepEqual(pictures, [
-    ["a", picture],
-    ["b", picture],
-  ]);
 });

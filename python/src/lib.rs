@@ -2,11 +2,14 @@
 //! types of all that it exports.
 
 mod arrays;
+mod camera;
 mod errors;
 mod model;
+mod options;
 mod projection;
 mod receiver;
 mod threads;
+mod train;
 
 use pyo3::prelude::*;
 
@@ -18,13 +21,17 @@ mod native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
+    use crate::camera::Camera;
+    #[pymodule_export]
     use crate::errors::{Error, LimitError, ModelError, PictureError, StreamError};
     #[pymodule_export]
-    use crate::model::{Model, train};
+    use crate::model::Model;
     #[pymodule_export]
     use crate::projection::Projection;
     #[pymodule_export]
     use crate::receiver::{Received, Receiver};
+    #[pymodule_export]
+    use crate::train::train;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

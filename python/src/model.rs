@@ -1,21 +1,19 @@
-//! `tpca.Model` and `tpca.train`.
+//! `tpca.Model`.
 
 use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
 
-use numpy::{IntoPyArray, PyArray1, PyArrayDyn, PyUntypedArray, PyUntypedArrayMethods};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyTuple, PyType};
-use tpca_host::packets::{self, Repair};
-use tpca_host::tpca::codec::Quality;
-use tpca_host::{Rate, export, files};
+use pyo3::types::{PyDict, PyTuple, PyType};
+use tpca_host::{export, files, packets};
 
-use crate::arrays::{self, to_array, to_picture};
-use crate::errors::{Error, PictureError, count, in_range, raise};
-use crate::threads;
+use crate::arrays::{self, Image, to_array};
+use crate::errors::raise;
+use crate::options;
 
 /// A trained model, or the built-in one. Its streams and pixels are exactly a device's.
 #[pyclass(frozen, module = "tpca")]
@@ -23,7 +21,7 @@ pub struct Model {
     pub inner: Arc<tpca_host::Model>,
     /// What training chose and achieved, as text. Only a model from `train` has it.
     #[pyo3(get)]
-    summary: Option<String>,
+    pub summary: Option<String>,
 }
 
 impl From<tpca_host::Model> for Model {
@@ -49,6 +47,12 @@ impl Model {
     #[staticmethod]
     fn built_in() -> Self {
         tpca_host::Model::built_in().into()
+    }
+
+    /// The model for a `Camera` that has not been trained. It takes any size.
+    #[staticmethod]
+    fn day_one() -> Self {
+        tpca_host::Model::day_one().into()
     }
 
     /// Writes the model file. Streams cannot be decoded without their model, so a different file
@@ -81,57 +85,40 @@ impl Model {
         self.inner.size().map(|size| PyTuple::new(py, arrays::shape(size))).transpose()
     }
 
-    /// Compresses an image. Give at most one of `quality` (0 to 100), `max_bytes` and `psnr` (dB).
-    #[pyo3(signature = (image, *, quality = None, max_bytes = None, psnr = None))]
-    fn encode(
-        &self,
-        image: &Bound<'_, PyAny>,
-        quality: Option<i64>,
-        max_bytes: Option<i64>,
-        psnr: Option<f64>,
-    ) -> PyResult<Vec<u8>> {
-        let (picture, rate) = (to_picture(image)?, rate(quality, max_bytes, psnr)?);
+    /// Compresses an image. Give at most one rate: `worst_tile` (the least dB of any 8×8 tile),
+    /// `quality` (0 to 100), `max_bytes`, or `psnr` (the dB of the whole image).
+    #[pyo3(signature = (image, **rate))]
+    fn encode(&self, image: Image<'_>, rate: Option<&Bound<'_, PyDict>>) -> PyResult<Vec<u8>> {
+        let (picture, rate) = (image.picture_for(&self.inner)?, options::rate(rate)?);
         image.py().detach(|| self.inner.encode(&picture, rate)).map_err(raise)
     }
 
-    /// Decodes a stream.
-    fn decode<'py>(
-        &self,
-        py: Python<'py>,
-        stream: PyBackedBytes,
-    ) -> PyResult<Bound<'py, PyArrayDyn<u8>>> {
-        to_array(py, py.detach(|| self.inner.decode(&stream)).map_err(raise)?.picture)
+    /// Decodes a stream to `uint8` pixels. A deep sensor's model gives `uint16` counts or `float32`
+    /// units. A stream from a `Camera` needs a `Receiver` instead.
+    fn decode<'py>(&self, py: Python<'py>, stream: PyBackedBytes) -> PyResult<Bound<'py, PyAny>> {
+        to_array(py, &self.inner, py.detach(|| self.inner.decode(&stream)).map_err(raise)?.picture)
     }
 
     /// Compresses an image into radio packets of at most `size` bytes, and adds `repair` more
     /// against loss. `counter` is the picture's number, and `max_bytes` bounds all the packets.
-    #[pyo3(signature = (
-        image, size, *, repair = 0, counter = 0, quality = None, max_bytes = None, psnr = None
-    ))]
-    #[expect(clippy::too_many_arguments, reason = "Python passes them by name")]
+    #[pyo3(signature = (image, size, *, repair = 0, counter = 0, **rate))]
     fn packets(
         &self,
-        image: &Bound<'_, PyAny>,
+        image: Image<'_>,
         size: i64,
         repair: i64,
         counter: i64,
-        quality: Option<i64>,
-        max_bytes: Option<i64>,
-        psnr: Option<f64>,
+        rate: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Vec<Vec<u8>>> {
-        let (picture, rate) = (to_picture(image)?, rate(quality, max_bytes, psnr)?);
-        let options = packets::Options {
-            size: count("size", size)?,
-            counter: in_range("counter", counter, u8::MAX.into())?,
-            repair: Repair::Packets(in_range("repair", repair, u16::MAX.into())?),
-        };
+        let (picture, rate) = (image.picture_for(&self.inner)?, options::rate(rate)?);
+        let options = options::packets(size, repair, counter)?;
         let sent = image.py().detach(|| packets::send(&self.inner, &picture, rate, options));
         Ok(sent.map_err(raise)?.packets)
     }
 
     /// An image's features, as a device computes them.
-    fn features<'py>(&self, image: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray1<f32>>> {
-        let (py, picture) = (image.py(), to_picture(image)?);
+    fn features<'py>(&self, image: Image<'py>) -> PyResult<Bound<'py, PyArray1<f32>>> {
+        let (py, picture) = (image.py(), image.picture_for(&self.inner)?);
         Ok(py.detach(|| self.inner.features(&picture)).map_err(raise)?.into_pyarray(py))
     }
 
@@ -156,46 +143,4 @@ impl Model {
     fn __repr__(&self) -> String {
         format!("<tpca {:?}>", self.inner)
     }
-}
-
-fn rate(quality: Option<i64>, max_bytes: Option<i64>, psnr: Option<f64>) -> PyResult<Rate> {
-    Ok(match (quality, max_bytes, psnr) {
-        (None, None, None) => Rate::default(),
-        (Some(quality), None, None) => {
-            Rate::Quality(Quality::new(in_range("quality", quality, 100)?).map_err(raise)?)
-        }
-        (None, Some(limit), None) => Rate::MaxBytes(count("max_bytes", limit)?),
-        (None, None, Some(target)) => Rate::Psnr(target),
-        _ => return Err(Error::new_err("give only one of quality, max_bytes and psnr")),
-    })
-}
-
-/// Trains a codec model on one camera's frames, in the order that they were taken.
-///
-/// `flash` and `ram` are the device's budgets in bytes. With `strips` the model takes a frame eight
-/// rows at a time.
-#[pyfunction]
-#[pyo3(signature = (frames, *, flash = None, ram = None, strips = false))]
-pub fn train(
-    frames: &Bound<'_, PyAny>,
-    flash: Option<i64>,
-    ram: Option<i64>,
-    strips: bool,
-) -> PyResult<Model> {
-    if frames.cast::<PyUntypedArray>().is_ok_and(|array| matches!(array.shape(), [_, _, 3])) {
-        return Err(PictureError::new_err("this is one colour image, and not a stack of frames"));
-    }
-    let pictures = frames.try_iter()?.map(|frame| to_picture(&frame?));
-    let pictures: Vec<_> = pictures.collect::<PyResult<_>>()?;
-    let options = tpca_host::train::Options {
-        flash: flash.map(|bytes| count("flash", bytes)).transpose()?,
-        ram: ram.map(|bytes| count("ram", bytes)).transpose()?,
-        strips,
-        ..Default::default()
-    };
-    threads::run_interruptibly(frames.py(), move |progress| {
-        let trained = tpca_host::train::train(&pictures, &options, progress)?;
-        let model = tpca_host::Model::new(trained.bytes)?;
-        Ok(Model { summary: Some(trained.summary.to_string()), ..model.into() })
-    })
 }

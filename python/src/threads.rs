@@ -1,4 +1,4 @@
-//! Running the library's parallel jobs without the GIL.
+//! Running the library's jobs without the GIL.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -27,6 +27,15 @@ fn pool(_attached: Python<'_>) -> PyResult<&'static ThreadPool> {
             Ok(known.insert((process, Box::leak(Box::new(pool)))).1)
         }
     }
+}
+
+/// Calls on a value that Python's threads share, without the GIL.
+pub fn with_lock<S: Send, T: Send>(
+    py: Python<'_>,
+    shared: &Mutex<S>,
+    call: impl FnOnce(&mut S) -> T + Send,
+) -> T {
+    py.detach(|| call(&mut shared.lock().unwrap_or_else(PoisonError::into_inner)))
 }
 
 /// Runs a short job.

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import tpca
-from tpca import Model, Receiver
+from tpca import Camera, Model, Receiver
 
 
 def push_all(receiver, packets):
@@ -87,6 +87,71 @@ def test_lost_packets_are_marked_or_concealed(model, street):
     assert error(Receiver(model, conceal=True)) < error(Receiver(model))
 
 
+def worst_tile(image, original):
+    squares = (image.astype(float) - original) ** 2
+    tiles = squares.reshape(len(image) // 8, 8, -1, 8 * 3).mean(axis=(1, 3))
+    return 10 * np.log10(255**2 / tiles.max())
+
+
+@pytest.mark.parametrize("bound", [28, 36.25])
+def test_no_tile_is_under_the_bound(model, street, bound):
+    image = street[1][0]
+    assert (
+        bound <= worst_tile(model.decode(model.encode(image, worst_tile=bound)), image) < bound + 2
+    )
+
+
+@pytest.mark.parametrize("in_packets", [False, True])
+def test_a_camera_s_memory_lasts_across_restarts(street, in_packets):
+    model = Model.day_one()
+    camera, state, sizes = Camera(model), None, []
+    for day, image in enumerate(street[1][:4]):
+        receiver, options = Receiver(model, state), {"now": day * 86400, "worst_tile": 31}
+        if in_packets:
+            sent = camera.packets(image, 51, counter=day, **options)
+            (picture,) = push_all(receiver, sent)
+        else:
+            sent = [camera.encode(image, **options)]
+            (picture,) = receiver.push_stream(sent[0])
+        assert worst_tile(picture.image, image) >= 31
+        state = receiver.state()
+        assert camera.answer(receiver.take_answer())
+        assert receiver.take_answer() is None
+        sizes.append(sum(map(len, sent)))
+    assert max(sizes[1:]) < sizes[0] / 2
+
+
+def test_a_receiver_that_lost_its_state_gets_the_camera_to_start_again(street):
+    model, image = Model.day_one(), street[1][0]
+    camera, first, second = Camera(model), Receiver(model), Receiver(model)
+    first.push_stream(camera.encode(image, now=0))
+    camera.answer(first.take_answer())
+    with pytest.raises(tpca.StreamError, match="earlier pictures"):
+        second.push_stream(camera.encode(image, now=86400))
+    assert not camera.answer(second.take_answer())
+    assert second.push_stream(camera.encode(image, now=2 * 86400))[0].whole
+
+
+def test_a_view_keeps_only_its_regions(street):
+    model = tpca.train(street[0][:4], regions=["32x16+16+32"], scale=2, grey=True)
+    image = model.decode(model.encode(street[1][0]))
+    assert image.shape == (60, 80)
+    assert image[16:24, 8:24].all()
+    assert np.count_nonzero(image) == 8 * 16
+
+
+@pytest.mark.parametrize(("dtype", "low", "step"), [(np.float32, -5, 0.1), (np.uint16, 29000, 8)])
+def test_a_deep_sensor_s_frames_come_back_in_their_units(street, dtype, low, step):
+    frames = (low + step * street[0][:5, :24, :32, 1].astype(float)).astype(dtype)
+    model = tpca.train(frames[:4], value_range=(low, low + 255 * step))
+    image = model.decode(model.encode(frames[4], worst_tile=45))
+    assert image.dtype == dtype
+    assert np.abs(image.astype(float) - frames[4]).mean() < 1.5 * step
+    picked = tpca.train(frames[:4])
+    with pytest.warns(RuntimeWarning, match="768 above it"):
+        picked.encode(frames[4] + 999 * step)
+
+
 ANY, IMAGE = Model.built_in(), np.random.default_rng(1).integers(0, 256, (16, 24), np.uint8)
 
 
@@ -106,6 +171,14 @@ ANY, IMAGE = Model.built_in(), np.random.default_rng(1).integers(0, 256, (16, 24
         (lambda _: ANY.encode(IMAGE, quality=5, psnr=30), tpca.Error, "only one"),
         (lambda _: ANY.encode(IMAGE, max_bytes=3), tpca.LimitError, "the limit is 3"),
         (lambda _: ANY.encode(IMAGE, max_bytes=-3), tpca.Error, "max_bytes is -3"),
+        (lambda _: ANY.encode(IMAGE, worst_tile=np.nan), tpca.Error, "worst_tile is NaN"),
+        (lambda _: ANY.encode(IMAGE, qualty=5), TypeError, "no argument 'qualty'"),
+        (lambda _: Camera(Model.day_one(), 9).encode(IMAGE, now=0), tpca.Error, "9"),
+        (lambda _: Camera(ANY).encode(IMAGE, now=0), tpca.ModelError, "memory|remember"),
+        (lambda _: tpca.train([IMAGE], regions=["8x8"]), tpca.Error, "WIDTHxHEIGHT"),
+        (lambda _: tpca.train([IMAGE > 9]), tpca.PictureError, "bool"),
+        (lambda _: tpca.train([IMAGE * np.nan]), tpca.Error, "finite"),
+        (lambda _: tpca.train([IMAGE], value_range=(3, 1)), tpca.Error, "value_range"),
         (lambda _: ANY.packets(IMAGE, 2), tpca.Error, "2 bytes"),
         (lambda model: model.decode(ANY.encode(IMAGE)), tpca.StreamError, "built-in"),
         (lambda model: model.decode(b""), tpca.StreamError, "damaged"),

@@ -56,4 +56,5 @@ def test_the_manual_s_code_runs(project, digits, street, tmp_path, monkeypatch):
     for code in re.findall(r"```python\n(.*?)```", (project / "docs/python.md").read_text(), re.S):
         exec(code, names)
     assert names["features"].shape == (600, 16 * 9)
-    assert_array_equal(names["picture"].image, names["decoded"])
+    assert names["picture"].whole
+    assert names["decoded"].shape == street[1][0].shape

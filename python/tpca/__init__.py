@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from ._native import VERSION as _VERSION
 from ._native import (
+    Camera,
     Error,
     LimitError,
     Model,
@@ -17,6 +18,7 @@ from ._native import (
 
 __all__ = [
     "TPCA",
+    "Camera",
     "Error",
     "LimitError",
     "Model",

@@ -1,12 +1,13 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
-from typing import Any, Literal, Self, TypeAlias, final
+from typing import Any, Literal, Self, TypeAlias, TypedDict, Unpack, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
     "VERSION",
+    "Camera",
     "Error",
     "LimitError",
     "Model",
@@ -20,8 +21,14 @@ __all__ = [
     "train",
 ]
 
-_Image: TypeAlias = NDArray[np.uint8]
+_Image: TypeAlias = NDArray[Any]
 _Numbers: TypeAlias = NDArray[np.float64]
+
+class _Rate(TypedDict, total=False):
+    worst_tile: float | None
+    quality: int | None
+    max_bytes: int | None
+    psnr: float | None
 
 VERSION: str
 
@@ -38,6 +45,8 @@ class Model:
     def load(path: str | PathLike[str]) -> Model: ...
     @staticmethod
     def built_in() -> Model: ...
+    @staticmethod
+    def day_one() -> Model: ...
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None: ...
     @property
     def kind(self) -> Literal["codec", "paper"]: ...
@@ -47,25 +56,10 @@ class Model:
     def shape(self) -> tuple[int, ...] | None: ...
     @property
     def summary(self) -> str | None: ...
-    def encode(
-        self,
-        image: _Image,
-        *,
-        quality: int | None = None,
-        max_bytes: int | None = None,
-        psnr: float | None = None,
-    ) -> bytes: ...
+    def encode(self, image: _Image, **rate: Unpack[_Rate]) -> bytes: ...
     def decode(self, stream: bytes | bytearray) -> _Image: ...
     def packets(
-        self,
-        image: _Image,
-        size: int,
-        *,
-        repair: int = 0,
-        counter: int = 0,
-        quality: int | None = None,
-        max_bytes: int | None = None,
-        psnr: float | None = None,
+        self, image: _Image, size: int, *, repair: int = 0, counter: int = 0, **rate: Unpack[_Rate]
     ) -> list[bytes]: ...
     def features(self, image: _Image) -> NDArray[np.float32]: ...
     def to_c(self, name: str) -> str: ...
@@ -77,13 +71,36 @@ def train(
     *,
     flash: int | None = None,
     ram: int | None = None,
+    instructions: int | None = None,
     strips: bool = False,
+    regions: Sequence[str] = ...,
+    scale: int = 1,
+    grey: bool = False,
+    value_range: tuple[float, float] | None = None,
 ) -> Model: ...
+
+@final
+class Camera:
+    def __new__(cls, model: Model, pictures: int | None = None) -> Self: ...
+    def encode(self, image: _Image, *, now: int, **rate: Unpack[_Rate]) -> bytes: ...
+    def packets(
+        self,
+        image: _Image,
+        size: int,
+        *,
+        now: int,
+        repair: int = 0,
+        counter: int = 0,
+        **rate: Unpack[_Rate],
+    ) -> list[bytes]: ...
+    def answer(self, downlink: bytes | bytearray) -> bool: ...
 
 @final
 class Received:
     @property
     def image(self) -> _Image: ...
+    @property
+    def number(self) -> int: ...
     @property
     def whole(self) -> bool: ...
     @property
@@ -110,7 +127,9 @@ class Receiver:
         max_pixels: int | None = None,
     ) -> Self: ...
     def push(self, packet: bytes | bytearray) -> list[Received]: ...
+    def push_stream(self, stream: bytes | bytearray) -> list[Received]: ...
     def flush(self) -> list[Received]: ...
+    def take_answer(self) -> bytes | None: ...
     def state(self) -> bytes: ...
 
 @final

@@ -238,11 +238,7 @@ fn quality(text: &str) -> Result<Quality> {
 }
 
 fn worst_tile(text: &str) -> Result<WorstTile> {
-    // Rounding up keeps the promise, and the small margin keeps 31.1 from becoming 31.2.
-    let tenths = text.parse().ok().map(|decibels: f64| (10.0 * decibels - 1e-9).ceil() as u16);
-    tenths
-        .and_then(|tenths| WorstTile::from_tenths(tenths).ok())
-        .context("expected a number from 20 to 45")
+    text.parse().ok().and_then(Rate::bound).context("expected a number from 20 to 45")
 }
 
 fn decibels(text: &str) -> Result<f64> {

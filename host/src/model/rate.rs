@@ -26,6 +26,14 @@ pub enum Rate {
     Psnr(f64),
 }
 
+impl Rate {
+    /// The bound for [`Self::WorstTile`] that keeps at least so many dB, if that is within range.
+    pub fn bound(decibels: f64) -> Option<WorstTile> {
+        // The small margin keeps 31.1 from being rounded up to 31.2.
+        WorstTile::from_tenths((10.0 * decibels - 1e-9).ceil() as u16).ok()
+    }
+}
+
 impl Default for Rate {
     fn default() -> Self {
         Self::Quality(Quality::DEFAULT)
