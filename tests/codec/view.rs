@@ -163,6 +163,10 @@ fn regions_are_packed_with_few_spare_tiles() {
     let (coded, tiles) = (model.codec().unwrap().coded_size().unwrap(), 110 + 49 + 49 + 42 + 1);
     assert!((tiles..=tiles + 5).contains(&(coded.pixels() / (TILE * TILE))), "{coded}");
 
+    let overlapping = day_one(SENSOR, &options(&["56x56+72+16", "176x88+8+40"], 1), false);
+    let (view, whole) = (overlapping.view().unwrap(), (0..22).map(|column| Some((1 + column, 5))));
+    assert!((0..22).map(|column| view.locate(column, 0)).eq(whole), "the large one was cut");
+
     // They are not in the order of the frame's rows.
     let (codec, scratch) = (model.codec().unwrap(), &mut [0; 4096]);
     let refused = codec.strip_encoder(SENSOR, Quality::DEFAULT, scratch).err();

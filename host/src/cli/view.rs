@@ -38,7 +38,7 @@ impl ViewArgs {
         let flags: String = moving.iter().map(|region| format!(" --region {region}")).collect();
         Ok((!moving.is_empty()).then(|| {
             format!(
-                "Only parts of the frame moved in these images. If nothing else can matter, such \
+                "These images change most in parts of the frame. If nothing else can matter, such \
                  as a slow digit, train again with\n {flags}"
             )
         }))

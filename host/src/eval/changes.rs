@@ -2,7 +2,7 @@
 
 use tpca::codec::TILE;
 
-use crate::Picture;
+use crate::{Model, Picture};
 
 /// A tile has changed if its mean squared difference is over this many times the median tile's.
 const STANDS_OUT: f64 = 9.0;
@@ -41,6 +41,14 @@ impl Window {
     fn contains(self, [x, y]: [f64; 2]) -> bool {
         (self.left..self.left + self.width).contains(&(x as usize))
             && (self.top..self.top + self.height).contains(&(y as usize))
+    }
+
+    /// The window of a model's decoded `picture` around what this one holds of its coded picture.
+    pub fn placed(self, model: &Model, picture: &Picture) -> Self {
+        let Some(view) = model.view() else { return self };
+        let (x, y) = (self.left + self.width / 2, self.top + self.height / 2);
+        let (column, row) = view.locate(x / TILE, y / TILE).unwrap_or_default();
+        Self::around([column * TILE + x % TILE, row * TILE + y % TILE].map(|at| at as f64), picture)
     }
 
     /// This part of `picture`.

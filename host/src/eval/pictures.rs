@@ -47,16 +47,19 @@ pub(super) fn with_error(subject: &Subject<'_>, image: &Loaded) -> Result<Markup
 /// here, and as it comes back.
 pub(super) fn enlarged(subject: &Subject<'_>, change: &Change) -> Result<Markup> {
     let image = &(change.image, subject.load(change.image)?);
-    let ((_, picture), window) = (image, change.window);
+    let picture = &image.1;
     let usual = subject.usual(change.image, picture.size()).context("the images have changed")?;
     let (usual, ours) = (relit(&usual, picture), subject.code(image, subject.rate)?);
+    let [picture, usual, decoded] =
+        &[picture, &usual, &ours.picture].map(|coded| subject.model.placed_picture(coded));
+    let window = change.window.placed(subject.model, picture);
     let was = if subject.mean().is_some() { "Usual scene" } else { "The image before" };
     let returned = format!("{:.0}% of the change", 100.0 * change.returned);
     let figures = [
         (marked(picture, window), html! { code { (subject.images.label(change.image)) } }),
-        (window.cut(&usual), html! { b { (was) } }),
+        (window.cut(usual), html! { b { (was) } }),
         (window.cut(picture), html! { b { "Original" } }),
-        (window.cut(&ours.picture), html! { b { "tpca, " (ours.bytes) " bytes" } br; (returned) }),
+        (window.cut(decoded), html! { b { "tpca, " (ours.bytes) " bytes" } br; (returned) }),
     ];
     let figures = figures.map(|(picture, caption)| html::picture(&picture, caption));
     Ok(html! { div.change { (row(&figures)) } })

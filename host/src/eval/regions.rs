@@ -19,7 +19,7 @@ pub(super) fn section(subject: &Subject<'_>, index: usize) -> Result<Markup> {
         true if is_trained => (
             // An image that cannot be read has been reported already, and costs only the suggestion.
             view::moving_regions(subject.images).unwrap_or_default(),
-            "The model keeps the whole frame, but only these parts moved in these images. If nothing \
+            "The model keeps the whole frame, but these images change most in these parts. If nothing \
              else can matter, train again with them.",
         ),
         true => return Ok(html! {}),

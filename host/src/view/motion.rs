@@ -19,7 +19,7 @@ const OVER_NOISE: f32 = 4.0;
 const MOST_REGIONS: usize = 8;
 const LARGEST_SHARE: f64 = 0.6;
 
-/// Rectangles around what moves in these images, which are of one size. There are none if nothing
+/// Rectangles around what moves most in these images, which are of one size. There are none if nothing
 /// moves, or if most of the frame does. Changes of light, and a sway of one pixel, do not count.
 pub fn moving_regions(images: &dyn Images) -> Result<Vec<Crop>> {
     if images.count() < 2 {
@@ -39,8 +39,19 @@ pub fn moving_regions(images: &dyn Images) -> Result<Vec<Crop>> {
     let corner = |tile: usize| (tile % columns * TILE, tile / columns * TILE);
     let tiles = (0..columns * height.div_ceil(TILE)).into_par_iter();
     let changes: Vec<f32> = tiles.map(|tile| change(&frames, corner(tile))).collect();
-    let threshold = LEAST_CHANGE.max(OVER_NOISE * quantile(changes.clone(), 1, 4));
+    let least = LEAST_CHANGE.max(OVER_NOISE * quantile(changes.clone(), 1, 4));
+    let pays = |regions: &Vec<Crop>| {
+        let area: usize = regions.iter().map(|region| region.width * region.height).sum();
+        regions.len() <= MOST_REGIONS && area as f64 <= LARGEST_SHARE * size.pixels() as f64
+    };
+    // Glints and sharp edges can change a little all over the frame, and then the bar is raised.
+    let tries = [1.0, 1.5, 2.0].map(|raised| around(&changes, raised * least, width, height));
+    Ok(tries.into_iter().find(pays).unwrap_or_default())
+}
 
+/// Rectangles around the tiles whose change is over the `threshold`.
+fn around(changes: &[f32], threshold: f32, width: usize, height: usize) -> Vec<Crop> {
+    let columns = width.div_ceil(TILE);
     // A tile that only just moves, with none beside it, is more likely a glint.
     let moves = |tile: usize| changes.get(tile).is_some_and(|&change| change > threshold);
     let has_company = |tile: usize| {
@@ -52,15 +63,13 @@ pub fn moving_regions(images: &dyn Images) -> Result<Vec<Crop>> {
     let mut regions = Vec::new();
     for tile in (0..changes.len()).filter(counts) {
         // A margin of one tile keeps the tip of a needle, and joins the parts of one dial.
-        let (x, y) = corner(tile);
+        let (x, y) = (tile % columns * TILE, tile / columns * TILE);
         let (left, top) = (x.saturating_sub(TILE), y.saturating_sub(TILE));
         let (right, bottom) = (width.min(x + 2 * TILE), height.min(y + 2 * TILE));
         join(&mut regions, Crop { left, top, width: right - left, height: bottom - top });
     }
     regions.sort_by_key(|region| (region.top, region.left));
-    let area: usize = regions.iter().map(|region| region.width * region.height).sum();
-    let pays = regions.len() <= MOST_REGIONS && area as f64 <= LARGEST_SHARE * size.pixels() as f64;
-    Ok(if pays { regions } else { Vec::new() })
+    regions
 }
 
 /// A tile's samples, less their mean.

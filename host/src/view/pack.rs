@@ -2,7 +2,7 @@
 
 use tpca::MAX_SIDE;
 use tpca::codec::TILE;
-use tpca::view::Block;
+use tpca::view::{Block, MAX_BLOCKS};
 
 /// A spare tile costs flash and instructions. It counts as this many tiles along a block's edge,
 /// which only lack a neighbour to be predicted from.
@@ -70,19 +70,46 @@ pub fn by_rows(mask: &[Vec<bool>]) -> Vec<Block> {
     blocks
 }
 
-/// Rectangles that cover what is set in `mask`, and do not overlap.
+/// Rectangles that cover what is set in `mask`, and do not overlap. The largest is taken first, so
+/// that a region which overlaps a smaller one stays whole.
 pub fn areas(mask: &[Vec<bool>]) -> Vec<Area> {
     let (mut left, mut areas) = (mask.to_vec(), Vec::new());
-    for row in 0..left.len() {
-        while let Some(column) = left[row].iter().position(|&set| set) {
-            let columns = left[row][column..].iter().take_while(|&&set| set).count();
-            let runs = left[row..].iter_mut().map(|tiles| &mut tiles[column..][..columns]);
-            let whole = runs.take_while(|run| !run.contains(&false));
-            let rows = whole.map(|run| run.fill(false)).count();
-            areas.push(Area { column, row, columns, rows });
+    // One past the limit is enough to refuse them.
+    while areas.len() <= MAX_BLOCKS
+        && let Some(area) = largest(&left)
+    {
+        for tiles in &mut left[area.row..][..area.rows] {
+            tiles[area.column..][..area.columns].fill(false);
+        }
+        areas.push(area);
+    }
+    areas.sort_by_key(|area| (area.row, area.column));
+    areas
+}
+
+/// The largest rectangle that is all set in `mask`.
+fn largest(mask: &[Vec<bool>]) -> Option<Area> {
+    // How many tiles are set in each column, up from the current row. A last 0 ends every rectangle.
+    let (mut heights, mut best) = (vec![0; mask.first()?.len() + 1], None::<Area>);
+    for (bottom, tiles) in mask.iter().enumerate() {
+        heights
+            .iter_mut()
+            .zip(tiles)
+            .for_each(|(height, &set)| *height = usize::from(set) * (*height + 1));
+        // The first column and the height of each rectangle that reaches this far, lowest first.
+        let mut open = Vec::<(usize, usize)>::new();
+        for (end, &height) in heights.iter().enumerate() {
+            let mut start = end;
+            while let Some((column, rows)) = open.pop_if(|&mut (_, rows)| rows >= height) {
+                let area = Area { column, row: bottom + 1 - rows, columns: end - column, rows };
+                best =
+                    Some(area).filter(|area| area.tiles() > best.map_or(0, Area::tiles)).or(best);
+                start = column;
+            }
+            open.extend((height > 0).then_some((start, height)));
         }
     }
-    areas
+    best
 }
 
 /// Puts the largest area where most of it fits, and what is cut off goes back among the others.

@@ -58,8 +58,7 @@ impl Plan {
         };
         ensure!(
             blocks.len() <= MAX_BLOCKS,
-            "the regions fall into {} rectangles, over the limit of {MAX_BLOCKS}; join some",
-            blocks.len()
+            "the regions fall into more than {MAX_BLOCKS} rectangles; join some"
         );
         let reach = |end: fn(&Block) -> usize| blocks.iter().map(|b| (TILE * end(b)) as u16).max();
         let coded = Size {
