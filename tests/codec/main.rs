@@ -1,11 +1,13 @@
 //! The codec and its trainer, on the bundled and drawn samples.
 
+mod bound;
 mod buffers;
 mod changed_scene;
 mod damage;
 mod fixtures;
 mod format;
 mod frames;
+mod light;
 mod properties;
 mod rate;
 mod reference;

@@ -67,7 +67,10 @@ proptest! {
         let report = trial.decoded.report.unwrap();
         prop_assert_eq!(report.quality, quality);
         // Tiles of one pixel have trained levels, and no step.
-        if model.codec().unwrap().summary().tile == TILE || !report.predicted {
+        if model.codec().unwrap().is_bounded() {
+            let least = if quality < Quality::DEFAULT { 28.0 } else { 31.0 };
+            prop_assert!(trial.distortion.worst_tile_psnr() >= least);
+        } else if model.codec().unwrap().summary().tile == TILE || !report.predicted {
             let step = 320.0 * (-f64::from(quality.get()) / 13.0).exp2();
             let [width, height] = [picture.width(), picture.height()].map(|s| s.next_multiple_of(TILE));
             // A tile's error may lie wholly in its visible part.

@@ -10,7 +10,15 @@ use tpca_host::samples::Split;
 use tpca_host::{Model, train};
 
 /// Each kind of `codec` model. The first is the built-in one.
-pub static CODECS: [(&str, &LazyLock<Scene>); 8] = VERSION_1;
+pub static CODECS: [(&str, &LazyLock<Scene>); 10] = {
+    let [a, b, c, d, e, f, g, h] = VERSION_1;
+    [a, b, c, d, e, f, g, h, ("bounded", &BOUNDED), ("bounded-strips", &BOUNDED_STRIPS)]
+};
+
+pub static BOUNDED: LazyLock<Scene> =
+    LazyLock::new(|| Scene::trained(swaying_with_signs(), flash(32)));
+pub static BOUNDED_STRIPS: LazyLock<Scene> =
+    LazyLock::new(|| Scene::trained(dial(false), train::Options { strips: true, ..flash(32) }));
 
 impl Scene {
     pub fn trained(Split { train, test }: Split, options: train::Options) -> Self {

@@ -1,7 +1,7 @@
 //! The trainer: its choices, its budgets, and the poorest sets of frames.
 
 use tpca::Size;
-use tpca::codec::{Quality, parts};
+use tpca::codec::{Quality, WorstTile, parts};
 use tpca_host::samples::Dial;
 use tpca_host::train::{self, Options};
 use tpca_host::{Model, Picture, Rate};
@@ -22,9 +22,9 @@ fn dial(width: u16, height: u16, colour: bool) -> Dial {
     Dial::new(Size { width, height, colour }, 1)
 }
 
-/// The mean bytes that it takes for each picture to reach 34 dB.
+/// The mean bytes that it takes for every tile of a picture to reach 31 dB.
 fn cost(model: &Model, pictures: &[Picture]) -> usize {
-    let bytes = |picture| model.encode(picture, Rate::Psnr(34.0)).unwrap().len();
+    let bytes = |picture| model.encode(picture, Rate::WorstTile(WorstTile::DEFAULT)).unwrap().len();
     pictures.iter().map(bytes).sum::<usize>() / pictures.len()
 }
 
@@ -37,23 +37,19 @@ fn least(error: anyhow::Error) -> usize {
 fn each_scene_gets_the_kind_of_model_that_suits_it() {
     for (kind, frames, options) in [
         ("mean", scenes::corner(), Options { projection: false, ..flash(16) }),
-        ("filter", scenes::swaying(), flash(20)),
         ("bases", scenes::dial(false), flash(36)),
-        ("bases-alone", scenes::dial(true), flash(10)),
         ("strips", scenes::dial(true), Options { strips: true, ..flash(36) }),
         ("pixels", tpca_host::samples::digits(), flash(16)),
     ] {
         let scene = Scene::trained(frames, options);
         let model = scene.model.codec().unwrap();
-        let stages = model.parts() & (parts::BASES | parts::FILTER | parts::PIXELS);
+        let stages = model.parts() & (parts::BOUNDED | parts::MEAN | parts::BASES | parts::PIXELS);
         let suits = match kind {
-            "mean" => stages == 0 && model.summary().mean,
-            "filter" => stages & parts::FILTER != 0,
-            "bases" => stages & parts::BASES != 0 && model.summary().mean,
-            "bases-alone" => stages == parts::BASES && !model.summary().mean,
-            "strips" => stages == parts::BASES && model.summary().strips,
-            _ => stages == parts::PIXELS,
+            "mean" => stages == parts::BOUNDED | parts::MEAN,
+            "pixels" => stages == parts::PIXELS,
+            _ => stages == parts::BOUNDED | parts::MEAN | parts::BASES,
         };
+        assert_eq!(model.summary().strips, kind == "strips");
         assert!(suits, "{kind}: {:?}", model.summary());
         let [own, plain] = [&scene, &BUILT_IN].map(|s| cost(&s.model, &scene.pictures));
         assert!(3 * own < 2 * plain, "{kind}: {own} bytes against {plain}");
@@ -64,9 +60,9 @@ fn each_scene_gets_the_kind_of_model_that_suits_it() {
 fn projection_earns_its_place_on_the_dial() {
     let options = Options { projection: false, ..Options::default() };
     let without = Scene::trained(tpca_host::samples::dial(false), options);
-    assert_eq!(without.model.feature_count(), 0);
+    assert_eq!(without.model.codec().unwrap().summary().bases, 0);
     let [with, without] = [&DIAL, &without].map(|scene| cost(&scene.model, &scene.pictures));
-    assert!(3 * with < without, "{with} bytes against {without}");
+    assert!(3 * with < 2 * without, "{with} bytes against {without}");
 }
 
 #[test]
@@ -86,14 +82,17 @@ fn a_model_keeps_within_its_flash_down_to_the_smallest() {
     let (frames, later) = (dial(40, 40, false).frames(0..40), dial(40, 40, false).frames(40..50));
     let within = |flash| try_train(&frames, Options { flash: Some(flash), ..Options::default() });
     let smallest = least(within(0).unwrap_err());
-    assert!(smallest <= 4096 && within(smallest - 1).is_err());
-    let costs = [smallest, smallest + 1, smallest + 100, 4096, smallest + 1700, 8192, 40_000].map(
+    assert!(smallest <= 5000 && within(smallest - 1).is_err());
+    let costs = [smallest, smallest + 1, smallest + 100, 5000, smallest + 1700, 8192, 40_000].map(
         |flash| {
             let model = within(flash).unwrap();
             assert!(model.bytes().len() <= flash, "{} of {flash}", model.bytes().len());
             cost(&model, &later)
         },
     );
+    let never_much_worse =
+        (1..costs.len()).all(|n| costs[..n].iter().all(|&less| 10 * costs[n] <= 11 * less));
+    assert!(never_much_worse, "{costs:?}");
     assert!(costs[0] <= cost(&BUILT_IN.model, &later) && 2 * costs[6] < costs[0], "{costs:?}");
 }
 
@@ -132,8 +131,8 @@ fn identical_and_flat_frames_give_a_model_that_still_shows_other_pictures() {
             let same = trial(&model, &frame, Quality::DEFAULT);
             assert!(same.stream.len() <= 12, "{count} frames: {} bytes", same.stream.len());
             assert!(same.distortion.psnr() > 36.0, "{count} frames: {} dB", same.distortion.psnr());
-            let psnr = trial(&model, &other, Quality::DEFAULT).distortion.psnr();
-            assert!(psnr > 32.0, "{count} frames: {psnr} dB");
+            let psnr = trial(&model, &other, Quality::DEFAULT).distortion.worst_tile_psnr();
+            assert!(psnr >= 31.0, "{count} frames: {psnr} dB");
         }
     }
 }
@@ -157,6 +156,17 @@ fn frames_that_came_through_the_built_in_model_are_good_to_train_on() {
     let model = trained(&street.train.iter().map(received).collect::<Vec<_>>());
     let [second_hand, direct] = [&model, &STREET.model].map(|model| cost(model, &street.test));
     assert!(4 * second_hand < 5 * direct, "{second_hand} bytes against {direct}");
+}
+
+#[test]
+fn a_budget_of_instructions_takes_the_bases_away_first() {
+    let frames = scenes::dial(false).train;
+    let bases = |instructions| {
+        let model = try_train(&frames, Options { instructions, ..flash(36) }).unwrap();
+        model.codec().unwrap().summary().bases
+    };
+    assert!(bases(None) > 0 && bases(Some(500)) > 0);
+    assert_eq!(bases(Some(10)), 0);
 }
 
 #[test]

@@ -21,7 +21,7 @@ const BASES: usize = 6;
 const PALETTES: usize = 7;
 
 /// Black and white: flat, as checkerboards and stripes of each period, and at random.
-fn extremes(size: Size) -> Vec<Picture> {
+pub fn extremes(size: Size) -> Vec<Picture> {
     let (width, height) = (usize::from(size.width), usize::from(size.height));
     let periods = [(1, 1), (2, 2), (4, 4), (8, 8), (1, 999), (999, 1), (3, 5), (999, 999)];
     let board =

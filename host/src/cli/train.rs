@@ -43,7 +43,7 @@ pub struct Args {
     #[command(flatten)]
     force: ForceArg,
 
-    /// The most instructions to encode a pixel on a Cortex-M4 [default: 48 in grey, 109 in colour]
+    /// Spend bytes to encode a pixel in so many instructions on a Cortex-M4 [default: aim at 48, or 109 in colour]
     #[arg(long, value_name = "N", help_heading = "Codec models")]
     instructions: Option<u32>,
     /// Let the device encode eight rows at a time, with no frame buffer

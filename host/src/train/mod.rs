@@ -61,7 +61,8 @@ pub struct Options {
     /// The most bytes of scratch and stack. By default, whatever the frame's width takes.
     pub ram: Option<usize>,
     /// The most instructions that a Cortex-M4 should take to encode one pixel of a fixed camera, at
-    /// the default bound. By default a JPEG encoder's: 48 in grey, and 109 in colour.
+    /// the default bound. By default it aims at a JPEG encoder's, 48 in grey and 109 in colour, but
+    /// goes over that rather than give up the sway or the bases.
     pub instructions: Option<u32>,
     /// Whether the model has to take frames eight rows at a time.
     pub strips: bool,
@@ -142,7 +143,14 @@ fn train_coded(
     blank.hashes = components::hashes(&sample.pictures, hashes);
 
     let is_scene = blank.bounded.is_some();
-    let mut search = Search { sample: &sample, blank: &blank, limits, progress, tried: 0 };
+    let mut search = Search {
+        sample: &sample,
+        blank: blank.clone(),
+        is_strict: options.instructions.is_some(),
+        limits,
+        progress,
+        tried: 0,
+    };
     let best = if is_scene {
         search.for_scene(options.projection)
     } else {

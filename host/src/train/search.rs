@@ -15,8 +15,10 @@ use crate::layout::{Bounded, Layout};
 const SAMPLES: usize = 3 << 20;
 /// No search fits more candidates than this.
 const MOST_CANDIDATES: f32 = 9.0;
-/// Sway is followed as a rule, or under a tight budget only where it is large.
-const SWAY_PRICES: [u8; 2] = [6, 48];
+/// The price at which sway is followed only if it is large, for a budget that has no room for it.
+const RARE_SWAY: u8 = u8::MAX;
+/// Bases that save less than this on the images held back are as likely to do harm on others.
+const BY_CHANCE: f64 = 0.98;
 
 /// A model fitted without the images held back. Its tables are still the built-in ones.
 #[derive(Clone)]
@@ -32,7 +34,9 @@ pub struct Candidate {
 
 pub struct Search<'a> {
     pub sample: &'a Sample,
-    pub blank: &'a Layout,
+    pub blank: Layout,
+    /// Whether the user gave the budget of instructions, so that bytes give way to it.
+    pub is_strict: bool,
     pub limits: Limits,
     pub progress: Progress<'a>,
     pub tried: usize,
@@ -64,33 +68,50 @@ impl Search<'_> {
         };
         keep(&mut best, self.fit(lit(Average::Mean), self.limits)?);
 
-        // The bases have the instructions that the rest leaves. They also save some, by leaving
-        // fewer tiles to code.
-        let idle = budget::instructions(&best.layout, self.sample.size, 0.0);
-        let mut spare = self.limits.instructions - idle - (best.instructions - idle) / 2.0;
-        let most = bases::most(self.sample.size, self.blank.strips, self.sample.fitting().len());
-        let mut counts: Vec<usize> = [6, 12, 24, 48].map(|count| most.min(count)).into();
-        counts.dedup();
-        let Plan::Scene { mean, .. } = best.plan else { return Ok(Some(best)) };
-        let (mut last, mut retries) = (f64::INFINITY, 0..2);
-        let mut counts = counts.into_iter().filter(|_| projection).peekable();
-        while let Some(&bases) = counts.peek().filter(|_| spare > 1.0) {
-            let limits = Limits { instructions: spare, ..self.limits };
-            let Some(next) = self.fit(Plan::Scene { mean, bases }, limits)? else { break };
-            let over = next.instructions - self.limits.instructions;
-            if over > 0.0 && retries.next().is_some() {
-                spare -= over + 0.5;
-                continue;
-            }
-            let cost = next.cost;
-            keep(&mut best, Some(next).filter(|_| over <= 1.0));
-            // Where more bases did not help, yet more will not.
-            if cost > 1.02 * std::mem::replace(&mut last, cost) {
-                break;
-            }
-            counts.next();
+        if self.is_strict && best.instructions > self.limits.instructions {
+            self.blank.bounded.iter_mut().for_each(|bounded| bounded.sway_price = RARE_SWAY);
+            best = self.fit(best.plan, self.limits)?.unwrap_or(best);
+        }
+        if projection {
+            let with_bases = self.add_bases(&best)?;
+            best = with_bases.filter(|other| other.cost < BY_CHANCE * best.cost).unwrap_or(best);
         }
         self.tune(best).map(Some)
+    }
+
+    /// The best model that has the mean of `plain`, and bases.
+    fn add_bases(&mut self, plain: &Candidate) -> Result<Option<Candidate>> {
+        let Plan::Scene { mean, .. } = plain.plan else { return Ok(None) };
+        let (size, budget) = (self.sample.size, self.limits.instructions);
+        // The bases have the instructions that the rest leaves. They save some too, by leaving
+        // fewer tiles to code.
+        let least =
+            if self.is_strict { 0.0 } else { budget::LEAST_FOR_BASES[usize::from(size.colour)] };
+        let mut spare = (budget - 0.9 * plain.instructions).max(least);
+        let most = bases::most(size, self.blank.strips, self.sample.fitting().len());
+        let mut counts: Vec<usize> = [48, 24, 12, 6].map(|count| most.min(count)).into();
+        counts.dedup();
+
+        let (mut best, mut retries) = (None::<Candidate>, 0..2);
+        while let Some(&bases) = counts.last().filter(|_| spare > 1.0) {
+            let limits = Limits { instructions: spare, ..self.limits };
+            let Some(next) = self.fit(Plan::Scene { mean, bases }, limits)? else { break };
+            let over = next.instructions - budget;
+            if over > 0.0 && spare > least && retries.next().is_some() {
+                spare = (spare - over - 0.5).max(least);
+                continue;
+            }
+            // Where more bases did harm, yet more will too.
+            let cost = best.as_ref().map_or(plain.cost, |best| best.cost);
+            if next.cost > 1.05 * cost {
+                break;
+            }
+            if next.cost < cost && (over <= 1.0 || !self.is_strict) {
+                best = Some(next);
+            }
+            counts.pop();
+        }
+        Ok(best)
     }
 
     /// Tries a finer step and a coarser one.
@@ -111,14 +132,7 @@ impl Search<'_> {
         let done = 0.75 * (self.tried as f32 / MOST_CANDIDATES).min(1.0);
         (self.progress)(&format!("trying {}", plan.name()), done);
         self.tried += 1;
-        let mut blank = self.blank.clone();
-        let is_tight =
-            self.limits.instructions < 0.75 * budget::JPEG[usize::from(self.sample.size.colour)];
-        blank
-            .bounded
-            .iter_mut()
-            .for_each(|bounded| bounded.sway_price = SWAY_PRICES[usize::from(is_tight)]);
-        let Some(layout) = plan.build(&blank, &self.sample.fitting(), limits, false)? else {
+        let Some(layout) = plan.build(&self.blank, &self.sample.fitting(), limits, false)? else {
             return Ok(None);
         };
         self.judge(Candidate { plan, limits, layout, cost: 0.0, instructions: 0.0 })
@@ -140,7 +154,7 @@ impl Search<'_> {
         } else {
             (cost(&curve(&layout, &held, &qualities)?), vec![0.0; 2])
         };
-        let instructions = budget::instructions(&layout, size, sizes[1]);
+        let instructions = budget::instructions(&layout, &thin(&held, SAMPLES / 4), sizes[1])?;
         Ok(Some(Candidate { cost, instructions, ..candidate }))
     }
 }

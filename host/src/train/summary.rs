@@ -121,14 +121,11 @@ impl fmt::Display for Summary {
         writeln!(f, "Chose {}.", chosen.join(", "))?;
         writeln!(f, "Flash: {bytes} bytes of {flash}. RAM: at most {ram} bytes.")?;
         if let Some([instructions, budget]) = self.instructions {
-            let over = if instructions > budget + 1.0 {
-                ", but no model of this scene takes fewer"
-            } else {
-                ""
-            };
+            let over = if instructions > budget + 1.0 { "over" } else { "within" };
             writeln!(
                 f,
-                "Encoding: about {instructions:.0} instructions a pixel on a Cortex-M4. The budget is {budget}{over}."
+                "Encoding: about {instructions:.0} instructions a pixel on a Cortex-M4, which is \
+                 {over} the budget of {budget}."
             )?;
         }
         if self.disturbed {

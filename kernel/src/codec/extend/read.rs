@@ -3,6 +3,7 @@
 
 use crate::codec::grid::{Grid, Place};
 use crate::codec::{Plane, TILE, Tile, dsp, parts};
+use crate::frame::format::from_rgb565;
 use crate::view::View;
 use crate::{Frame, PixelFormat, rolled};
 
@@ -51,9 +52,14 @@ impl<const PARTS: u32> Rows<'_, PARTS> {
     #[inline(never)]
     pub fn samples(&self, place: Place, out: &mut [Plane; 3]) -> [usize; 2] {
         self.pixels(place, |frame, x, y| {
-            match self.grid.colour() {
-                true => read_rgb(frame, x, y, out),
-                false => read::<false>(frame, x, y, out),
+            let first = usize::from(frame.format().is_swapped());
+            match (self.grid.colour(), frame.format(), frame.tile(x, y)) {
+                (false, ..) => read::<false>(frame, x, y, out),
+                (_, PixelFormat::Rgb565Be | PixelFormat::Rgb565Le, Some(bytes)) => {
+                    let widen = |pixel: &[u8; 2]| from_rgb565([pixel[first], pixel[1 - first]]);
+                    convert(bytes, frame.stride(), out, widen);
+                }
+                _ => read_rgb(frame, x, y, out),
             }
             visible(frame, x, y)
         })
@@ -121,7 +127,18 @@ fn read_colours(frame: &Frame<'_>, x: usize, y: usize, tile: &mut Tile) {
     dsp::read_rgb888(bytemuck::bytes_of(&pixels), 3 * TILE, false, tile);
 }
 
-/// A tile's pixels as RGB888.
+/// A whole tile's pixels as RGB888, from rows that are `stride` apart.
+#[inline(always)]
+fn convert(bytes: &[u8], stride: usize, out: &mut [Plane; 3], to: impl Fn(&[u8; 2]) -> [u8; 3]) {
+    let rows: &mut [[[u8; 3]; TILE]; TILE] = bytemuck::cast_mut(out);
+    for (y, row) in rolled(rows).enumerate() {
+        let pixels = bytes.get(y * stride..).unwrap_or_default().as_chunks().0;
+        let Some(pixels) = pixels.first_chunk::<TILE>() else { return };
+        row.iter_mut().zip(pixels).for_each(|(out, pixel)| *out = to(pixel));
+    }
+}
+
+/// The same from any format and any place in the frame.
 #[inline(never)]
 fn read_rgb(frame: &Frame<'_>, x: usize, y: usize, pixels: &mut [Plane; 3]) {
     let rows: &mut [[[u8; 3]; TILE]; TILE] = bytemuck::cast_mut(pixels);
