@@ -1,14 +1,14 @@
 #!/bin/sh
-# Makes docs/equal-bytes.png: the "At equal bytes" row of the report on the bundled street.
+# Makes docs/equal-bytes.png: the "At equal bytes" row of the report on the bundled meter.
 # Run it from the top of the repository. It needs Chromium.
 set -eu
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-street=host/samples/street
+meter=host/samples/meter
 
-cargo run --quiet --release -- train $street/train -o "$work/street.tpcm"
-cargo run --quiet --release -- eval -m "$work/street.tpcm" $street/test --report "$work/page.html"
+cargo run --quiet --release -- train $meter/train -o "$work/meter.tpcm"
+cargo run --quiet --release -- eval -m "$work/meter.tpcm" $meter/test --report "$work/page.html"
 cat >> "$work/page.html" <<'CSS'
 <style>
 body { background: #fff; }
@@ -19,6 +19,6 @@ main > .row ~ .row { display: none !important; }
 .pictures figcaption { font-size: inherit; }
 </style>
 CSS
-# Each picture is 320 wide: twice its size. The sandbox cannot start in most containers.
-chromium --headless --no-sandbox --hide-scrollbars --window-size=1340,318 \
+# Each picture is 352 wide: twice its size. The sandbox cannot start in most containers.
+chromium --headless --no-sandbox --hide-scrollbars --window-size=1470,430 \
     --screenshot=docs/equal-bytes.png "file://$work/page.html"

@@ -9,7 +9,7 @@ use tpca_host::{Model, Picture, Rate, samples};
 use crate::scenes::{BASES, BASES_ALONE, BUILT_IN, CODECS, FILTER, MEAN, STRIPS, Scene};
 use crate::{mapped, quality, random, score, trial};
 
-/// The two fixed cameras of `tpca demo`, with the trainer's defaults.
+/// A drawn fixed camera and a real one, with the trainer's defaults.
 pub static DIAL: LazyLock<Scene> =
     LazyLock::new(|| Scene::trained(samples::dial(false), Default::default()));
 pub static STREET: LazyLock<Scene> =

@@ -9,8 +9,9 @@ use tpca::Kind;
 
 use super::args::ForceArg;
 use super::terminal::with_progress;
-use crate::eval::evaluate;
+use crate::eval::{evaluate, evaluate_with_memory};
 use crate::files::{self, ImageFiles, Outputs, ReadOptions};
+use crate::memory::Remember;
 use crate::samples::{self, Split};
 use crate::{Model, Rate, export, paper, train};
 
@@ -47,33 +48,53 @@ const SCENES: [Scene; 3] = [
         images: samples::digits,
     },
     Scene {
-        name: "dial",
-        title: "A codec model, for compression: a synthetic dial",
-        kind: Kind::Codec,
-        images: || samples::dial(false),
-    },
-    Scene {
         name: "street",
-        title: "A codec model, for compression: a real street (OpenCV's vtest.avi)",
+        title: "A trained model of a real street (OpenCV's vtest.avi)",
         kind: Kind::Codec,
         images: samples::street,
     },
+    Scene {
+        name: "meter",
+        title: "A trained model of a real water meter (meterelf, by Tuomas Suutari)",
+        kind: Kind::Codec,
+        images: samples::meter,
+    },
 ];
 
+const DAY_ONE: &str = "day-one.html";
 const REPORT: &str = "report.html";
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let outputs = args.force.outputs([]);
     outputs.check(&args.output.join(SCENES[0].name).join(REPORT), files::Kind::Report)?;
+    let day_one = args.output.join("meter").join(DAY_ONE);
     for scene in SCENES {
+        if scene.name == "meter" {
+            run_day_one(&day_one, &outputs)?;
+        }
         scene.run(&args.output.join(scene.name), &outputs)?;
     }
     outln!("Each folder has a model, its tables in Rust and C, streams and decoded pictures.");
     outln!("Open a report in a browser:");
+    outln!("  {}", day_one.display());
     for scene in SCENES {
         outln!("  {}", args.output.join(scene.name).join(REPORT).display());
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The meter with no model, as a camera that remembers each picture.
+fn run_day_one(report: &Path, outputs: &Outputs) -> Result<()> {
+    const TITLE: &str =
+        "A real water meter on day one, with no model (meterelf, by Tuomas Suutari)";
+    outln!("== {TITLE}\n");
+    let (model, Split { train, test }) = (Model::day_one(), samples::meter());
+    let (frames, remember) = ([train, test].concat(), Remember { every: 1, ..Remember::default() });
+    let evaluation = with_progress(|shown| {
+        evaluate_with_memory(&model, &frames, Rate::default(), remember, shown)
+    })?;
+    outln!("Tested on {evaluation}\n");
+    outputs.write(report, evaluation.to_html(TITLE)?.as_bytes())
 }
 
 impl Scene {

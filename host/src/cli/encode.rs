@@ -18,7 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   tpca encode photo.png -o photo.tpca --quality 60
   tpca encode -m meter.tpcm later/ -o streams/
-  tpca encode -m meter.tpcm later/ -o streams/ --psnr 34
+  tpca encode -m meter.tpcm later/ -o streams/ --worst-tile 34
   tpca encode -m meter.tpcm later/0040.png -o message.tpca --max-bytes 222
   tpca encode frames/ -o streams/ --remember 6
   tpca encode photo.png -o packets/ --packet-size 51 --repair 25%";

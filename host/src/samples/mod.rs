@@ -10,6 +10,7 @@ use tpca::Size;
 use crate::{Picture, files};
 pub use dial::Dial;
 
+static METER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/samples/meter");
 static STREET: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/samples/street");
 
 /// Images to train on, and others to judge the result by.
@@ -31,10 +32,19 @@ impl Split {
     }
 }
 
+/// A real water meter with digit wheels and four dials: 33 and 10 frames of 176×176, in colour.
+pub fn meter() -> Split {
+    camera(&METER)
+}
+
 /// A real fixed camera over a street with people: 42 and 10 frames of 160×120, in colour.
 pub fn street() -> Split {
+    camera(&STREET)
+}
+
+fn camera(bundle: &Dir<'_>) -> Split {
     let read = |folder: &str| {
-        let mut frames: Vec<_> = STREET.get_dir(folder).expect("bundled").files().collect();
+        let mut frames: Vec<_> = bundle.get_dir(folder).expect("bundled").files().collect();
         frames.sort_by_key(|file| file.path());
         let decode = |file: &include_dir::File<'_>| files::decode(file.contents());
         frames.into_iter().map(|file| decode(file).expect("a bundled picture")).collect()

@@ -129,9 +129,9 @@ fn the_built_in_model_is_evaluated_on_pictures_of_any_size_and_kind() {
 fn the_demo_leaves_what_the_commands_would() {
     let desk = Desk::empty();
     let said = desk.run("tpca demo");
-    assert_says(&said, &["paper model", "codec model", "synthetic", "real"]);
-    assert!(said.trim_end().ends_with("tpca-demo/street/report.html"));
-    for scene in ["digits", "dial", "street"] {
+    assert_says(&said, &["paper model", "codec model", "day one", "real water meter"]);
+    assert!(said.trim_end().ends_with("tpca-demo/meter/report.html"));
+    for scene in ["digits", "street", "meter"] {
         let folder = format!("tpca-demo/{scene}");
         for file in [format!("{scene}.rs"), format!("{scene}.h"), "report.html".into()] {
             assert!(desk.list(&folder).contains(&file), "{folder}/{file}");
@@ -141,6 +141,11 @@ fn the_demo_leaves_what_the_commands_would() {
              tpca decode -m {scene}.tpcm s -o p; diff -r p decoded"
         ));
     }
-    assert_says(&desk.text("tpca-demo/dial/report.html"), &["synthetic"]);
-    assert_ne!(desk.json("tpca info tpca-demo/dial/dial.tpcm --json")["features"], 0);
+    for page in ["report", "day-one"] {
+        assert_says(
+            &desk.text(&format!("tpca-demo/meter/{page}.html")),
+            &["Suutari", "At equal bytes"],
+        );
+    }
+    assert_ne!(desk.json("tpca info tpca-demo/meter/meter.tpcm --json")["features"], 0);
 }

@@ -57,14 +57,14 @@ impl<const PARTS: u32> Model<'_, PARTS> {
         out: &'o mut [u8],
     ) -> Result<(&'o [u8], Fidelity), Error> {
         let (len, mut bytes) = (out.len(), 0);
-        for attempt in crate::rolled(0..10) {
+        for attempt in crate::rolled(0..11) {
             let (stream, fidelity) = match attempt {
                 0 => (self.encode_within(frame, bound, scratch, out), Fidelity::AsAsked),
                 1 if bound <= WorstTile::FLOOR => continue,
                 1 => (self.encode_within(frame, WorstTile::FLOOR, scratch, out), Fidelity::Floor),
                 _ => {
-                    // From 25 dB down, in steps of 3. The dead-zone coder reads the quality instead.
-                    let (tenths, quality) = (310 - 30 * attempt, Quality(45 - 5 * attempt as u8));
+                    // From 28 dB down, in steps of 3. The dead-zone coder reads the quality instead.
+                    let (tenths, quality) = (340 - 30 * attempt, Quality(50 - 5 * attempt as u8));
                     let quality = if self.is_bounded() { Quality::MIN } else { quality };
                     let target = Target { quality, tenths, predicts: false };
                     (self.encode_for(frame, target, scratch, out), Fidelity::Blurred)
