@@ -102,8 +102,8 @@ impl Search<'_> {
                 continue;
             }
             // Where more bases did harm, yet more will too.
-            let cost = best.as_ref().map_or(plain.cost, |best| best.cost);
-            if next.cost > 1.05 * cost {
+            let cost = best.as_ref().map_or(f64::INFINITY, |best| best.cost);
+            if next.cost > 1.1 * cost {
                 break;
             }
             if next.cost < cost && (over <= 1.0 || !self.is_strict) {

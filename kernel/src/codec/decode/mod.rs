@@ -181,7 +181,7 @@ fn read_tiles<const PARTS: u32>(
     let (mut reader, mut header, mut predicted) = (Reader::new(&source), BandHeader::PLAIN, false);
     for band in job.bands() {
         job.code_header(&mut reader, &band, &mut header);
-        predicted |= header.predicted;
+        predicted |= header.predicted && header.levels.light.shows_scene();
         if job.model.is_bounded() {
             bounded::read_band(
                 job,

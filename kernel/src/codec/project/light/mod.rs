@@ -55,6 +55,11 @@ impl Light {
         gains: [0; _],
     };
 
+    /// Whether enough of the references is left to see. With the lens covered, the gain is near zero.
+    pub fn shows_scene(&self) -> bool {
+        self.gain > -60
+    }
+
     /// Those levels, in the order of the stream.
     pub fn features(&self) -> [i32; Self::FEATURES] {
         let Self { offset, gain, slopes: [a, b], shifts: [c, d], blurs: [e, f], .. } = *self;
