@@ -43,14 +43,6 @@ impl Window {
             && (self.top..self.top + self.height).contains(&(y as usize))
     }
 
-    /// The window of a model's decoded `picture` around what this one holds of its coded picture.
-    pub fn placed(self, model: &Model, picture: &Picture) -> Self {
-        let Some(view) = model.view() else { return self };
-        let (x, y) = (self.left + self.width / 2, self.top + self.height / 2);
-        let (column, row) = view.locate(x / TILE, y / TILE).unwrap_or_default();
-        Self::around([column * TILE + x % TILE, row * TILE + y % TILE].map(|at| at as f64), picture)
-    }
-
     /// This part of `picture`.
     pub fn cut(self, picture: &Picture) -> Picture {
         let part = picture.frame().window(self.left, self.top, self.width, self.height);
@@ -64,11 +56,23 @@ pub struct Change {
     /// The image's index.
     pub image: usize,
     pub window: Window,
+    /// The centre of the tile that changed most.
+    peak: [f64; 2],
     /// The sum of the squared differences from the usual scene, in the tiles that changed.
     size: f64,
     /// The share of that difference which the decoded picture has. Under a half, it is nearer to the
     /// usual scene than to the truth.
     pub returned: f64,
+}
+
+impl Change {
+    /// Its window in a model's decoded `picture`. With a view, it was found in the coded one.
+    pub fn window_in(&self, model: &Model, picture: &Picture) -> Window {
+        let [column, row] = self.peak.map(|at| at as usize / TILE);
+        let Some(view) = model.view() else { return self.window };
+        let (column, row) = view.locate(column, row).unwrap_or_default();
+        Window::around([column, row].map(|at| (at * TILE + TILE / 2) as f64), picture)
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -108,13 +112,13 @@ pub fn find(image: usize, usual: &Picture, original: &Picture, decoded: &Picture
 
     let mut changes = Vec::new();
     while let Some(first) = tiles.first().filter(|_| changes.len() < PLACES_A_PICTURE) {
-        let near = Window::around(first.centre, original);
+        let (peak, near) = (first.centre, Window::around(first.centre, original));
         let taken: Vec<_> = tiles.extract_if(.., |tile| near.contains(tile.centre)).collect();
         let sum = |of: &dyn Fn(&Tile) -> f64| taken.iter().map(of).sum::<f64>();
         let size = sum(&|tile| tile.size);
         let centre = [0, 1].map(|axis| sum(&|tile| tile.size * tile.centre[axis]) / size);
         let (window, returned) = (Window::around(centre, original), sum(&|tile| tile.returned));
-        changes.push(Change { image, window, size, returned: returned / size });
+        changes.push(Change { image, window, peak, size, returned: returned / size });
     }
     changes
 }

@@ -52,7 +52,7 @@ pub(super) fn enlarged(subject: &Subject<'_>, change: &Change) -> Result<Markup>
     let (usual, ours) = (relit(&usual, picture), subject.code(image, subject.rate)?);
     let [picture, usual, decoded] =
         &[picture, &usual, &ours.picture].map(|coded| subject.model.placed_picture(coded));
-    let window = change.window.placed(subject.model, picture);
+    let window = change.window_in(subject.model, picture);
     let was = if subject.mean().is_some() { "Usual scene" } else { "The image before" };
     let returned = format!("{:.0}% of the change", 100.0 * change.returned);
     let figures = [
