@@ -1,16 +1,28 @@
 //! The kernel against the f64 reference, and the reference against faults.
 
+use std::sync::LazyLock;
+
 use tpca::codec::WorstTile;
 use tpca::header::{Header, ModelFile};
 use tpca_host::memory::Remember;
 use tpca_host::reference::{Memory, Miscoded, Reconstruction, Reference};
 use tpca_host::verify::{Device, Options, verify};
-use tpca_host::{Model, Picture, Rate};
+use tpca_host::{Model, Picture, Rate, train};
 
-use crate::changed_scene::{DIAL, STREET, mishaps};
+use crate::changed_scene::{STREET, mishaps};
 use crate::fixtures::fixture;
-use crate::scenes::{BASES, CODECS, FILTER, FILTER_AND_BASES, MEAN, STRIPS, VERSION_1};
+use crate::scenes::{
+    BASES, CODECS, FILTER, FILTER_AND_BASES, MEAN, STRIPS, Scene, VERSION_1, dial,
+};
 use crate::{mapped, noise, quality, sealed, trial};
+
+/// A model of the bounded coder with instructions to spare, so that it has bases.
+static BOUNDED: LazyLock<Scene> = LazyLock::new(|| {
+    let options = train::Options { instructions: Some(1000), ..Default::default() };
+    let scene = Scene::trained(dial(false), options);
+    assert!(scene.model.codec().unwrap().summary().bases > 0);
+    scene
+});
 
 fn outside(exact: &Reconstruction, picture: &Picture) -> usize {
     let bounds = exact.least.samples().iter().zip(exact.greatest.samples());
@@ -37,7 +49,7 @@ fn every_picture_passes_on_its_own_with_every_kind_of_model() {
 fn the_bounded_coder_passes_at_every_bound_with_and_without_a_memory() {
     let day_one = Model::day_one();
     for (model, usual) in [
-        (&DIAL.model, &DIAL.pictures),
+        (&BOUNDED.model, &BOUNDED.pictures),
         (&STREET.model, &STREET.pictures),
         (&day_one, &FILTER.pictures),
         (&day_one, &STRIPS.pictures),
@@ -89,7 +101,7 @@ fn the_tolerance_is_under_one_grey_level_wide() {
 
 #[test]
 fn a_stream_of_a_slightly_different_picture_is_miscoded() {
-    for (kind, scene) in CODECS.into_iter().chain([("bounded", &DIAL)]) {
+    for (kind, scene) in CODECS.into_iter().chain([("bounded", &BOUNDED)]) {
         let (model, picture) = (&scene.model, &scene.pictures[0]);
         let (reference, mut other) = (Reference::new(model.bytes()).unwrap(), picture.clone());
         let middle = picture.samples().len() / 2;
@@ -117,14 +129,17 @@ fn changed(model: &Model, section: usize, offset: usize, change: u8) -> Model {
     Model::new(bytes).unwrap()
 }
 
-/// The wrong samples and levels of a kernel that reads `faulty` in place of `model`.
-fn faults(model: &Model, faulty: &Model, picture: &Picture) -> (usize, Miscoded) {
-    let trial = trial(faulty, picture, quality(70));
-    let stream = sealed(model, &trial.stream[..trial.stream.len() - 2]);
-    let reference = Reference::new(model.bytes()).unwrap();
-    let wrong =
-        outside(&reference.decode(&Memory::default(), &stream).unwrap(), &trial.decoded.picture);
-    (wrong, reference.check_encoder(&Memory::default(), &stream, picture).unwrap())
+/// The wrong samples, planes and features of a kernel that reads `faulty` in place of the scene's
+/// model. It takes all the pictures, since the bounded coder does without bases that serve one badly.
+fn faults(scene: &Scene, faulty: &Model) -> [u64; 3] {
+    let (reference, memory) = (Reference::new(scene.model.bytes()).unwrap(), &Memory::default());
+    scene.pictures.iter().fold([0; 3], |[samples, planes, features], picture| {
+        let trial = trial(faulty, picture, quality(70));
+        let stream = sealed(&scene.model, &trial.stream[..trial.stream.len() - 2]);
+        let wrong = outside(&reference.decode(memory, &stream).unwrap(), &trial.decoded.picture);
+        let miscoded = reference.check_encoder(memory, &stream, picture).unwrap();
+        [samples + wrong as u64, planes + miscoded.planes, features + miscoded.features]
+    })
 }
 
 /// The residual makes up for such a fault, so the picture is good and only the stream is longer.
@@ -134,18 +149,14 @@ fn a_wrong_projection_is_found_though_the_pixels_are_right() {
     let (analysis, shift) = ((5, 1 + 4 * 2 + 2, 8), (6, 5 + 11, 1));
     for (scene, (section, offset, change)) in [
         (&FILTER, analysis),
-        (&DIAL, shift),
+        (&BOUNDED, shift),
         (&BASES, shift),
         (&STRIPS, shift),
         (&FILTER_AND_BASES, shift),
     ] {
         let faulty = changed(&scene.model, section, offset, change);
-        let (samples, miscoded) = faults(&scene.model, &faulty, &scene.pictures[0]);
-        assert!(
-            (samples, miscoded.planes) == (0, 0) && miscoded.features > 0,
-            "{:?}: {miscoded:?}",
-            scene.model
-        );
+        let found = faults(scene, &faulty);
+        assert!(matches!(found, [0, 0, (1..)]), "{:?}: {found:?}", scene.model);
     }
 }
 
@@ -156,12 +167,12 @@ fn a_wrong_prediction_is_found_in_the_pixels() {
     for (scene, section, offset, change) in [
         (&MEAN, 4, 9, 8),
         (&STREET, 4, 9, 8),
-        (&DIAL, 6, 5 + 4 + 2, 8),
+        (&BOUNDED, 6, 5 + 4 + 2, 8),
         (&FILTER, 5, 1 + 4 * 12 + 2, 32),
         (&BASES, 6, 5 + 4 + 2, 8),
     ] {
         let faulty = changed(&scene.model, section, offset, change);
-        assert!(faults(&scene.model, &faulty, &scene.pictures[0]).0 > 0, "section {section}");
+        assert!(faults(scene, &faulty)[0] > 0, "{:?}, section {section}", scene.model);
     }
 }
 

@@ -95,7 +95,7 @@ fn stored_version_1_models() {
         let images = [&scene.pictures[..3], &harsh(&scene.pictures[0])].concat();
         for core in [Core::CORTEX_M4, Core::CORTEX_M0, Core::RISCV32] {
             let packets = Options { strips, ..in_packets(51, Repair::Packets(1)) };
-            for options in [at(0), at(100), packets] {
+            for options in [at(0), at(100), within(31), packets] {
                 emulate(core, &scene.model, options, &images);
             }
         }
@@ -133,8 +133,10 @@ on_each_core!(cortex_m4: CORTEX_M4, cortex_m0: CORTEX_M0, cortex_m33: CORTEX_M33
 #[test]
 fn the_models_between_them_use_every_stage() {
     let scenes = [&DIAL, &DIAL_IN_STRIPS, &STREET, &SWAYING, &DIGITS, &BUILT_IN, &VIEWING];
-    let used = scenes.iter().fold(0, |used, scene| used | scene.model.codec().unwrap().parts());
-    assert_eq!(used | parts::MEMORY, parts::ALL);
+    let stored = stored::VERSION_1.iter().map(|(_, scene)| &scene.model);
+    let models = scenes.iter().map(|scene| &scene.model).chain(stored);
+    let used = models.fold(0, |used, model| used | model.codec().unwrap().parts());
+    assert_eq!(used | parts::MEMORY | parts::DEAD_ZONE, parts::ALL);
 }
 
 /// Host and device would agree on a picture that `verify` itself had packed wrongly.

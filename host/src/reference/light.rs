@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Block;
 use super::model::Number;
 use super::planes::{Grid, Planes};
-use super::predict::{Taps, rounded};
+use super::predict::rounded;
 use super::range::Decoder;
 
 pub struct Light {
@@ -77,30 +77,39 @@ impl Light {
 
         let sample =
             |picture: &Planes, index: usize, at: usize| i32::from(picture.blocks[index][at]);
-        let swayed = match plane == 0 || self.shifts.iter().any(|shift| shift.abs() >= 8) {
-            true => self.taps().filter(anchor, index),
-            false => anchor.blocks[index].map(f64::from),
+        let is_swayed = match plane {
+            0 => [self.shifts, self.blurs] != [[0; 2]; 2],
+            _ => self.shifts.iter().any(|shift| shift.abs() >= 8),
         };
+        let swayed = is_swayed.then(|| self.sway(&anchor.window(index), g));
         from_fn(|at| {
             let others = references.iter().zip(&self.references).map(|(other, [weight, _])| {
                 4 * weight * (sample(other, index, at) - sample(anchor, index, at))
             });
-            let tint = tint * (sample(anchor, index - plane, at) - 128);
-            mix(f64::from(start + tint + others.sum::<i32>()) + f64::from(g) * swayed[at])
+            let others = others.sum::<i32>() + tint * (sample(anchor, index - plane, at) - 128);
+            match swayed {
+                Some(sway) => mix(64.0 * mix(f64::from(start) + sway[at]) + f64::from(others)),
+                None => mix(f64::from(start + g * sample(anchor, index, at) + others)),
+            }
         })
     }
 
-    fn taps(&self) -> Taps {
-        let [across, down] = [0, 1].map(|axis| {
+    /// The format's `sway`, of a [`Planes::window`].
+    fn sway(&self, window: &[[f64; 12]; 12], g: i32) -> Block {
+        let [(right, across), (down, vertical)] = [0, 1].map(|axis| {
             let shift = self.shifts[axis].clamp(-32, 32);
             let whole = ((shift + 8) >> 4).clamp(-1, 1);
             let part = shift - 16 * whole;
             let even = ((part * part) >> 3) + 2 * self.blurs[axis].clamp(-8, 16);
-            let mut taps = [0; 5];
-            let three = [even - 2 * part, 64 - 2 * even, even + 2 * part];
-            taps[(whole + 1) as usize..][..3].copy_from_slice(&three);
-            taps.map(f64::from)
+            let tap = |share: i32| rounded((share * (64 + self.gain)).into(), 6);
+            ((whole + 2) as usize, [tap(even - 2 * part), tap(even + 2 * part)])
         });
-        Taps { across: across.map(|tap| 64.0 * tap), down, constant: 0.0 }
+        from_fn(|at| {
+            let (x, y) = (at % 8 + right, at / 8 + down);
+            let around = [window[y][x - 1], window[y][x + 1], window[y - 1][x], window[y + 1][x]];
+            let taps = across.iter().chain(&vertical).zip(around);
+            let changes: f64 = taps.map(|(tap, sample)| tap * (sample - window[y][x])).sum();
+            f64::from(g) * (window[y][x] + 128.0) + changes
+        })
     }
 }

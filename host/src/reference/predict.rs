@@ -21,10 +21,10 @@ pub fn rounded(x: f64, bits: i32) -> f64 {
 
 /// The separable filter of the mean.
 pub struct Taps {
-    pub across: [f64; 5],
-    pub down: [f64; 5],
+    across: [f64; 5],
+    down: [f64; 5],
     /// What is added to the luma.
-    pub constant: f64,
+    constant: f64,
 }
 
 impl Taps {
@@ -53,7 +53,7 @@ impl Taps {
     }
 
     /// One plane of `picture`, through the filter.
-    pub fn filter(&self, picture: &Planes, index: usize) -> Block {
+    fn filter(&self, picture: &Planes, index: usize) -> Block {
         let is_luma = !picture.size.colour || index.is_multiple_of(3);
         let (m, constant) = (picture.window(index), if is_luma { self.constant } else { 0.0 });
         from_fn(|at| {
