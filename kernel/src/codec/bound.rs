@@ -14,7 +14,7 @@ pub struct WorstTile(u16);
 impl WorstTile {
     /// 20 dB.
     pub const MIN: Self = Self(200);
-    /// 28 dB. Where a scene is predicted, no quality and no byte limit gives less.
+    /// 28 dB. Where a scene is predicted, no quality, bound or byte limit gives less.
     pub const FLOOR: Self = Self(280);
     /// 31 dB, which is what [`Quality::DEFAULT`] gives where a scene is predicted.
     pub const DEFAULT: Self = Self(310);

@@ -18,7 +18,7 @@ use crate::codec::project::Prediction;
 use crate::codec::project::sources::{Sources, flatten, sum};
 use crate::codec::quantise::{Residual, Selection, Step};
 use crate::codec::walk::{Band, BandHeader, Job, Visitor};
-use crate::codec::{Plane, Quality, Slices, TILE, Tile, dsp};
+use crate::codec::{Plane, Quality, Slices, TILE, Tile, WorstTile, dsp};
 use crate::rolled;
 use error::{Errors, Original};
 pub(crate) use noise::Histogram;
@@ -41,7 +41,10 @@ pub(super) fn write_band<'m, const PARTS: u32>(
         return start;
     };
     let histogram: &mut Histogram = bytemuck::cast_mut(histogram);
-    let (mean_square, mut header) = (target.mean_square(), BandHeader::PLAIN);
+    let (asked, mut header) = (target.mean_square(), BandHeader::PLAIN);
+    // Under the floor, a prediction can show a needle where it used to be.
+    let floor = Target { tenths: WorstTile::FLOOR.tenths(), ..target };
+    let mean_square = if target.tenths < floor.tenths { floor.mean_square() } else { asked };
     if target.predicts && job.can_predict() {
         survey::survey(job, band, rows, mean_square, &mut header, histogram);
     }
@@ -54,7 +57,7 @@ pub(super) fn write_band<'m, const PARTS: u32>(
         &mut writer,
         band,
         &header,
-        &mut Original::new(rows, mean_square),
+        &mut Original::new(rows, if header.predicted { mean_square } else { asked }),
         noise,
         above,
     );

@@ -61,12 +61,12 @@ impl Noise {
     /// For a band that is not predicted, which cannot be stale.
     pub const IGNORED: Self = Self { median: 0, threshold: u32::MAX };
 
-    /// What a prediction's `error` has to be brought down to, whatever the bound. A change comes
-    /// back by at least two thirds.
+    /// What a prediction's `error` has to be brought down to, whatever the bound. With a quarter
+    /// of its squared error left, a change comes back by at least a half, whatever levels are sent.
     #[inline(always)]
     pub fn ceiling(self, error: u32) -> u32 {
         if error > self.threshold {
-            self.median + error.saturating_sub(self.median) / 3
+            self.median + error.saturating_sub(self.median) / 4
         } else {
             u32::MAX
         }
