@@ -17,7 +17,6 @@ fn on_all_cores<T: Send>(doing: &str, count: usize, work: impl Fn(usize) -> T + 
 /// What came of the inputs that did not fail, in their order.
 pub struct Batch<T> {
     pub done: Vec<T>,
-    pub failed: usize,
     pub errors: Vec<Error>,
 }
 
@@ -75,17 +74,17 @@ impl<T: Send> Batch<T> {
         let done = results.into_iter().filter_map(|result| result.map_err(|e| errors.push(e)).ok());
         let done = done.collect();
         complain_of_all(&errors);
-        Self { failed: errors.len(), done, errors }
+        Self { done, errors }
     }
 
     /// Success if nothing failed. Says how many did.
     pub fn finish(&self) -> ExitCode {
-        if self.failed == 0 {
+        if self.errors.is_empty() {
             return ExitCode::SUCCESS;
         }
-        let count = self.failed + self.done.len();
+        let count = self.errors.len() + self.done.len();
         if count > 1 {
-            eprintln!("error: {} of {count} failed", self.failed);
+            eprintln!("error: {} of {count} failed", self.errors.len());
         }
         ExitCode::FAILURE
     }

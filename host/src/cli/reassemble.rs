@@ -90,11 +90,8 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
             arrival: received.arrival(&decoded),
         }))
     });
-    let batch = Batch {
-        done: Vec::from_iter(batch.done.into_iter().flatten()),
-        failed: batch.failed,
-        errors: batch.errors,
-    };
+    let batch =
+        Batch { done: Vec::from_iter(batch.done.into_iter().flatten()), errors: batch.errors };
     if args.json {
         tell(Some(out), json!({ "images": batch.done.len(), "each": batch.done }))?;
     } else {
@@ -102,7 +99,8 @@ pub fn run(path: &Path, args: &Args) -> Result<ExitCode> {
             tell(Some(out), format!("{picture}: {}", describe(arrival, args.conceal)))?;
         }
     }
-    let partial = batch.failed == 0 && batch.done.iter().any(|written| !written.arrival.whole);
+    let partial =
+        batch.errors.is_empty() && batch.done.iter().any(|written| !written.arrival.whole);
     Ok(if partial { PARTS_MISSING.into() } else { batch.finish() })
 }
 

@@ -58,7 +58,7 @@ impl LeftOut {
             }
         }
         if let Some(most) = self.refusals.iter().filter_map(|refusal| refusal.needed_bytes).max() {
-            sentences.push(format!("A limit of {most} bytes would refuse none."));
+            sentences.push(format!("The largest needs {most} bytes."));
         }
         if failed > 0 {
             sentences.push(format!("{failed} of the {given} images could not be used."));

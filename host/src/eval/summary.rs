@@ -69,7 +69,7 @@ impl Evaluation<'_> {
                 let mean = total as f64 / bytes_without.len() as f64;
                 format!("{storage} Without it, an image takes {mean:.0} bytes.")
             }
-            None => format!("{storage} Without it, more images are refused."),
+            None => format!("{storage} Without it, some of these images would be refused too."),
         })
     }
 

@@ -59,7 +59,7 @@ fn refused_images_are_counted_in_the_text_the_page_and_the_json() {
     assert_eq!(counts("--max-bytes 3").0, [0, 10, 1]);
 
     for text in [eval("--max-bytes 400 --report r.html"), desk.text("r.html")] {
-        let limit = format!("limit of {needed} bytes");
+        let limit = format!("largest needs {needed} bytes");
         assert_says(&text, &["2 of the 11 images were refused", "the 8 of 11 images", &limit]);
     }
     assert_says(&desk.text("r.html"), &["later/b.png"]);
