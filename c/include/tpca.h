@@ -23,8 +23,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The size of the longest answer.
+#define TPCA_ANSWER_BYTES 9
+
 // The quality that `tpca encode` uses by default.
 #define TPCA_DEFAULT_QUALITY 55
+
+// The usual bound on every tile: 31 dB. A bound is in tenths of a dB, from 200 to 450.
+#define TPCA_DEFAULT_WORST_TILE 310
 
 // What a function returns. It is 32 bits wide, whatever the compiler's size of an enum.
 enum tpca_status
@@ -74,7 +80,7 @@ enum tpca_status
   TPCA_ERROR_DAMAGED_PACKET = 19,
   // The picture is too large for the assembler's buffer.
   TPCA_ERROR_ASSEMBLER_FULL = 20,
-  // The model cannot use remembered pictures.
+  // The model cannot use remembered pictures, or `TPCA_PARTS` lacks 256.
   TPCA_ERROR_MODEL_WITHOUT_MEMORY = 21,
   // The number of pictures to remember is not 1 to 8.
   TPCA_ERROR_MEMORY_PICTURES = 22,
@@ -86,12 +92,35 @@ enum tpca_status
   TPCA_ERROR_STORAGE_FAILED = 25,
   // The frame has 16-bit samples, and the model has no range for them.
   TPCA_ERROR_NO_RANGE = 26,
+  // The bound on each tile is not 200 to 450 tenths of a dB.
+  TPCA_ERROR_WORST_TILE = 27,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
 typedef enum tpca_status tpca_status;
 #else
 typedef int32_t tpca_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How true a picture is. It is 32 bits wide.
+enum tpca_fidelity
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Every tile is within the bound that was asked for.
+  TPCA_AS_ASKED = 0,
+  // Every tile is within 28 dB.
+  TPCA_FLOOR = 1,
+  // The picture is coarse. It was not predicted, so it shows nothing that is not there.
+  TPCA_BLURRED = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum tpca_fidelity tpca_fidelity;
+#else
+typedef int32_t tpca_fidelity;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -120,6 +149,54 @@ typedef struct tpca_size {
   bool colour;
 } tpca_size;
 
+// What a camera remembers, and when. Times are in seconds.
+typedef struct tpca_memory_options {
+  // The size of the camera's frames: `tpca_model_size`, if the model has one.
+  struct tpca_size size;
+  // How many pictures to keep, from 1 to 8. More than 4 save little.
+  uint8_t pictures;
+  // The most answers to ask for in a day: 10 suits LoRaWAN. If it is 0, there are no answers, and
+  // you call `tpca_camera_delivered` instead.
+  uint16_t downlinks_a_day;
+  // With answers: after this many unanswered offers, pictures use no memory until one is answered.
+  uint8_t patience;
+  // Without answers: the time between remembered pictures.
+  uint32_t interval;
+  // Without answers: the time between pictures that use no memory. After a remembered picture is
+  // lost, none decodes until then.
+  uint32_t refresh;
+} tpca_memory_options;
+
+// A model, and the pictures that the receiver is known to have.
+typedef struct tpca_camera {
+  uint64_t opaque[36];
+} tpca_camera;
+
+// Erases whole pages of flash to 0xff, and returns whether that succeeded.
+typedef bool (*tpca_erase)(void *context, uint32_t offset, uint32_t len);
+
+// Writes 64 erased bytes of flash, and returns whether that succeeded. `offset` is a multiple of
+// 64, and `bytes` is aligned to 8.
+typedef bool (*tpca_write)(void *context, uint32_t offset, const uint8_t *bytes, uint32_t len);
+
+// Where a camera keeps its whole state: RAM, or memory-mapped NOR flash. It may hold anything at
+// first. For RAM, set only `bytes` and `len`. The callbacks' offsets count from `bytes`, which has to
+// show their result when they return, so they flush any cache.
+typedef struct tpca_storage {
+  // The RAM, or the address at which a page of the flash is mapped.
+  uint8_t *bytes;
+  // At least `tpca_storage_bytes`. Flash lasts longer if it is given more.
+  size_t len;
+  // The unit in which the flash is erased.
+  size_t page_bytes;
+  // Erases the flash.
+  tpca_erase erase;
+  // Writes the flash.
+  tpca_write write;
+  // What the callbacks are given.
+  void *context;
+} tpca_storage;
+
 // The layout of pixels in memory: one of `TPCA_GREY` to `TPCA_GREY16_BE`.
 typedef uint8_t tpca_format;
 
@@ -138,6 +215,33 @@ typedef struct tpca_frame {
   // The bytes from one row to the next, or 0 if there is no gap.
   size_t stride;
 } tpca_frame;
+
+// What `tpca_camera_encode` made of a frame. Its stream can be sent in every case.
+typedef struct tpca_encoded {
+  // How true the picture is.
+  tpca_fidelity fidelity;
+  // Whether it is offered to be remembered, and so is worth some repair packets.
+  bool is_offered;
+  // Whether it would have been offered, but the storage could not be written.
+  bool storage_failed;
+} tpca_encoded;
+
+// A picture that is being sent.
+typedef struct tpca_packets {
+  size_t opaque[32];
+} tpca_packets;
+
+// How to send a picture.
+typedef struct tpca_packet_options {
+  // The payload that the radio allows now: 11 or more.
+  size_t size;
+  // The picture's number. It may wrap, or restart after a reset.
+  uint8_t counter;
+  // How many packets to add against loss. Each makes up for any one that is lost.
+  uint16_t repair;
+  // Whether `repair` is a percentage of the picture's own packets, and not a count.
+  bool repair_is_percent;
+} tpca_packet_options;
 
 // Pixels to write. The fields are those of `tpca_frame`.
 typedef struct tpca_frame_mut {
@@ -161,23 +265,6 @@ typedef struct tpca_report {
 // Takes a rectangle of decoded pixels, whose top left corner is at (`x`, `y`). Its rows follow one
 // another without a gap, and last until this returns.
 typedef void (*tpca_draw)(void *context, uint16_t x, uint16_t y, const struct tpca_frame *pixels);
-
-// How to send a picture.
-typedef struct tpca_packet_options {
-  // The payload that the radio allows now: 11 or more.
-  size_t size;
-  // The picture's number. It may wrap, or restart after a reset.
-  uint8_t counter;
-  // How many packets to add against loss. Each makes up for any one that is lost.
-  uint16_t repair;
-  // Whether `repair` is a percentage of the picture's own packets, and not a count.
-  bool repair_is_percent;
-} tpca_packet_options;
-
-// A picture that is being sent.
-typedef struct tpca_packets {
-  size_t opaque[32];
-} tpca_packets;
 
 // A picture that is being encoded in strips.
 typedef struct tpca_strips {
@@ -268,9 +355,62 @@ tpca_status tpca_paper_assemble(struct tpca_assembler *assembler,
                                 size_t capacity,
                                 size_t *len);
 
+// The least storage that will do, or 0 if `options` is NULL. `page_bytes` is 1 for RAM.
+size_t tpca_storage_bytes(const struct tpca_memory_options *options, size_t page_bytes);
+
+// Takes up the memory that `storage` holds, or an empty one if it holds none that is sound. Call it
+// again after each deep sleep. `model` and `storage` must stay where they are while `camera` is used.
+tpca_status tpca_camera_open(struct tpca_camera *camera,
+                             const struct tpca_model *model,
+                             const struct tpca_memory_options *options,
+                             struct tpca_storage *storage);
+
+// How many pictures are remembered, or 0 if the camera is not open.
+size_t tpca_camera_pictures(const struct tpca_camera *camera);
+
+// As `tpca_encode_or_blur`, against the memory. If it is time to offer a picture, this also stores
+// it. `now` is in seconds, on any clock that runs while the camera sleeps. `encoded` may be NULL.
+tpca_status tpca_camera_encode(struct tpca_camera *camera,
+                               const struct tpca_frame *frame,
+                               uint16_t worst_tile,
+                               uint32_t now,
+                               uint8_t *scratch,
+                               size_t scratch_len,
+                               uint8_t *out,
+                               size_t capacity,
+                               size_t *len,
+                               struct tpca_encoded *encoded);
+
+// As `tpca_packets_begin`, for the camera's latest stream. Call it before you pass on the next
+// answer, which may then come between the packets.
+tpca_status tpca_camera_packets_begin(struct tpca_packets *packets,
+                                      const struct tpca_camera *camera,
+                                      const uint8_t *stream,
+                                      size_t stream_len,
+                                      const struct tpca_packet_options *options,
+                                      uint8_t *scratch,
+                                      size_t scratch_len,
+                                      uint8_t *blocks,
+                                      size_t blocks_len,
+                                      size_t *needed);
+
+// Acts on a downlink. It may be late, repeated, empty or meant for something else.
+tpca_status tpca_camera_answer(struct tpca_camera *camera,
+                               const uint8_t *downlink,
+                               size_t downlink_len);
+
+// On a link with no answers, takes the picture on offer to have arrived. Call it after each picture.
+tpca_status tpca_camera_delivered(struct tpca_camera *camera);
+
+// Empties the memory, so that the next picture needs none.
+tpca_status tpca_camera_forget(struct tpca_camera *camera);
+
 // Checks the model that `bytes` begins with: an exported array, or a flash partition. The bytes
 // are not copied, and must last as long as `model` is used.
 tpca_status tpca_open(struct tpca_model *model, const uint8_t *bytes, size_t bytes_len);
+
+// Opens the built-in model for a camera that has no trained one yet. It takes frames of any size.
+tpca_status tpca_open_day_one(struct tpca_model *model);
 
 // The size of the model's frames. It is all zeros if the model takes any size, or is not open.
 struct tpca_size tpca_model_size(const struct tpca_model *model);
@@ -290,6 +430,28 @@ tpca_status tpca_encode(const struct tpca_model *model,
                         uint8_t *out,
                         size_t capacity,
                         size_t *len);
+
+// As `tpca_encode`, so that no 8x8 tile has a PSNR under `worst_tile` tenths of a dB.
+tpca_status tpca_encode_within(const struct tpca_model *model,
+                               const struct tpca_frame *frame,
+                               uint16_t worst_tile,
+                               uint8_t *scratch,
+                               size_t scratch_len,
+                               uint8_t *out,
+                               size_t capacity,
+                               size_t *len);
+
+// As `tpca_encode_within` if that fits `capacity`, and otherwise within 28 dB. A frame that is too
+// large even for that comes out plainly blurred, and never stale. `fidelity` may be NULL.
+tpca_status tpca_encode_or_blur(const struct tpca_model *model,
+                                const struct tpca_frame *frame,
+                                uint16_t worst_tile,
+                                uint8_t *scratch,
+                                size_t scratch_len,
+                                uint8_t *out,
+                                size_t capacity,
+                                size_t *len,
+                                tpca_fidelity *fidelity);
 
 // Encodes a frame at the finest quality that fits `capacity`, which takes several times as long as
 // `tpca_encode`. A change in the scene is never dropped to fit: that is an error instead.
@@ -426,6 +588,14 @@ tpca_status tpca_strips_begin(struct tpca_strips *strips,
                               uint8_t quality,
                               uint8_t *scratch,
                               size_t scratch_len);
+
+// As `tpca_strips_begin`, with the bound of `tpca_encode_within`.
+tpca_status tpca_strips_begin_within(struct tpca_strips *strips,
+                                     const struct tpca_model *model,
+                                     struct tpca_size size,
+                                     uint16_t worst_tile,
+                                     uint8_t *scratch,
+                                     size_t scratch_len);
 
 // Encodes the next eight rows, or fewer at the bottom, and sets `*len` to the number of bytes that
 // are ready. Together they are the stream of `tpca_encode`. After an error, push the strip again.

@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use kernel::codec::{self, Quality, Report, parts};
+use kernel::codec::{self, Fidelity, Quality, Report, WorstTile, parts};
 
 use crate::frame::{self, from_frame, tpca_format, tpca_frame, tpca_frame_mut, tpca_size};
 use crate::holder::{Holder, held, store};
@@ -48,6 +48,27 @@ impl From<Report> for tpca_report {
     }
 }
 
+/// How true a picture is. It is 32 bits wide.
+#[repr(i32)]
+pub enum tpca_fidelity {
+    /// Every tile is within the bound that was asked for.
+    TPCA_AS_ASKED = 0,
+    /// Every tile is within 28 dB.
+    TPCA_FLOOR = 1,
+    /// The picture is coarse. It was not predicted, so it shows nothing that is not there.
+    TPCA_BLURRED = 2,
+}
+
+impl From<Fidelity> for tpca_fidelity {
+    fn from(fidelity: Fidelity) -> Self {
+        match fidelity {
+            Fidelity::AsAsked => Self::TPCA_AS_ASKED,
+            Fidelity::Floor => Self::TPCA_FLOOR,
+            Fidelity::Blurred => Self::TPCA_BLURRED,
+        }
+    }
+}
+
 /// Takes a rectangle of decoded pixels, whose top left corner is at (`x`, `y`). Its rows follow one
 /// another without a gap, and last until this returns.
 pub type tpca_draw =
@@ -56,6 +77,10 @@ pub type tpca_draw =
 /// The quality that `tpca encode` uses by default.
 pub const TPCA_DEFAULT_QUALITY: u8 = 55;
 const _: () = assert!(TPCA_DEFAULT_QUALITY == Quality::DEFAULT.get());
+
+/// The usual bound on every tile: 31 dB. A bound is in tenths of a dB, from 200 to 450.
+pub const TPCA_DEFAULT_WORST_TILE: u16 = 310;
+const _: () = assert!(TPCA_DEFAULT_WORST_TILE == WorstTile::DEFAULT.tenths());
 
 /// Checks the model that `bytes` begins with: an exported array, or a flash partition. The bytes
 /// are not copied, and must last as long as `model` is used.
@@ -67,6 +92,13 @@ pub unsafe extern "C" fn tpca_open(
 ) -> tpca_status {
     // SAFETY: the header's contract.
     unsafe { store(model, || Ok(Model::from_bytes(many(bytes, bytes_len)?)?)) }
+}
+
+/// Opens the built-in model for a camera that has no trained one yet. It takes frames of any size.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_open_day_one(model: *mut tpca_model) -> tpca_status {
+    // SAFETY: the header's contract.
+    unsafe { store(model, || Ok(Model::from_bytes(codec::DAY_ONE_BYTES)?)) }
 }
 
 /// The size of the model's frames. It is all zeros if the model takes any size, or is not open.
@@ -111,6 +143,63 @@ pub unsafe extern "C" fn tpca_encode(
             (scratch, scratch_len),
             (out, capacity, len),
             |model, frame, scratch, out| model.encode(frame, Quality::new(quality)?, scratch, out),
+        )
+    }
+}
+
+/// As `tpca_encode`, so that no 8x8 tile has a PSNR under `worst_tile` tenths of a dB.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_encode_within(
+    model: *const tpca_model,
+    frame: *const tpca_frame,
+    worst_tile: u16,
+    scratch: *mut u8,
+    scratch_len: usize,
+    out: *mut u8,
+    capacity: usize,
+    len: *mut usize,
+) -> tpca_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        from_frame(
+            model,
+            frame,
+            (scratch, scratch_len),
+            (out, capacity, len),
+            |model, frame, scratch, out| {
+                model.encode_within(frame, WorstTile::from_tenths(worst_tile)?, scratch, out)
+            },
+        )
+    }
+}
+
+/// As `tpca_encode_within` if that fits `capacity`, and otherwise within 28 dB. A frame that is too
+/// large even for that comes out plainly blurred, and never stale. `fidelity` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_encode_or_blur(
+    model: *const tpca_model,
+    frame: *const tpca_frame,
+    worst_tile: u16,
+    scratch: *mut u8,
+    scratch_len: usize,
+    out: *mut u8,
+    capacity: usize,
+    len: *mut usize,
+    fidelity: *mut tpca_fidelity,
+) -> tpca_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        from_frame(
+            model,
+            frame,
+            (scratch, scratch_len),
+            (out, capacity, len),
+            |model, frame, scratch, out| {
+                let bound = WorstTile::from_tenths(worst_tile)?;
+                let (stream, made) = model.encode_or_blur(frame, bound, scratch, out)?;
+                put(fidelity, made.into());
+                Ok(stream)
+            },
         )
     }
 }

@@ -7,6 +7,7 @@
 #![expect(clippy::missing_safety_doc, reason = "the header opens with one contract for all")]
 
 pub mod assembler;
+pub mod camera;
 pub mod codec;
 pub mod frame;
 mod holder;
@@ -14,6 +15,7 @@ pub mod packets;
 pub mod paper;
 mod pointers;
 pub mod status;
+pub mod storage;
 pub mod strips;
 
 /// Never linked, since nothing can panic. The test `no_panic` proves it.

@@ -35,12 +35,24 @@ impl Holder for tpca_packets {
     type Value = Packets<'static>;
 }
 
-unsafe fn read(options: *const tpca_packet_options) -> Result<Options, tpca_status> {
+pub(crate) unsafe fn read(options: *const tpca_packet_options) -> Result<Options, tpca_status> {
     // SAFETY: the header's contract.
     let &tpca_packet_options { size, counter, repair, repair_is_percent } =
         unsafe { one(options) }?;
     let repair = if repair_is_percent { Repair::Percent(repair) } else { Repair::Packets(repair) };
     Ok(Options { size, counter, repair })
+}
+
+/// Sets `*needed` if the blocks were too small.
+pub(crate) unsafe fn begun(
+    packets: Result<Packets<'_>, kernel::Error>,
+    needed: *mut usize,
+) -> Result<Packets<'_>, tpca_status> {
+    if let Err(kernel::Error::OutputTooSmall { needed: bytes, .. }) = packets {
+        // SAFETY: the header's contract.
+        unsafe { put(needed, bytes) };
+    }
+    Ok(packets?)
 }
 
 /// As `tpca_encode_to_fit`, but it is the stream's packets, repair and all, that take no more than
@@ -95,11 +107,7 @@ pub unsafe extern "C" fn tpca_packets_begin(
                 (held(model)?, many(stream, stream_len)?, read(options)?);
             let (scratch, blocks) =
                 (many_mut(scratch, scratch_len)?, many_mut(blocks, blocks_len)?);
-            let begun = model.packets(stream, options, scratch, blocks);
-            if let Err(kernel::Error::OutputTooSmall { needed: bytes, .. }) = begun {
-                put(needed, bytes);
-            }
-            Ok(begun?)
+            begun(model.packets(stream, options, scratch, blocks), needed)
         })
     }
 }

@@ -50,7 +50,7 @@ pub enum tpca_status {
     TPCA_ERROR_DAMAGED_PACKET = 19,
     /// The picture is too large for the assembler's buffer.
     TPCA_ERROR_ASSEMBLER_FULL = 20,
-    /// The model cannot use remembered pictures.
+    /// The model cannot use remembered pictures, or `TPCA_PARTS` lacks 256.
     TPCA_ERROR_MODEL_WITHOUT_MEMORY = 21,
     /// The number of pictures to remember is not 1 to 8.
     TPCA_ERROR_MEMORY_PICTURES = 22,
@@ -62,6 +62,8 @@ pub enum tpca_status {
     TPCA_ERROR_STORAGE_FAILED = 25,
     /// The frame has 16-bit samples, and the model has no range for them.
     TPCA_ERROR_NO_RANGE = 26,
+    /// The bound on each tile is not 200 to 450 tenths of a dB.
+    TPCA_ERROR_WORST_TILE = 27,
 }
 
 use tpca_status::*;
@@ -76,6 +78,7 @@ impl From<Error> for tpca_status {
             Error::NoRange => TPCA_ERROR_NO_RANGE,
             Error::FrameSize { .. } | Error::MemorySize { .. } => TPCA_ERROR_FRAME_SIZE,
             Error::Quality(_) => TPCA_ERROR_QUALITY,
+            Error::WorstTile(_) => TPCA_ERROR_WORST_TILE,
             Error::ScratchTooSmall { .. } => TPCA_ERROR_SCRATCH_TOO_SMALL,
             Error::OutputTooSmall { .. } => TPCA_ERROR_OUTPUT_TOO_SMALL,
             Error::NotAModel => TPCA_ERROR_NOT_A_MODEL,
@@ -133,12 +136,13 @@ pub extern "C" fn tpca_status_message(status: i32) -> *const c_char {
         (TPCA_ERROR_TOO_MANY_PACKETS, c"too many packets; lower the quality or send larger ones"),
         (TPCA_ERROR_DAMAGED_PACKET, c"the packet is damaged, or was made with another model"),
         (TPCA_ERROR_ASSEMBLER_FULL, c"the picture is too large for the assembler's buffer"),
-        (TPCA_ERROR_MODEL_WITHOUT_MEMORY, c"this model cannot use remembered pictures"),
+        (TPCA_ERROR_MODEL_WITHOUT_MEMORY, c"the model cannot remember, or TPCA_PARTS lacks 256"),
         (TPCA_ERROR_MEMORY_PICTURES, c"a camera can remember 1 to 8 pictures"),
         (TPCA_ERROR_MEMORY_MISSING, c"the stream needs the camera's earlier pictures"),
         (TPCA_ERROR_STORAGE_TOO_SMALL, c"the memory's storage is too small"),
         (TPCA_ERROR_STORAGE_FAILED, c"the memory's storage could not be written"),
         (TPCA_ERROR_NO_RANGE, c"the samples are 16-bit, but the model has no range"),
+        (TPCA_ERROR_WORST_TILE, c"the worst tile must be 200 to 450 tenths of a dB"),
     ];
     let found = MESSAGES.iter().find(|(known, _)| *known as i32 == status);
     found.map_or(c"unknown status", |&(_, message)| message).as_ptr()

@@ -1,6 +1,6 @@
 //! Frames that arrive eight rows at a time.
 
-use kernel::codec::{Quality, StripEncoder};
+use kernel::codec::{Quality, StripEncoder, WorstTile};
 
 use crate::codec::{PARTS, tpca_model};
 use crate::frame::{self, tpca_frame, tpca_size};
@@ -34,6 +34,26 @@ pub unsafe extern "C" fn tpca_strips_begin(
         store(strips, || {
             let (model, scratch) = (held(model)?, many_mut(scratch, scratch_len)?);
             Ok(model.strip_encoder(size.into(), Quality::new(quality)?, scratch)?)
+        })
+    }
+}
+
+/// As `tpca_strips_begin`, with the bound of `tpca_encode_within`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tpca_strips_begin_within(
+    strips: *mut tpca_strips,
+    model: *const tpca_model,
+    size: tpca_size,
+    worst_tile: u16,
+    scratch: *mut u8,
+    scratch_len: usize,
+) -> tpca_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        store(strips, || {
+            let (model, scratch) = (held(model)?, many_mut(scratch, scratch_len)?);
+            let bound = WorstTile::from_tenths(worst_tile)?;
+            Ok(model.strip_encoder_within(size.into(), bound, scratch)?)
         })
     }
 }

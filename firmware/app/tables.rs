@@ -1,4 +1,4 @@
 // Replace this file with your own model: tpca export -m meter.tpcm -o firmware/app/tables.rs
 
-/// The model for any picture.
-pub use tpca::codec::BUILT_IN as MODEL;
+/// The model of a camera that has no trained one yet.
+pub use tpca::codec::DAY_ONE as MODEL;

@@ -10,15 +10,22 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use tpca_host::verify::{Device, Options, verify};
-use tpca_host::{Rate, export};
+use tpca_host::{Model, Rate, export, samples};
 
-use crate::scenes::{BUILT_IN, DIAL, camera_log, hex};
+use crate::node::turns;
+use crate::scenes::{BUILT_IN, DAY_ONE, DIAL, Scene, hex};
 use crate::tools::{complaint, folder, project, run, write};
 
 /// QEMU's UARTs take any baud rate, but are slow on a busy machine. This one makes the host patient.
 const SLOW: u32 = 1200;
 
-/// Builds a board's examples with the dial's model, and returns their folder.
+/// The micro:bit has the model that the examples come with, and room for frames of 64×64.
+static SMALL_DAY_ONE: LazyLock<Scene> = LazyLock::new(|| {
+    let dial = samples::Dial::new(tpca::Size { width: 64, height: 64, colour: false }, 1);
+    Scene { model: Model::day_one(), images: (0..4).map(|number| dial.frame(number)).collect() }
+});
+
+/// Builds a board's examples, and returns their folder. All but the micro:bit get the dial's model.
 fn build(board: &str, target: &str) -> PathBuf {
     static TABLES: LazyLock<PathBuf> = LazyLock::new(|| {
         let path = folder("boards").join("meter.rs");
@@ -27,7 +34,7 @@ fn build(board: &str, target: &str) -> PathBuf {
     });
     run(Command::new("cargo")
         .current_dir(project("firmware").join(board))
-        .env("TPCA_TABLES", &*TABLES)
+        .envs((board != "microbit-v1").then(|| ("TPCA_TABLES", &*TABLES)))
         .env_remove("RUSTFLAGS")
         .args(["build", "--release", "--locked", "--target-dir"])
         .arg(folder("boards")));
@@ -111,27 +118,45 @@ impl Console {
     }
 }
 
-fn check_camera((mut board, greeting): (Console, String)) {
-    assert_eq!(greeting, "\n");
-    let frames = &DIAL.images[..2];
-    let log = frames.iter().map(|frame| board.exchange(frame.samples(), str::is_empty));
-    assert_eq!(log.collect::<String>(), camera_log(frames));
-}
-
-#[test]
-fn the_camera_node_sends_the_host_s_packets() {
-    for board in [&STM32F405, &MICROBIT] {
-        check_camera(board.start("camera", &[]));
+fn check_camera((mut board, greeting): (Console, String), scene: &Scene, remembers: bool) {
+    if !remembers {
+        assert!(greeting.starts_with("# no memory: the memory's storage has"), "{greeting}");
+    }
+    assert_eq!(if remembers { greeting } else { board.exchange(b"", |_| true) }, "\n");
+    for turn in turns(scene, (scene.images[0].samples().len() / 8).max(1024), remembers) {
+        assert_eq!(board.exchange(turn.frame.samples(), str::is_empty), turn.log);
+        if remembers {
+            board.port.get_mut().write_all(&turn.downlink).unwrap();
+        }
     }
 }
 
 #[test]
-fn one_firmware_takes_its_model_from_a_flash_partition() {
-    let path = folder("boards").join("meter.tpcm");
-    fs::write(&path, DIAL.model.bytes()).unwrap();
-    let file = path.to_str().unwrap().replace(',', ",,");
-    let loader = format!("loader,file={file},addr=0x08080000,force-raw=on");
-    check_camera(STM32F405.start("fleet", &["-device", &loader]));
+fn a_camera_with_no_room_for_a_memory_delivers_every_picture() {
+    check_camera(MICROBIT.start("camera", &[]), &SMALL_DAY_ONE, false);
+}
+
+/// QEMU has no STM32WL. The STM32F405 has the same core, so its stack is moved down to just under
+/// 64 KB, and an overflow faults. All the node's buffers are on that stack.
+#[test]
+fn a_camera_remembers_four_pictures_in_64_kb() {
+    let mut elf = fs::read(STM32F405.programs.join("camera")).unwrap();
+    let top = |bytes: u32| (0x2000_0000 + bytes).to_le_bytes();
+    let vectors = elf.windows(4).position(|word| word == top(128 * 1024)).unwrap();
+    elf[vectors..][..4].copy_from_slice(&top(64 * 1024 - 256));
+    fs::write(STM32F405.programs.join("camera-in-64-kb"), elf).unwrap();
+    check_camera(STM32F405.start("camera-in-64-kb", &[]), &DIAL, true);
+}
+
+#[test]
+fn one_firmware_takes_the_day_one_model_or_a_trained_one_from_a_flash_partition() {
+    for scene in [&DAY_ONE, &DIAL] {
+        let path = folder("boards").join("meter.tpcm");
+        fs::write(&path, scene.model.bytes()).unwrap();
+        let file = path.to_str().unwrap().replace(',', ",,");
+        let loader = format!("loader,file={file},addr=0x08080000,force-raw=on");
+        check_camera(STM32F405.start("fleet", &["-device", &loader]), scene, true);
+    }
     assert_eq!(STM32F405.start("fleet", &[]).1, "error: this is not a tpca model\n");
 }
 
@@ -152,8 +177,8 @@ fn screen(text: &str, side: usize) -> Vec<u8> {
 
 #[test]
 fn the_display_draws_the_host_s_picture_after_bad_input_too() {
-    let stream = DIAL.model.encode(&DIAL.images[0], Rate::default()).unwrap();
-    for board in [&STM32F405, &MICROBIT] {
+    for (board, scene) in [(&STM32F405, &DIAL), (&MICROBIT, &SMALL_DAY_ONE)] {
+        let stream = scene.model.encode(&scene.images[0], Rate::default()).unwrap();
         let (mut board, _) = board.start("display", &[]);
         let mut say = |line: &str| {
             let is_last = |line: &str| line.starts_with("quality") || line.starts_with("error");
@@ -161,21 +186,21 @@ fn the_display_draws_the_host_s_picture_after_bad_input_too() {
         };
         assert!(say("hello").contains("not hex"));
         assert!(say(&hex(&stream[1..])).contains("the stream is damaged"));
-        let picture = DIAL.model.decode(&stream).unwrap().picture;
-        assert_eq!(screen(&say(&hex(&stream)), 96), picture.samples());
+        let picture = scene.model.decode(&stream).unwrap().picture;
+        assert_eq!(screen(&say(&hex(&stream)), picture.width()), picture.samples());
     }
 }
 
 #[test]
 fn a_board_is_verified_and_gives_frames_over_its_serial_port() {
-    for board in [&STM32F405, &MICROBIT] {
-        let board = board.link();
+    for (board, scene) in [(&STM32F405, &DIAL), (&MICROBIT, &SMALL_DAY_ONE)] {
+        let (board, side) = (board.link(), scene.images[0].width());
         let mut device = Device::serial(&board.port, SLOW).unwrap();
         for number in 0..2 {
             let frame = device.capture().unwrap();
-            assert_eq!((frame.width(), frame.samples()[97]), (96, number + 2));
+            assert_eq!((frame.width(), frame.samples()[side + 1]), (side, number + 2));
         }
-        let report = verify(&DIAL.model, device, Options::default(), &DIAL.images[..2]).unwrap();
+        let report = verify(&scene.model, device, Options::default(), &scene.images[..2]).unwrap();
         assert!(report.passed, "{report}");
         assert!(report.total.encode_microseconds.unwrap() > 0);
     }

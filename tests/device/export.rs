@@ -36,8 +36,10 @@ fn lint(name: &str, modules: &[(&str, String)], source: &str) -> Result<String, 
 fn rust_tables_and_the_guide_compile_cleanly() {
     let modules = [("meter", &DIAL), ("any", &BUILT_IN), ("digits", &PAPER)];
     let modules = modules.map(|(name, scene)| (name, export::rust(&scene.model, HOSTILE)));
-    let source = examples("docs/guide.md", "rust").concat()
-        + "mod any; mod digits;
+    let guide = examples("docs/guide.md", "rust").concat();
+    let trained = guide.replace("DAY_ONE as TABLES, ", "") + "use crate::meter::MODEL as TABLES;";
+    let source = format!("{guide} pub mod trained {{ {trained} }}")
+        + "mod meter; mod any; mod digits;
            const _: () = assert!(meter::WIDTH == 96 && digits::FEATURE_COUNT == 9 * 16);";
     lint("export", &modules, &source).unwrap_or_else(|error| panic!("{error}"));
 }

@@ -6,7 +6,7 @@ pub mod stored;
 
 use std::sync::LazyLock;
 
-use tpca::{Size, packet};
+use tpca::Size;
 use tpca_host::samples::{self, Split};
 use tpca_host::{Model, Picture, paper, train, view};
 
@@ -52,6 +52,8 @@ pub static VIEWING: LazyLock<Scene> = LazyLock::new(|| {
     let trained = train::train(&dial.frames(0..12), &options, &|_, _| {});
     Scene::new(trained.unwrap().bytes, dial.frames(12..14))
 });
+pub static DAY_ONE: LazyLock<Scene> =
+    LazyLock::new(|| Scene::new(Model::day_one().bytes().to_vec(), samples::dial(false).test));
 pub static PAPER: LazyLock<Scene> = LazyLock::new(|| Scene::paper(samples::digits()));
 
 /// The street from a mount that sways by a fraction of a pixel, under an exposure that hunts.
@@ -73,25 +75,6 @@ fn swaying() -> Split {
 /// A drawn picture of any size.
 pub fn dial_of(width: u16, height: u16, colour: bool) -> Picture {
     tpca_host::samples::Dial::new(Size { width, height, colour }, 1).frame(0)
-}
-
-/// What the camera examples print for these frames of [`DIAL`]: a line of hex for each packet, and
-/// a blank one after each picture.
-pub fn camera_log(frames: &[Picture]) -> String {
-    let model = DIAL.model.codec().unwrap();
-    let scratch = &mut vec![0; model.scratch_bytes(frames[0].size())];
-    let mut log = String::new();
-    for (counter, frame) in (0..).zip(frames) {
-        let options = packet::Options { size: 51, counter, repair: packet::Repair::Percent(20) };
-        let (stream, blocks) = (&mut [0; 510], &mut [0; 510]);
-        let stream = model.encode_to_fit_packets(frame.frame(), options, scratch, stream).unwrap();
-        let mut packets = model.packets(stream, options, scratch, blocks).unwrap();
-        while let Some(packet) = packets.next(&mut [0; 51]).unwrap() {
-            log += &(hex(packet) + "\n");
-        }
-        log += "\n";
-    }
-    log
 }
 
 pub fn hex(bytes: &[u8]) -> String {

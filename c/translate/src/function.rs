@@ -47,7 +47,7 @@ pub fn translate(object: &Object<'_>, ty: &FuncType, body: &FunctionBody<'_>) ->
     for group in body.get_locals_reader()? {
         let (count, ty) = group?;
         for _ in 0..count {
-            declarations.insert(format!("{} v{} = 0;", c_type(ty)?, locals.len()));
+            declarations.insert(format!("LOCAL {} v{} = 0;", c_type(ty)?, locals.len()));
             locals.push(c_type(ty)?);
         }
     }

@@ -142,6 +142,8 @@ impl<'a> Object<'a> {
         let address = match (relocation.ty, symbol) {
             // These are already right in a file that is linked with no other.
             (FunctionIndexLeb | GlobalIndexLeb | TableNumberLeb | TypeIndexLeb, _) => return Ok(()),
+            // Only debugging information has these.
+            (FunctionOffsetI32 | GlobalIndexI32 | SectionOffsetI32, _) => return Ok(()),
             (TableIndexSleb | TableIndexI32, Some(&SymbolInfo::Func { index, .. })) => {
                 format!("ADDRESS({})", self.functions[index as usize].name)
             }

@@ -46,9 +46,10 @@ ALIGNED(u64, 8);
 #define ADDRESS(pointer) ((u32)(uintptr_t)(pointer))
 #define POINTER(address) ((void *)(uintptr_t)(address))
 #define AT(type, base, offset) (*(type *)POINTER((base) + (offset)))
-#define CONSTANT(alignment) __attribute__((aligned(alignment))) static const
+#define CONSTANT(alignment) __attribute__((aligned(alignment), unused)) static const
 // WebAssembly's stack is aligned to 16 bytes, and the code may rely on that.
 #define FRAME(bytes) __attribute__((aligned(16))) u8 frame[bytes]
+#define LOCAL __attribute__((unused))
 // Rust has already inlined what pays. More would only add up the functions' stack frames.
 #define FUNCTION __attribute__((noinline)) static
 #define HELPER __attribute__((always_inline, unused)) static inline

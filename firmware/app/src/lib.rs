@@ -17,14 +17,37 @@ pub mod tables {
 }
 
 pub use port::Blocking;
+pub use tpca;
 
-use tpca::Size;
-use tpca::codec::Model;
+use tpca::codec::{self, parts};
+use tpca::{Size, paper};
 
-/// The size of the model's pictures. The built-in model takes any, so it gets one that fits every
-/// board.
-fn picture_size<const PARTS: u32>(model: &Model<'_, PARTS>) -> Size {
-    model.size().unwrap_or(Size { width: 96, height: 96, colour: false })
+/// The stack that the applications need with the model in [`tables`], beside their buffers.
+pub const STACK_BYTES: usize = stack_bytes(&tables::MODEL);
+
+trait Stack {
+    const BYTES: usize;
+}
+
+impl<const PARTS: u32> Stack for codec::Model<'_, PARTS> {
+    const BYTES: usize = if PARTS & parts::BOUNDED != 0 { 8 * 1024 } else { 5 * 1024 };
+}
+
+impl Stack for paper::Model<'_> {
+    const BYTES: usize = 5 * 1024;
+}
+
+const fn stack_bytes<M: Stack>(_: &M) -> usize {
+    M::BYTES
+}
+
+/// The size of the model's frames. A built-in model takes any, so it gets one that fits the `ram`.
+const fn picture_size<const PARTS: u32>(model: &codec::Model<'_, PARTS>, ram: usize) -> Size {
+    let side = if ram >= 11 * 1024 { 96 } else { 64 };
+    match model.size() {
+        Some(size) => size,
+        None => Size { width: side, height: side, colour: false },
+    }
 }
 
 /// Sends a blank line. What was sent to the board before it may have been lost.

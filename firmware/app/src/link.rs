@@ -42,11 +42,11 @@ impl<F: FnMut() -> u32> Board for Bench<F> {
 
     /// A diagonal ramp that moves by a pixel each time.
     fn capture<'a>(&'a mut self, memory: &'a mut [u8]) -> Option<Frame<'a>> {
-        const SIDE: usize = 96;
-        for (at, pixel) in memory.get_mut(..SIDE * SIDE)?.iter_mut().enumerate() {
-            *pixel = self.frames.wrapping_add((at % SIDE + at / SIDE) as u8);
+        let side = if memory.len() >= 96 * 96 { 96 } else { 64 };
+        for (at, pixel) in memory.get_mut(..side * side)?.iter_mut().enumerate() {
+            *pixel = self.frames.wrapping_add((at % side + at / side) as u8);
         }
         self.frames = self.frames.wrapping_add(1);
-        Frame::new(PixelFormat::Grey, memory, SIDE, SIDE).ok()
+        Frame::new(PixelFormat::Grey, memory, side, side).ok()
     }
 }

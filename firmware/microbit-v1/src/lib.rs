@@ -12,7 +12,7 @@ use nrf51_hal::{Clocks, Timer};
 use panic_halt as _;
 
 /// The RAM that an application may have. The stack needs the rest.
-pub const MEMORY: usize = 11 * 1024;
+pub const MEMORY: usize = 16 * 1024 - app::STACK_BYTES;
 
 /// Sets up the port, at 115200 baud, and a clock.
 pub fn init() -> (impl Read + Write, Clock<impl FnMut() -> u32>) {

@@ -13,7 +13,11 @@ use embedded_io::{Read, Write};
 use panic_halt as _;
 
 /// The RAM that an application may have, of 64 KB.
-pub const MEMORY: usize = 52 * 1024;
+pub const MEMORY: usize = 58 * 1024;
+const _: () = assert!(
+    MEMORY >= app::camera::ram_bytes(&app::tpca::codec::DAY_ONE),
+    "a 96×96 grey camera has to be able to remember four pictures"
+);
 
 /// Sets up the port, at 115200 baud, and a clock.
 pub fn init() -> (impl Read + Write, Clock<impl FnMut() -> u32>) {

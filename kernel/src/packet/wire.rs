@@ -157,6 +157,7 @@ pub fn is_stream(packet: &[u8], sized: bool) -> bool {
 }
 
 /// The stream and the counter in a packet, if that is a marked copy.
+#[cfg(feature = "receiving")]
 pub fn copied(packet: &[u8]) -> Option<(&[u8], u8)> {
     let [first, stream @ .., counter] = packet else { return None };
     (*first == !stream.first()? & NOT_A_STREAM | COPY).then_some((stream, *counter))

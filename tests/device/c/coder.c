@@ -63,20 +63,43 @@ static void paste(void *context, uint16_t x, uint16_t y, const tpca_frame *block
     }
 }
 
-static void strips(const tpca_model *model, tpca_size size) {
-    tpca_strips encoder;
+static void strips(tpca_strips *encoder, const char *name) {
     size_t len, total = 0;
-    if (tpca_strips_begin(&encoder, model, size, TPCA_DEFAULT_QUALITY, ALL(scratch)) != TPCA_OK) {
-        return;
-    }
     for (size_t y = 0; y < frame.height; y += 8, total += len) {
         tpca_frame strip = frame;
         strip.pixels += y * frame.stride;
         strip.len -= y * frame.stride;
         strip.height = (uint16_t)(frame.height - y < 8 ? frame.height - y : 8);
-        OK(tpca_strips_push(&encoder, &strip, stream + total, sizeof stream - total, &len));
+        OK(tpca_strips_push(encoder, &strip, stream + total, sizeof stream - total, &len));
     }
-    save("strips", stream, total);
+    save(name, stream, total);
+}
+
+// Remembers the frame, if the model can, and then encodes it against itself within a tighter bound.
+static void remember(const tpca_model *model, tpca_size size) {
+    static uint8_t ram[2 * (FRAME_BYTES + 256)] = {0};
+    const tpca_memory_options memory = {.size = size, .pictures = 1, .interval = 9, .refresh = 99};
+    tpca_storage storage = {.bytes = ram, .len = tpca_storage_bytes(&memory, 1)};
+    tpca_camera camera;
+    tpca_encoded encoded;
+    size_t len;
+    const tpca_status opened = tpca_camera_open(&camera, model, &memory, &storage);
+    if (opened == TPCA_ERROR_MODEL_WITHOUT_MEMORY) {
+        return;
+    }
+    OK(opened);
+    for (uint16_t now = 0; now < 20; now += 10) {
+        start_measuring();
+        OK(tpca_camera_encode(&camera, &frame, 330 + now, now, ALL(scratch), ALL(stream), &len,
+                              &encoded));
+        stop_measuring("remember");
+        assert(encoded.is_offered && encoded.fidelity == TPCA_AS_ASKED);
+        OK(tpca_camera_delivered(&camera));
+        assert(tpca_camera_pictures(&camera) == 1);
+    }
+    save("remembered", stream, len);
+    OK(tpca_camera_forget(&camera));
+    assert(tpca_camera_pictures(&camera) == 0);
 }
 
 static void codec(const tpca_model *model) {
@@ -124,7 +147,19 @@ static void codec(const tpca_model *model) {
     if (tpca_features(model, &frame, ALL(features), &count) == TPCA_OK) {
         save("features", features, count * sizeof *features);
     }
-    strips(model, size);
+
+    start_measuring();
+    OK(tpca_encode_within(model, &frame, 330, ALL(scratch), ALL(stream), &len));
+    stop_measuring("within");
+    save("bounded", stream, len);
+    remember(model, size);
+
+    tpca_strips encoder;
+    if (tpca_strips_begin(&encoder, model, size, TPCA_DEFAULT_QUALITY, ALL(scratch)) == TPCA_OK) {
+        strips(&encoder, "strips");
+        OK(tpca_strips_begin_within(&encoder, model, size, 330, ALL(scratch)));
+        strips(&encoder, "bounded-strips");
+    }
 }
 
 static void paper(const tpca_paper_model *model) {

@@ -3,8 +3,9 @@
 use std::fs;
 
 use tempfile::TempDir;
-use tpca::codec::Quality;
+use tpca::codec::{Quality, WorstTile};
 use tpca::packet::{Options, Repair};
+use tpca_host::memory::{Link, Sender};
 use tpca_host::{Kernel, Model, Picture, Rate, packets};
 
 use super::build::Build;
@@ -20,10 +21,19 @@ pub fn kinds() -> Vec<(&'static str, &'static Model, Picture)> {
         ("swaying", &SWAYING),
         ("digits", &DIGITS),
         ("built-in", &BUILT_IN),
+        ("day one", &DAY_ONE),
         ("paper", &PAPER),
     ];
     let kinds = scenes.map(|(name, scene)| (name, &scene.model, scene.images[0].clone()));
-    kinds.into_iter().chain([("odd size", &BUILT_IN.model, dial_of(44, 27, true))]).collect()
+    let stored = stored::VERSION_1
+        .into_iter()
+        .filter(|(name, _)| ["filter-and-bases", "strips"].contains(name));
+    let stored = stored.map(|(name, scene)| (name, &scene.model, scene.pictures[0].clone()));
+    kinds
+        .into_iter()
+        .chain(stored)
+        .chain([("odd size", &BUILT_IN.model, dial_of(44, 27, true))])
+        .collect()
 }
 
 /// What a call took.
@@ -89,9 +99,30 @@ impl Results {
                     let bytes = features.iter().flat_map(|&f| (f as i32).to_le_bytes());
                     expect("features", &bytes.collect::<Vec<_>>());
                 }
-                let scratch = &mut vec![0; model.scratch_bytes(image.size())];
+                let [bound, tighter] = [33, 34].map(|db| WorstTile::new(db).unwrap());
+                let (scratch, out) =
+                    (&mut vec![0; model.scratch_bytes(image.size())], &mut [0; 1 << 16]);
+                expect("bounded", codec.encode_within(image.frame(), bound, scratch, out).unwrap());
                 if codec.strip_encoder(image.size(), Quality::DEFAULT, scratch).is_ok() {
                     expect("strips", &stream);
+                    let mut encoder =
+                        codec.strip_encoder_within(image.size(), bound, scratch).unwrap();
+                    let strips = (0..image.height()).step_by(8).flat_map(|y| {
+                        let strip =
+                            image.frame().window(0, y, image.width(), 8.min(image.height() - y));
+                        encoder.push(strip.unwrap(), out).unwrap().to_vec()
+                    });
+                    expect("bounded-strips", &strips.collect::<Vec<_>>());
+                }
+                if codec.can_remember() {
+                    let mut camera =
+                        Sender::new(model, 1, Link::Unanswered { interval: 9, refresh: 99 });
+                    camera.trial(image, Rate::WorstTile(bound), 0).unwrap();
+                    camera.delivered().unwrap();
+                    expect(
+                        "remembered",
+                        &camera.trial(image, Rate::WorstTile(tighter), 10).unwrap().stream,
+                    );
                 }
             }
             Kernel::Paper(paper) => {

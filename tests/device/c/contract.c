@@ -61,6 +61,8 @@ static void errors(const tpca_model *model) {
     assert(ENCODE(model, NULL, 50, sizeof scratch, 999) == TPCA_ERROR_ARGUMENT);
     assert(ENCODE(model, &frame, 101, sizeof scratch, 999) == TPCA_ERROR_QUALITY);
     assert(ENCODE(model, &frame, 50, 1, 999) == TPCA_ERROR_SCRATCH_TOO_SMALL);
+    assert(tpca_encode_within(model, &frame, 31, ALL(scratch), ALL(stream), &len) ==
+           TPCA_ERROR_WORST_TILE);
     wrong.height--;
     assert(ENCODE(model, &wrong, 50, sizeof scratch, 999) == TPCA_ERROR_FRAME_SIZE);
     wrong.len = 10;
@@ -88,6 +90,45 @@ static void errors(const tpca_model *model) {
     assert(tpca_open(&other, ALL(pixels)) == TPCA_ERROR_NOT_A_MODEL);
 }
 
+static bool refuse(void *context, uint32_t offset, uint32_t len) {
+    (void)context, (void)offset, (void)len;
+    return false;
+}
+
+static bool ignore(void *context, uint32_t offset, const uint8_t *bytes, uint32_t len) {
+    (void)bytes;
+    return !refuse(context, offset, len);
+}
+
+// Flash that fails costs the memory, and not the picture. So does a buffer that is too small.
+static void failures_that_still_deliver(const tpca_model *model) {
+    static const uint8_t flash[5 * 4096] = {0};
+    tpca_memory_options memory = {.size = size, .pictures = 9, .downlinks_a_day = 10};
+    tpca_storage storage = {(uint8_t *)flash, sizeof flash, 1024, refuse, NULL, NULL};
+    tpca_camera camera;
+    assert(tpca_camera_open(&camera, model, &memory, &storage) == TPCA_ERROR_ARGUMENT);
+    storage.write = ignore;
+    assert(tpca_camera_open(&camera, model, &memory, &storage) == TPCA_ERROR_MEMORY_PICTURES);
+    memory.pictures = 2;
+    assert(tpca_camera_open(&camera, model, &memory, &storage) == TPCA_ERROR_STORAGE_TOO_SMALL);
+    assert(tpca_camera_answer(&camera, NULL, 0) == TPCA_ERROR_ARGUMENT);
+    memory.pictures = 1;
+    OK(tpca_camera_open(&camera, model, &memory, &storage));
+
+    size_t len;
+    tpca_encoded encoded;
+    OK(tpca_camera_encode(&camera, &frame, 310, 0, ALL(scratch), ALL(stream), &len, &encoded));
+    assert(encoded.storage_failed && !encoded.is_offered);
+
+    tpca_fidelity fidelity;
+    for (size_t i = 0; i < sizeof pixels; i++) {
+        pixels[i] = (uint8_t)(i * i * 2654435761u >> 24);
+    }
+    OK(tpca_encode_or_blur(model, &frame, 310, ALL(scratch), stream, 500, &len, &fidelity));
+    assert(fidelity == TPCA_BLURRED);
+    OK(tpca_decode(model, stream, len, ALL(scratch), &canvas, NULL));
+}
+
 int main(void) {
     tpca_model model;
     load("frames.raw", ALL(pixels));
@@ -95,5 +136,6 @@ int main(void) {
     sizes(&model);
     overlapping_calls(&model);
     errors(&model);
+    failures_that_still_deliver(&model);
     return 0;
 }

@@ -9,7 +9,7 @@ use tpca_host::verify::{Core, Options};
 
 use super::build::{Build, CORTEX_M4, Machine, XTENSA, with_tables};
 use super::coding::{Results, check_every_kind};
-use crate::scenes::{DIAL, camera_log, hex, stored};
+use crate::scenes::{DIAL, hex, stored};
 use crate::tools::{emulate, examples, folder, project, run, try_run};
 
 static WHOLE: LazyLock<Build> = LazyLock::new(|| {
@@ -18,15 +18,13 @@ static WHOLE: LazyLock<Build> = LazyLock::new(|| {
 
 #[test]
 fn the_example_sends_the_packets_that_rust_does() {
-    let folder = with_tables("c-example");
+    let folder = folder("c-example");
     run(Command::new("cmake")
         .current_dir(&folder)
         .arg(project("c/example"))
-        .args(["--toolchain".into(), project("c/example/cortex-m4.cmake")])
-        .arg(format!("-DTABLES={}", folder.display())));
+        .args(["--toolchain".into(), project("c/example/cortex-m4.cmake")]));
     run(Command::new("cmake").arg("--build").arg(&folder));
-    let printed = run(&mut CORTEX_M4.command(&folder.join("camera"), &folder));
-    assert_eq!(printed, camera_log(&DIAL.images));
+    super::node::check(CORTEX_M4, &folder.join("camera"));
 }
 
 #[test]

@@ -3,4 +3,5 @@
 mod build;
 mod coding;
 mod library;
+mod node;
 mod source;

@@ -23,15 +23,19 @@ const RAM_BYTES: usize = 8 * 1024;
 
 /// Insists on the host's results within the RAM, and returns them.
 fn check(name: &str, machine: Machine) -> Vec<Results> {
-    let build = machine.build(name, &PACKAGE, &["PROGRAMS=coder;contract"]);
+    let build = machine.build(name, &PACKAGE, &["PROGRAMS=coder;contract;node"]);
     assert_eq!(build.run("contract"), "");
     assert_no_global_state(&build);
     let all = check_every_kind(&build, false);
     for ((kind, model, image), results) in kinds().iter().zip(&all) {
         let Ok(model) = model.codec() else { continue };
-        let stacks =
-            ["encode", "decode", "cut", "assemble", "fit"].map(|call| results.cost(call).unwrap());
-        let stack = stacks.iter().map(|cost| cost.stack_bytes as usize).max().unwrap();
+        let calls = ["encode", "decode", "cut", "assemble", "fit", "within", "remember"];
+        let stack = calls
+            .iter()
+            .filter_map(|call| results.cost(call))
+            .map(|cost| cost.stack_bytes as usize)
+            .max()
+            .unwrap();
         let scratch = model.scratch_bytes(image.size());
         println!("{name}, {kind}: {stack} bytes of stack, and {scratch} of scratch");
         assert!(stack + scratch <= RAM_BYTES, "{kind}: {stack} + {scratch} bytes");
@@ -62,8 +66,9 @@ fn assert_nearly_as_fast(source: &[Results], rust: &Build) {
 }
 
 #[test]
-fn xtensa_gives_the_host_s_bytes() {
+fn xtensa_gives_the_host_s_bytes_and_runs_the_esp32_cam_s_logic() {
     check("source-xtensa", XTENSA);
+    super::node::check(XTENSA, &folder("source-xtensa").join("node"));
 }
 
 #[test]

@@ -51,6 +51,12 @@ uint64_t __udivdi3(uint64_t a, uint64_t b) {
     return __udivmoddi4(a, b, &rest);
 }
 
+int64_t __divdi3(int64_t a, int64_t b) {
+    const uint64_t quotient =
+        __udivdi3(a < 0 ? -(uint64_t)a : (uint64_t)a, b < 0 ? -(uint64_t)b : (uint64_t)b);
+    return (int64_t)((a < 0) != (b < 0) ? -quotient : quotient);
+}
+
 uint64_t __umoddi3(uint64_t a, uint64_t b) {
     uint64_t rest;
     __udivmoddi4(a, b, &rest);

@@ -48,6 +48,7 @@ macro_rules! codec {
         keep!(codec::Model<{ $parts }>: scratch_bytes, max_stream_bytes, stream_size, features);
         keep!(codec::Model<{ $parts }>: encode, encode_to_fit, strip_encoder, decode, decode_with);
         keep!(codec::Model<{ $parts }>: packets, packet_bytes, encode_to_fit_packets, assemble);
+        keep!(codec::Model<{ $parts }>: encode_within, encode_or_blur, strip_encoder_within);
         keep!(codec::StripEncoder<{ $parts }>: push, is_done);
         call!(|model: &Model, stream: &[u8], scratch: &mut [u8], display: &mut Unknown| {
             codec::Model::draw(model, stream, scratch, black_box(Default::default()), display)
@@ -58,6 +59,7 @@ macro_rules! codec {
 #[unsafe(no_mangle)]
 fn tpca_codec() {
     keep!(codec::Quality: new, get);
+    keep!(codec::WorstTile: new, from_tenths, tenths);
     codec!(parts::ALL);
 }
 

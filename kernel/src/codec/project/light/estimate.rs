@@ -58,8 +58,12 @@ impl<const PARTS: u32> Estimator<'_, '_, PARTS> {
     pub fn estimate(&self, light: &mut Light) {
         let mut tile = [Plane::ZERO; 3];
         *light = Light { anchor: self.nearest_reference(&mut tile), ..Light::NEUTRAL };
-        let (patches, normal) = ([Patch([0; _]); _], Normal::new(0));
-        let fit = &mut Fit { patches, normal, units: [0; _], levels: [0; _] };
+        let fit = &mut Fit {
+            patches: [Patch([0; _]); _],
+            normal: Normal { sums: [[0; _]; _], unknowns: 0 },
+            units: [0; _],
+            levels: [0; _],
+        };
         self.fit_luma(fit, &mut tile, light);
         for plane in rolled(1..self.scene.grid.planes()) {
             self.fit_chroma(fit, &mut tile, plane, light);
@@ -96,7 +100,7 @@ impl<const PARTS: u32> Estimator<'_, '_, PARTS> {
 
         let (mut window, mut whole) = (Window::ZERO, [0; 2]);
         for round in rolled(0..ROUNDS) {
-            fit.normal = Normal::new(unknowns);
+            fit.normal.reset(unknowns);
             for place in self.scene.sample() {
                 self.rows.read(place, tile);
                 self.luma_patches(place, &tile[0], light.anchor, whole, &mut window, fit);
@@ -209,7 +213,8 @@ impl<const PARTS: u32> Estimator<'_, '_, PARTS> {
     /// The unknowns are the offset, the gain and the tint.
     fn fit_chroma(&self, fit: &mut Fit, tile: &mut Tile, plane: usize, light: &mut Light) {
         let (references, anchor) = (self.scene.references(), usize::from(light.anchor));
-        (fit.normal, fit.levels) = (Normal::new(3), [0; _]);
+        fit.normal.reset(3);
+        fit.levels = [0; _];
         [fit.units[0], fit.units[1], fit.units[2]] = [6, 4, 6];
         for place in self.scene.sample() {
             self.rows.read(place, tile);

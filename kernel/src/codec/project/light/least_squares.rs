@@ -19,12 +19,13 @@ pub(super) struct Normal {
 }
 
 impl Normal {
-    /// The diagonal starts above zero, which keeps a featureless scene solvable.
+    /// Starts again with no samples. The diagonal starts above zero, which keeps a featureless scene
+    /// solvable. This works in place, since a second copy would take a kilobyte of stack.
     #[inline(always)]
-    pub fn new(unknowns: usize) -> Self {
-        let mut sums = [[0; SIZE]; SIZE];
-        rolled(0..SIZE).for_each(|i| sums[i % SIZE][i % SIZE] = 256);
-        Self { sums, unknowns: unknowns % SIZE }
+    pub fn reset(&mut self, unknowns: usize) {
+        self.sums.as_flattened_mut().fill(0);
+        rolled(0..SIZE).for_each(|i| self.sums[i % SIZE][i % SIZE] = 256);
+        self.unknowns = unknowns % SIZE;
     }
 
     /// Adds a patch of each regressor, then of the target, with a weight of 2 to the power −`shift`.

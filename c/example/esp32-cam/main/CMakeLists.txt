@@ -1,0 +1,1 @@
+idf_component_register(SRCS main.c partitions.c radio.c sensor.c ../../node.c INCLUDE_DIRS . ../..)
