@@ -71,8 +71,7 @@ impl Filter {
                         c64 { re: *re, im: *im } = sample.into();
                     }
                 }
-                // What is inlined here is compiled for the widest vectors that the processor has.
-                Arch::new().dispatch(
+                on_widest_vectors(
                     #[inline(always)]
                     || {
                         self.down.filter(&input, T::IS_REAL, stride, start..start + len, &mut half);
@@ -87,6 +86,13 @@ impl Filter {
         }
         matrix
     }
+}
+
+/// Runs `work`, and all that is inlined in it, on the widest vectors that the processor has.
+///
+/// The bound matters: a closure of another kind is called through a shim, which is not inlined.
+fn on_widest_vectors(work: impl FnOnce()) {
+    Arch::new().dispatch(work);
 }
 
 /// The weight of each neighbour along one axis.
