@@ -157,7 +157,8 @@ impl fmt::Display for Error {
                 write!(f, "the picture is too large for the assembler's buffer of {len} bytes")
             }
             Self::ModelWithoutMemory => f.write_str(
-                "this model cannot use remembered pictures, or parts::MEMORY is not linked",
+                "this model cannot use remembered pictures; that takes the day-one model or one \
+                 newly trained on a fixed camera, and in firmware parts::MEMORY",
             ),
             Self::MemoryPictures(count) => {
                 write!(f, "a camera can remember 1 to {MAX_PICTURES} pictures, not {count}")

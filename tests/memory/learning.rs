@@ -2,11 +2,15 @@
 
 use std::sync::LazyLock;
 
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 use tpca::Size;
 use tpca::codec::WorstTile;
 use tpca_host::memory::{Remember, Sequence};
 use tpca_host::samples::{self, Dial};
 use tpca_host::{Model, Picture, Rate, Trial, train};
+
+use crate::panel::{GREEN, Light, Panel, RED};
 
 const DIAL: Size = Size { width: 96, height: 96, colour: false };
 static FRAMES: LazyLock<Vec<Picture>> = LazyLock::new(|| Dial::new(DIAL, 1).frames(0..80));
@@ -55,10 +59,41 @@ fn six_pictures_after_a_knock_or_a_new_lamp_the_bytes_are_nearly_as_before() {
             });
             let bytes = Vec::from_iter(bytes);
             let [before, after] = [0, 1].map(|i| bytes[6..].iter().map(|b| b[i]).sum::<usize>());
-            println!("{name}, {mishap}: {before} and {after} in all, of {bytes:?}");
             assert!(2 * after <= 3 * before, "{name}, {mishap}: {bytes:?}");
         }
     }
+}
+
+#[test]
+fn nine_in_ten_dim_changes_that_are_within_the_bound_are_shown_and_so_is_their_end() {
+    let (night, random) = (Light { gain: 0.3, noise: 1.0 }, &mut ChaCha8Rng::seed_from_u64(1));
+    let (offsets, mut is_shown) = ([[0.0, 0.0], [3.4, 5.7], [6.2, 1.5]], Vec::new());
+    for (bound, offset) in [28, 31, 34].into_iter().flat_map(|db| offsets.map(|at| (db, at))) {
+        let usual = Panel { offset, degrees: 30.0, reading: [0, 4, 8, 0], lamp: RED };
+        let readings = [[0, 4, 9, 0], [0, 4, 0, 0], [0, 4, 6, 0], [8, 4, 8, 0], [0, 4, 8, 8]];
+        let changes = readings.map(|reading| Panel { reading, ..usual }).into_iter();
+        let changes =
+            changes.chain([Panel { degrees: 200.0, ..usual }, Panel { lamp: GREEN, ..usual }]);
+        let mut camera = Sequence::new(&Model::day_one(), Remember::default());
+        let mut send = |panel: Panel| within(&mut camera, &panel.photograph(night, random), bound);
+        (0..8).for_each(|_| _ = send(usual));
+        for changed in changes {
+            let (old, new) = (usual.exact(night), changed.exact(night));
+            // How far the picture is along the way from the old scene to the new one.
+            let [during, after, _] = [changed, usual, usual].map(|panel| {
+                let shown = send(panel).decoded.picture.into_samples();
+                let terms = old.iter().zip(&new).zip(shown).map(|((old, new), shown)| {
+                    [(f64::from(shown) - old) * (new - old), (new - old).powi(2)]
+                });
+                let [along, whole] = terms.fold([0.0; 2], |[a, b], [c, d]| [a + c, b + d]);
+                along / whole
+            });
+            is_shown.push(during > 0.5 && after < 0.5);
+        }
+    }
+    let missed = is_shown.iter().filter(|&&is_shown| !is_shown).count();
+    println!("{missed} of {} were missed", is_shown.len());
+    assert!(10 * missed <= is_shown.len());
 }
 
 #[test]

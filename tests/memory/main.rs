@@ -3,6 +3,8 @@
 mod flash;
 mod learning;
 mod packets;
+#[path = "../codec/panel.rs"]
+mod panel;
 mod protocol;
 mod rig;
 mod saving;

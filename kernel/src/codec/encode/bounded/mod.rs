@@ -51,7 +51,8 @@ pub(super) fn write_band<'m, const PARTS: u32>(
     header.coarser = target.coarser();
     let mut writer = Writer { interval: start, sink };
     job.code_header(&mut writer, band, &mut header);
-    let noise = if header.predicted { histogram.noise(job.grid.planes()) } else { Noise::IGNORED };
+    let (planes, has_mean) = (job.grid.planes(), !job.model.mean.is_empty());
+    let noise = if header.predicted { histogram.noise(planes, has_mean) } else { Noise::IGNORED };
     write_tiles(
         job,
         &mut writer,

@@ -38,11 +38,15 @@ impl Histogram {
     }
 
     /// The noise of tiles with so many `planes`.
+    ///
+    /// With no trained mean, they are predicted only from pictures that were coded to a bound. Most
+    /// of their error can then be that coding's, so only the quietest tiles show the noise.
     #[inline(never)]
-    pub fn noise(&self, planes: usize) -> Noise {
+    pub fn noise(&self, planes: usize, has_mean: bool) -> Noise {
         let [low, median, high] = [1, 2, 3].map(|quarters| self.quartile(quarters));
         // From twice the median to about nine times.
         let margin = (3 * high.saturating_sub(low)).clamp(4, 13);
+        let (median, margin) = if has_mean { (median, margin) } else { (low, margin.min(10)) };
         let error = |bin: u32| (4 + bin % 4) << (bin / 4 + 2).min(28);
         let least = LEAST_CHANGE * planes as u32;
         Noise { median: error(median), threshold: error(median + margin).max(least) }
