@@ -80,7 +80,8 @@ fuzz_target!(|steps: Vec<Step>| {
             Step::Picture { fixture, stream, options, kept, form, change } => {
                 let fixture = fixture.of(&FIXTURES);
                 fs::write(models.join(format!("{DEVICE}.tpcm")), fixture.model.bytes()).unwrap();
-                let packets = split(&fixture.model, stream.of(&fixture.streams), options);
+                let stream = stream.of(&fixture.streams);
+                let packets = split(&fixture.model, stream, options);
                 let packets = (0..).zip(packets.unwrap_or_default().into_iter().take(200));
                 let mut messages: Vec<_> = packets
                     .filter(|(place, _)| kept.rotate_right(*place) & 1 == 1)

@@ -57,7 +57,7 @@ static MICROBIT: Board = Board {
 };
 
 /// A board that is switched on, and the host's end of its UART.
-struct Running<P> {
+pub struct Running<P> {
     qemu: Child,
     port: P,
 }
@@ -98,12 +98,16 @@ impl Board {
     }
 }
 
-type Console = Running<BufReader<UnixStream>>;
+pub type Console = Running<BufReader<UnixStream>>;
 
 impl Console {
-    /// Sends `input`, and returns what comes back, up to and with the line that `is_last`.
-    fn exchange(&mut self, input: &[u8], is_last: impl Fn(&str) -> bool) -> String {
+    pub fn send(&mut self, input: &[u8]) {
         self.port.get_mut().write_all(input).unwrap();
+    }
+
+    /// Sends `input`, and returns what comes back, up to and with the line that `is_last`.
+    pub fn exchange(&mut self, input: &[u8], is_last: impl Fn(&str) -> bool) -> String {
+        self.send(input);
         let mut text = String::new();
         loop {
             let mut line = String::new();
@@ -118,6 +122,15 @@ impl Console {
     }
 }
 
+/// Starts the STM32F405's `fleet` with a model in its flash partition, by way of a file of this name.
+pub fn start_with_model(model: &Model, name: &str) -> (Console, String) {
+    let path = folder("boards").join(name);
+    fs::write(&path, model.bytes()).unwrap();
+    let file = path.to_str().unwrap().replace(',', ",,");
+    let loader = format!("loader,file={file},addr=0x08080000,force-raw=on");
+    STM32F405.start("fleet", &["-device", &loader])
+}
+
 fn check_camera((mut board, greeting): (Console, String), scene: &Scene, remembers: bool) {
     if !remembers {
         assert!(greeting.starts_with("# no memory: the memory's storage has"), "{greeting}");
@@ -126,7 +139,7 @@ fn check_camera((mut board, greeting): (Console, String), scene: &Scene, remembe
     for turn in turns(scene, (scene.images[0].samples().len() / 8).max(1024), remembers) {
         assert_eq!(board.exchange(turn.frame.samples(), str::is_empty), turn.log);
         if remembers {
-            board.port.get_mut().write_all(&turn.downlink).unwrap();
+            board.send(&turn.downlink);
         }
     }
 }
@@ -151,11 +164,7 @@ fn a_camera_remembers_four_pictures_in_64_kb() {
 #[test]
 fn one_firmware_takes_the_day_one_model_or_a_trained_one_from_a_flash_partition() {
     for scene in [&DAY_ONE, &DIAL] {
-        let path = folder("boards").join("meter.tpcm");
-        fs::write(&path, scene.model.bytes()).unwrap();
-        let file = path.to_str().unwrap().replace(',', ",,");
-        let loader = format!("loader,file={file},addr=0x08080000,force-raw=on");
-        check_camera(STM32F405.start("fleet", &["-device", &loader]), scene, true);
+        check_camera(start_with_model(&scene.model, "meter.tpcm"), scene, true);
     }
     assert_eq!(STM32F405.start("fleet", &[]).1, "error: this is not a tpca model\n");
 }

@@ -7,6 +7,7 @@ mod display;
 mod export;
 mod faults;
 mod footprint;
+mod gateway;
 mod node;
 mod scenes;
 mod serial;
