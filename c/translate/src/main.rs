@@ -44,8 +44,9 @@ fn main() -> Result<()> {
         };
         let signature = function::signature(name, &function.ty)?;
         let body = function::translate(&object, &function.ty, body).context(name.clone())?;
-        declarations += &format!("FUNCTION {signature};\n");
-        definitions += &format!("\nFUNCTION {signature} {{\n{body}}}\n");
+        let prefix = if name.contains("_portable_") { "UNROLLED FUNCTION" } else { "FUNCTION" };
+        declarations += &format!("{prefix} {signature};\n");
+        definitions += &format!("\n{prefix} {signature} {{\n{body}}}\n");
     }
     let (data, exports) = (data::translate(&object)?, exports::translate(&object, HEADER)?);
     print!("{PRELUDE}\n{declarations}\n{data}{definitions}{exports}");

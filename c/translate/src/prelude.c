@@ -52,9 +52,22 @@ ALIGNED(u64, 8);
 #define LOCAL __attribute__((unused))
 // Rust has already inlined what pays. More would only add up the functions' stack frames.
 #define FUNCTION __attribute__((noinline)) static
+// LLVM leaves WebAssembly's loops rolled, and so would GCC, even in the kernel's DSP routines.
+#ifdef __clang__
+#define UNROLLED
+#else
+#define UNROLLED __attribute__((optimize("O2", "fp-contract=off", "unroll-loops")))
+#endif
 #define HELPER __attribute__((always_inline, unused)) static inline
 
-HELPER void copy(u32 to, u32 from, u32 len) { __builtin_memmove(POINTER(to), POINTER(from), len); }
+// WebAssembly has one instruction for both, and a C library's memcpy is far faster than its memmove.
+HELPER void copy(u32 to, u32 from, u32 len) {
+    if (to - from >= len && from - to >= len) {
+        __builtin_memcpy(POINTER(to), POINTER(from), len);
+    } else {
+        __builtin_memmove(POINTER(to), POINTER(from), len);
+    }
+}
 HELPER void fill(u32 to, u32 byte, u32 len) { __builtin_memset(POINTER(to), (int)byte, len); }
 HELPER u32 import_memcmp(u32 a, u32 b, u32 len) {
     return (u32)__builtin_memcmp(POINTER(a), POINTER(b), len);

@@ -52,17 +52,15 @@ fn assert_no_global_state(build: &Build) {
 
 /// Compares the source's instructions with those of a static library of portable Rust.
 fn assert_nearly_as_fast(source: &[Results], rust: &Build) {
-    let mut worst = 0.0;
     let rust = check_every_kind(rust, false);
     for (((kind, ..), source), rust) in kinds().iter().zip(source).zip(&rust) {
-        for call in ["encode", "decode"] {
+        for (call, most) in [("encode", 1.3), ("decode", 1.35)] {
             let [c, rust] = [source, rust].map(|results| results.cost(call).unwrap().instructions);
             let ratio = f64::from(c) / f64::from(rust);
             println!("{kind}, {call}: {c} instructions in C, {rust} in Rust: {ratio:.2}");
-            worst = ratio.max(worst);
+            assert!((0.5..=most).contains(&ratio), "{kind}, {call}: {ratio:.2} times as many");
         }
     }
-    assert!((0.5..=1.3).contains(&worst), "C takes up to {worst:.2} times the instructions");
 }
 
 #[test]

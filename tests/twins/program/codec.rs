@@ -158,7 +158,8 @@ fn filters(seed: u64, rng: &mut Rng, plane: &Plane) {
 fn mixes(seed: u64, rng: &mut Rng, plane: &Plane, other: &[u8; 64]) {
     // Small weights keep the sums in range, and large ones wrap them.
     let (shift, [start]) = (rng.u8(..6), numbers(rng));
-    let terms = [&plane.0, other, &plane.0].map(|plane| Term { plane, weight: rng.i16(-512..512) >> shift });
+    let terms = [&plane.0, other, &plane.0]
+        .map(|plane| Term { plane, weight: rng.i16(-512..512) >> shift });
     let terms = &terms[..rng.usize(..=3)];
     same!(seed, |twin| {
         let mut out = *plane;
@@ -173,7 +174,8 @@ fn mixes(seed: u64, rng: &mut Rng, plane: &Plane, other: &[u8; 64]) {
     });
     same!(seed, |twin| twin::squared_distance(plane, &Plane(*other)));
 
-    let (patches, slices) = (from_fn::<_, 3, _>(|_| Patch(numbers(rng))), [0; 2].map(|_| Slices(numbers(rng))));
+    let (patches, slices) =
+        (from_fn::<_, 3, _>(|_| Patch(numbers(rng))), [0; 2].map(|_| Slices(numbers(rng))));
     same!(seed, |twin| {
         let mut sums = [i32::MAX; 4];
         twin::add_products(&patches[0], &patches, shift.into(), &mut sums);
