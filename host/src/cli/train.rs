@@ -18,7 +18,7 @@ The images' names give their order in time, and frame9 comes before frame10.
 
 Examples:
   tpca train frames/ -o meter.tpcm
-  tpca train frames/ -o small.tpcm --flash 16K --ram 4K --strips
+  tpca train frames/ -o small.tpcm --flash 32K --ram 8K --strips
   tpca train dumps/ -o dial.tpcm --raw rgb565be:320x240 --region 96x96+112+72 --scale 2
   tpca train --day-one 160x120 -o lepton.tpcm --range 28000:34000
   tpca train frames/ -o paper.tpcm --method paper --t-scalar 3x3 --dims 16";

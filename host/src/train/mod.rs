@@ -125,15 +125,21 @@ fn train_coded(
     let by_frame = (sample.pictures[0].samples().len() + (48 << 10)).next_multiple_of(64 << 10);
     let flash = options.flash.unwrap_or(by_frame).min(MAX_MODEL_BYTES);
     let (view_flash, view_ram) = view::cost(view);
-    let mut blank = blank(&sample, options.strips)?;
+    let ram = options.ram.unwrap_or(usize::MAX);
+    // Where the limits leave no room for the bounded coder, a fixed camera's scene goes unpredicted.
+    let scene = blank(&sample, options.strips, true)?.to_bytes();
+    let needs =
+        [scene.len() + view_flash, ram_bytes(&Model::from_bytes(&scene)?, sample.size) + view_ram];
+    let is_fixed = camera::is_fixed(&sample.pictures);
+    let is_scene = is_fixed && needs[0] <= flash && needs[1] <= ram;
+    let mut blank = blank(&sample, options.strips, is_scene)?;
     let least = blank.to_bytes();
     ensure!(
         flash >= least.len() + view_flash,
         "{flash} bytes of flash is too little; the smallest model takes {}",
         least.len() + view_flash
     );
-    let (ram, jpeg) =
-        (options.ram.unwrap_or(usize::MAX), budget::JPEG[usize::from(sample.size.colour)]);
+    let jpeg = budget::JPEG[usize::from(sample.size.colour)];
     let limits = Limits {
         flash: flash - view_flash,
         ram: ram.saturating_sub(view_ram),
@@ -142,7 +148,6 @@ fn train_coded(
     let hashes = (limits.flash / 256).min((limits.flash - least.len()) / 4);
     blank.hashes = components::hashes(&sample.pictures, hashes);
 
-    let is_scene = blank.bounded.is_some();
     let mut search = Search {
         sample: &sample,
         blank: blank.clone(),
@@ -194,13 +199,17 @@ fn train_coded(
     let bytes = layout.to_bytes();
     let mut summary = Summary::new(&bytes, &sample, images.count(), flash, late.len(), shown)?;
     summary.instructions = is_scene.then_some([best.instructions, limits.instructions]);
+    if is_fixed && layout.mean.is_empty() {
+        summary.needs =
+            Some([needs[0] + sample::planes(&sample.pictures[0]).len() * 64 + 1, needs[1]]);
+    }
     progress("done", 1.0);
     Ok(Trained { bytes, summary })
 }
 
-/// The smallest model of the kind that suits the sample.
-fn blank(sample: &Sample, strips: bool) -> Result<Layout> {
-    let start = if camera::is_fixed(&sample.pictures) {
+/// The smallest model for the `bounded` coder, or for the other.
+fn blank(sample: &Sample, strips: bool, bounded: bool) -> Result<Layout> {
+    let start = if bounded {
         Layout { plain_table: Vec::new(), ..tables::day_one()? }
     } else {
         Layout { continuity: 8, table: tables::built_in()?, ..Layout::default() }

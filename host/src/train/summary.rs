@@ -38,6 +38,8 @@ pub struct Summary {
     points: Vec<Point>,
     /// For a fixed camera, an estimate of the instructions to encode a pixel, and their budget.
     pub(super) instructions: Option<[f32; 2]>,
+    /// The flash and the RAM that a model of the scene would need, if the limits left no room for one.
+    pub(super) needs: Option<[usize; 2]>,
 }
 
 impl Summary {
@@ -63,6 +65,7 @@ impl Summary {
             disturbed: !sample.disturbed().is_empty(),
             points,
             instructions: None,
+            needs: None,
         })
     }
 }
@@ -120,6 +123,14 @@ impl fmt::Display for Summary {
             chosen.into_iter().filter(|part| part.0).map(|part| part.1).collect();
         writeln!(f, "Chose {}.", chosen.join(", "))?;
         writeln!(f, "Flash: {bytes} bytes of {flash}. RAM: at most {ram} bytes.")?;
+        if let Some([flash, ram]) = self.needs {
+            let flash = flash.div_ceil(1024) + 1;
+            writeln!(
+                f,
+                "These limits leave no room to learn the scene, which would save most of the \
+                 bytes. That takes --flash {flash}K and --ram {ram}."
+            )?;
+        }
         if let Some([instructions, budget]) = self.instructions {
             let over = if instructions > budget + 1.0 { "over" } else { "within" };
             writeln!(

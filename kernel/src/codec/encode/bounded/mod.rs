@@ -146,7 +146,7 @@ impl<const PARTS: u32> Encoder<'_, '_, '_, '_, PARTS> {
     fn choose(&mut self, place: Place, mut errors: Errors, mut ceiling: u32) -> Mode {
         let (planes, mut source) = (self.job.grid.planes(), Source::Features);
         // Another source takes a few bits to name, so it has to be a little better.
-        let mut best = errors.total(planes) / 16 * 13;
+        let mut best = errors.total(planes) / 4 * 3;
         for reference in rolled(0..self.job.references().count()) {
             let mut other = Errors([0; 3]);
             for plane in rolled(0..planes).map(|plane| plane % 3) {

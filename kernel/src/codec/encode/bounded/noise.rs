@@ -7,8 +7,8 @@
 use crate::codec::log8;
 use crate::rolled;
 
-/// A smaller error in each plane of a tile is never a change. It is 2.5 for each sample.
-const LEAST_CHANGE: u32 = 160;
+/// A smaller error in each plane of a tile is never a change. It is 2 for each sample.
+const LEAST_CHANGE: u32 = 128;
 
 /// The errors of a sample of tiles, counted in quarters of an octave from 2⁴.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

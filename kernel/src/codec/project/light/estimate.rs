@@ -13,7 +13,8 @@ use crate::codec::dsp::{self, Patch};
 use crate::codec::extend::Rows;
 use crate::codec::grid::Place;
 use crate::codec::project::Scene;
-use crate::codec::{Plane, TILE, Tile};
+use crate::codec::project::sources::sum;
+use crate::codec::{Plane, TILE, Tile, log8};
 use crate::rolled;
 
 /// The most rounds of weighting the tiles and solving. One is enough while the light is as usual.
@@ -70,7 +71,7 @@ impl<const PARTS: u32> Estimator<'_, '_, PARTS> {
         }
     }
 
-    /// The reference whose luma is most like the frame's.
+    /// The reference whose luma is most like the frame's, whatever the brightness.
     fn nearest_reference(&self, tile: &mut Tile) -> u8 {
         let references = self.scene.references();
         if references.count() == 1 {
@@ -81,9 +82,15 @@ impl<const PARTS: u32> Estimator<'_, '_, PARTS> {
             self.rows.read(place, tile);
             let number = self.scene.grid.plane_number(place, 0);
             for (reference, cost) in rolled(costs.iter_mut().take(references.count())).enumerate() {
-                let distance = dsp::distance(&tile[0], references.plane(reference, number));
-                *cost += crate::codec::log8(distance + 64);
+                let (plane, mut lit) = (references.plane(reference, number), Plane::ZERO);
+                let brighter = sum(&tile[0]) - dsp::distance(&Plane::ZERO, plane) as i32;
+                dsp::brighten(Some(plane), brighter as i16, &mut lit);
+                *cost += log8(dsp::distance(&tile[0], &lit.0) + 64);
             }
+        }
+        // The mean has no noise, and the bases go with it, so another has to be nearer by a third.
+        if !references.mean.is_empty() {
+            costs[0] -= 5 * self.scene.sample().len() as i32;
         }
         let costs = rolled(&costs).take(references.count()).zip(0..);
         costs.min_by_key(|&(cost, _)| cost).map_or(0, |(_, reference)| reference)
