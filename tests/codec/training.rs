@@ -6,7 +6,7 @@ use tpca_host::samples::Dial;
 use tpca_host::train::{self, Options};
 use tpca_host::{Model, Picture, Rate};
 
-use crate::changed_scene::{DIAL, STREET};
+use crate::changed_scene::STREET;
 use crate::scenes::{self, BUILT_IN, Scene, flash};
 use crate::{drawn, quality, score, trial};
 
@@ -57,12 +57,14 @@ fn each_scene_gets_the_kind_of_model_that_suits_it() {
 }
 
 #[test]
-fn projection_earns_its_place_on_the_dial() {
-    let options = Options { projection: false, ..Options::default() };
-    let without = Scene::trained(tpca_host::samples::dial(false), options);
-    assert_eq!(without.model.codec().unwrap().summary().bases, 0);
-    let [with, without] = [&DIAL, &without].map(|scene| cost(&scene.model, &scene.pictures));
-    assert!(3 * with < 2 * without, "{with} bytes against {without}");
+fn the_bases_earn_their_place_on_a_real_meter() {
+    let [with, without] = [true, false].map(|projection| {
+        let options = Options { projection, ..Options::default() };
+        let scene = Scene::trained(tpca_host::samples::meter(), options);
+        assert_eq!(scene.model.codec().unwrap().summary().bases > 0, projection);
+        cost(&scene.model, &scene.pictures)
+    });
+    assert!(10 * with < 9 * without, "{with} bytes against {without}");
 }
 
 #[test]

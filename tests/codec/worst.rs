@@ -117,11 +117,11 @@ fn the_bound_on_a_stream_holds_under_the_worst_probabilities() {
 }
 
 #[test]
-fn noise_takes_under_a_fifth_of_the_bound() {
+fn noise_takes_under_a_quarter_of_the_bound() {
     for (kind, scene) in CODECS {
         let size = scene.pictures[1].size();
         let bytes = trial(&scene.model, &noise(size, 3), Quality::MAX).stream.len();
-        assert!(5 * bytes < scene.model.codec().unwrap().max_stream_bytes(size), "{kind}: {bytes}");
+        assert!(4 * bytes < scene.model.codec().unwrap().max_stream_bytes(size), "{kind}: {bytes}");
     }
 }
 

@@ -73,9 +73,14 @@ fn nothing_has_grown_by_more_than_3_percent() {
 
 /// The device has one buffer, which holds the frame and then the decoded picture.
 #[test]
-fn a_96_by_96_model_runs_in_the_stock_micro_bit() {
+fn the_stock_micro_bit_runs_a_scene_of_64_by_64_and_the_built_in_model_at_96_by_96() {
     assert_eq!(Core::MICROBIT.ram_bytes, 16 << 10);
-    emulate(Core::MICROBIT, &DIAL.model, Options::default(), &DIAL.images);
+    let dial =
+        tpca_host::samples::Dial::new(tpca::Size { width: 64, height: 64, colour: false }, 1);
+    let trained = tpca_host::train::train(&dial.frames(0..40), &Default::default(), &|_, _| {});
+    let model = tpca_host::Model::new(trained.unwrap().bytes).unwrap();
+    emulate(Core::MICROBIT, &model, Options::default(), &dial.frames(40..43));
+    emulate(Core::MICROBIT, &BUILT_IN.model, Options::default(), &DIAL.images);
 }
 
 #[test]

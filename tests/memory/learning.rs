@@ -46,7 +46,8 @@ fn six_pictures_after_a_knock_or_a_new_lamp_the_bytes_are_nearly_as_before() {
     let knock = |frame: &Picture| drawn(|x, y| at(frame, x.abs_diff(10), y.abs_diff(4)));
     let lamp =
         |frame: &Picture| drawn(|x, y| (usize::from(at(frame, x, y)) * (80 + x) / 200) as u8);
-    let mishaps: [(_, &dyn Fn(&Picture) -> Picture); 2] = [("knock", &knock), ("lamp", &lamp)];
+    type Mishap<'a> = &'a dyn Fn(&Picture) -> Picture;
+    let mishaps: [(_, Mishap<'_>); 2] = [("knock", &knock), ("lamp", &lamp)];
     for (name, model) in models() {
         for (mishap, change) in mishaps {
             // Two cameras see the same needle, and only one of them suffers the mishap.

@@ -12,9 +12,9 @@ pub const VIEW_STACK: usize = 700;
 
 /// The instructions that JPEGENC takes for a pixel, in grey and in colour.
 pub const JPEG: [f32; 2] = [48.0, 109.0];
-/// What the bases may take of a pixel's instructions when no budget is given, even if the rest
-/// leaves them less. One byte on the air costs as much energy as half a million instructions.
-pub const LEAST_FOR_BASES: [f32; 2] = [20.0, 40.0];
+/// What the bases take of a pixel's instructions if no budget is given, and the rest leaves them
+/// too little of the default one. One byte on the air costs as much energy as half a million instructions.
+pub const USUAL_FOR_BASES: [f32; 2] = [20.0, 40.0];
 /// The instructions that a pair of the bases takes, and that a plane takes to be transformed at all.
 pub const PAIR: f32 = 30.0;
 pub const PLANE: f32 = 700.0;

@@ -85,9 +85,10 @@ impl Search<'_> {
         let (size, budget) = (self.sample.size, self.limits.instructions);
         // The bases have the instructions that the rest leaves. They save some too, by leaving
         // fewer tiles to code.
-        let least =
-            if self.is_strict { 0.0 } else { budget::LEAST_FOR_BASES[usize::from(size.colour)] };
-        let mut spare = (budget - 0.9 * plain.instructions).max(least);
+        let (left, usual) =
+            (budget - 0.9 * plain.instructions, budget::USUAL_FOR_BASES[usize::from(size.colour)]);
+        let least = if self.is_strict || left > usual / 2.0 { 0.0 } else { usual };
+        let mut spare = left.max(least);
         let most = bases::most(size, self.blank.strips, self.sample.fitting().len());
         let mut counts: Vec<usize> = [48, 24, 12, 6].map(|count| most.min(count)).into();
         counts.dedup();
