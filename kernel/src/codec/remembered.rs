@@ -76,6 +76,13 @@ impl<'a, const PARTS: u32> Model<'a, PARTS> {
         if PARTS & parts::MEMORY != 0 { self.remembered } else { None }
     }
 
+    /// Whether the next picture is the first of a memory, with no mean beside it. Every later one is
+    /// predicted from that, so the encoder makes it 3 dB finer, which is repaid within a few pictures.
+    #[inline(always)]
+    pub(crate) fn founds_memory(&self) -> bool {
+        self.mean.is_empty() && self.remembered().is_some_and(|memory| memory.pictures().is_empty())
+    }
+
     /// What the checksum of a stream starts from.
     #[inline(always)]
     pub fn seed(&self) -> u32 {

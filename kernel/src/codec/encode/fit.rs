@@ -60,6 +60,11 @@ impl<const PARTS: u32> Model<'_, PARTS> {
         for attempt in crate::rolled(0..11) {
             let (stream, fidelity) = match attempt {
                 0 => (self.encode_within(frame, bound, scratch, out), Fidelity::AsAsked),
+                1 if self.founds_memory() => {
+                    // It has nothing to be predicted from, and first gives up being finer than asked.
+                    let target = Target { predicts: false, ..bound.into() };
+                    (self.encode_for(frame, target, scratch, out), Fidelity::AsAsked)
+                }
                 1 if bound <= WorstTile::FLOOR => continue,
                 1 => (self.encode_within(frame, WorstTile::FLOOR, scratch, out), Fidelity::Floor),
                 _ => {
@@ -67,7 +72,9 @@ impl<const PARTS: u32> Model<'_, PARTS> {
                     let (tenths, quality) = (340 - 30 * attempt, Quality(50 - 5 * attempt as u8));
                     let quality = if self.is_bounded() { Quality::MIN } else { quality };
                     let target = Target { quality, tenths, predicts: false };
-                    (self.encode_for(frame, target, scratch, out), Fidelity::Blurred)
+                    let is_floor = self.is_bounded() && tenths == WorstTile::FLOOR.tenths();
+                    let fidelity = if is_floor { Fidelity::Floor } else { Fidelity::Blurred };
+                    (self.encode_for(frame, target, scratch, out), fidelity)
                 }
             };
             bytes = needed(stream)?;

@@ -56,11 +56,7 @@ impl<'s, const PARTS: u32> StripEncoder<'s, PARTS> {
             .and_then(|rows| rows.split_at_mut_checked(model.above_bytes(size)));
         let (above, work) = rows.ok_or(Error::ScratchTooSmall { len, needed })?;
         clear(above);
-        // Every later picture is predicted from the first that a camera with no mean remembers, so
-        // coding that one 3 dB finer is repaid within a few.
-        let is_first = model.mean.is_empty()
-            && model.remembered().is_some_and(|memory| memory.pictures().is_empty());
-        let target = if is_first && target.predicts {
+        let target = if model.founds_memory() && target.predicts {
             Target::of_tenths((target.tenths + 30).min(480))
         } else {
             target
