@@ -17,6 +17,7 @@ pub struct Turn {
     /// A byte with the answer's length, and the answer.
     pub downlink: Vec<u8>,
     pub stream_bytes: usize,
+    pub uses_memory: bool,
 }
 
 /// Four of the scene's frames, and among them one of noise that fits no buffer.
@@ -71,7 +72,13 @@ pub fn turns(scene: &Scene, buffer: usize, remembers: bool) -> Vec<Turn> {
         }
         let log = sent.iter().map(|packet| hex(packet) + "\n").collect::<String>() + "\n";
         let downlink = [&[answer.len() as u8], &answer[..]].concat();
-        Turn { frame, log, downlink, stream_bytes: stream.len() }
+        Turn {
+            frame,
+            log,
+            downlink,
+            stream_bytes: stream.len(),
+            uses_memory: tpca::stream::uses_memory(stream),
+        }
     };
     (0..).zip(frames(scene)).map(turn).collect()
 }

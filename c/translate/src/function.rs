@@ -143,7 +143,10 @@ impl Writer<'_> {
             }
             LocalSet { local_index } => {
                 let value = self.pop()?;
-                self.statement(format!("v{local_index} = {value};"));
+                // Clang warns of a variable that is assigned to itself.
+                if value != format!("v{local_index}") {
+                    self.statement(format!("v{local_index} = {value};"));
+                }
             }
             LocalTee { local_index } => {
                 self.write(LocalSet { local_index }, None)?;

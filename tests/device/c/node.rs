@@ -18,7 +18,7 @@ pub fn check(machine: Machine, program: &Path) {
         if is_trained {
             write("model.tpcm", scene.model.bytes());
         } else {
-            assert!(turns[1].stream_bytes < turns[0].stream_bytes / 2, "the memory is not used");
+            assert!(turns[1].uses_memory && turns[1].stream_bytes < turns[0].stream_bytes);
         }
         let log: String = turns.iter().map(|turn| turn.log.as_str()).collect();
         assert_eq!(run(&mut machine.command(program, folder.path())), log);
