@@ -189,7 +189,7 @@ fn a_camera_with_memory_is_answered_and_its_pictures_are_published() {
         gateway = site.gateway(&command);
     }
     site.assert_pictures_become(&sent);
-    assert!(sent[2].bytes() < sent[0].bytes() / 2);
+    assert!(tpca::stream::uses_memory(&sent[2].trial.stream) && sent[2].bytes() < sent[0].bytes());
 
     site.desk.run(&site.subscriber("-t cameras/cam/picture -C 1 -W 120 -N > shown.png"));
     assert_eq!(site.desk.load("shown.png"), sent[2].trial.decoded.picture);

@@ -22,9 +22,11 @@ fn the_flags_reach_the_model() {
     assert_says(&printed.out, &["worst tile", "wrote m.tpcm"]);
     assert!(desk.read("m.tpcm").len() <= 12 << 10);
     let model = desk.json("tpca info m.tpcm --json");
-    assert_eq!([&model["channels"], &model["features"]], [3, 0]);
+    assert_eq!([&model["channels"], &model["features"]], [&3.into(), &model["derived"]]);
     assert_eq!(model["strips"], true);
-    desk.fails("tpca features -m m.tpcm frames -o f.csv", &["no features"]);
+    let printed = desk.run("tpca train frames -o plain.tpcm --ram 4K");
+    assert_says(&printed, &["no room to learn the scene", "--ram"]);
+    desk.fails("tpca features -m plain.tpcm frames -o f.csv", &["no features"]);
     desk.fails("tpca train frames -o tiny.tpcm --flash 10", &["flash"]);
     desk.exits(2, "tpca train frames -o x.tpcm --dims 4");
     desk.exits(2, "tpca train frames -o x.tpcm --method paper --strips");

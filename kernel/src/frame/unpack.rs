@@ -89,8 +89,9 @@ fn bayer(frame: &Frame<'_>, x: usize, y: usize, out: Row<'_>) {
 
 /// With no range, the best that can be made of a count is its high byte.
 fn high_bytes(frame: &Frame<'_>, x: usize, y: usize, out: Row<'_>) {
-    let high = usize::from(frame.format().is_swapped());
-    let levels = frame.bytes_from(x, y).as_chunks::<2>().0.iter().map(|count| count[high]);
+    let swap = frame.format().is_swapped();
+    let levels =
+        frame.bytes_from(x, y).as_chunks::<2>().0.iter().map(|&[a, b]| if swap { b } else { a });
     match out {
         Row::Grey(out) => rolled(out.iter_mut().zip(levels)).for_each(|(out, level)| *out = level),
         Row::Rgb(out) => {

@@ -23,6 +23,12 @@ mod frame {
     }
 }
 
+/// The one error that the formats name.
+#[allow(dead_code, reason = "the loops never fail")]
+enum Error {
+    NoRange,
+}
+
 #[cfg(target_os = "none")]
 use semihosting::{println, process};
 #[cfg(not(target_os = "none"))]

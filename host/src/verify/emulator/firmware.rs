@@ -45,7 +45,13 @@ impl Firmware {
     }
 
     /// As [`Self::build`], with the cache in the given folder.
-    pub fn build_in(cache: &Path, core: Core, model: &Model, memory: bool) -> Result<Self> {
+    pub fn build_in(cache: &Path, mut core: Core, model: &Model, memory: bool) -> Result<Self> {
+        // The micro:bit has no RAM to spare, so only a model that needs more stack is given it.
+        if core.stack_bytes == Core::MICROBIT.stack_bytes
+            && model.codec().is_ok_and(|model| model.is_bounded())
+        {
+            core.stack_bytes += 2560;
+        }
         let (name, flash) = (core.name, core.flash_bytes as usize);
         let bytes = model.bytes().len();
         ensure!(bytes < flash, "the model takes {bytes} bytes, but {name} has {flash} of flash");
