@@ -9,13 +9,13 @@ meter=host/samples/meter
 
 cargo run --quiet --release -- train $meter/train -o "$work/meter.tpcm"
 cargo run --quiet --release -- eval -m "$work/meter.tpcm" $meter/test --report "$work/page.html"
+sed -i 's/<h2>At equal bytes/<h2 id="equal">At equal bytes/' "$work/page.html"
 cat >> "$work/page.html" <<'CSS'
 <style>
 body { background: #fff; }
 main { max-width: none; padding: 0 12px; }
 main > * { display: none !important; }
-main > .row { display: grid !important; margin: 12px 0; font-size: 19px; }
-main > .row ~ .row { display: none !important; }
+#equal + p + .row { display: grid !important; margin: 12px 0; font-size: 19px; }
 .pictures figcaption { font-size: inherit; }
 </style>
 CSS
