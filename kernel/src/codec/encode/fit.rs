@@ -24,7 +24,7 @@ impl<const PARTS: u32> Model<'_, PARTS> {
     /// Encodes a frame at the finest quality whose stream fits `out`.
     ///
     /// With a model of a fixed camera, that is within 1 dB of the tightest bound that fits, and it
-    /// takes two to four times as long as [`Self::encode`]. It never goes under
+    /// encodes the frame a few times to find it. It never goes under
     /// [`WorstTile::FLOOR`]: if `out` is too small for that, the error says what size would do.
     /// With any other model it takes about eight times as long.
     pub fn encode_to_fit<'o>(

@@ -38,8 +38,8 @@ impl<const PARTS: u32> Model<'_, PARTS> {
     ///
     /// A model of a fixed camera does that in one pass, and also sends any change in the scene that
     /// stands out from the frame's noise. Any other model, and one that version 0.1 trained, searches
-    /// for a quality that is fine enough. That takes about twenty times as long, and the last eight
-    /// bytes of `out` for each column of tiles.
+    /// for a quality that is fine enough. That encodes and decodes the frame up to seven times,
+    /// and takes the last eight bytes of `out` for each column of tiles.
     pub fn encode_within<'o>(
         &self,
         frame: Frame<'_>,
@@ -79,7 +79,7 @@ impl<const PARTS: u32> Model<'_, PARTS> {
     /// As [`Self::strip_encoder`], but every tile will be within `bound`.
     ///
     /// Strips cannot be tried again, so a model that is not of a fixed camera takes a quality that
-    /// is fine enough for any picture, and about twice the bytes of [`Self::encode_within`].
+    /// is fine enough for any picture, and so more bytes than [`Self::encode_within`].
     pub fn strip_encoder_within<'s>(
         &'s self,
         size: Size,
